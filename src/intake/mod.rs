@@ -1,0 +1,1 @@
+//! Turns any way of naming a change into a [`Change`](crate::change::Change).
