@@ -1,0 +1,91 @@
+//! Reads a diff in any form into a [`Change`]: lenient about the wrapping, exact about the content.
+//!
+//! `text` undoes what saving the diff did to it, `scan` finds the patches in it, `names` settles which
+//! files they mean, and `apply` plays them on a `tree` that is held in memory.
+
+mod apply;
+pub(super) mod binary;
+mod edit;
+mod envelope;
+mod header;
+mod hunk;
+mod names;
+mod patch;
+mod place;
+pub(super) mod quote;
+mod repair;
+mod scan;
+mod text;
+mod tree;
+
+use std::path::Path;
+
+use crate::change::Change;
+use crate::error::{Error, Result};
+use crate::limits::DIFF_BYTES;
+use repair::Repairs;
+
+/// Gives the change that `diff` makes to the folder `project`, which is only read.
+///
+/// `prefix` is the project's path from the top of its repository: empty, or ending in `/`. The diff's
+/// paths may start at either place.
+pub fn read(diff: &[u8], project: &Path, prefix: &str) -> Result<Change> {
+    match interpret(diff, project, prefix) {
+        Ok(change) => {
+            Ok(Change { notes: change.notes.iter().map(|note| printable(note)).collect(), ..change })
+        }
+        Err(error) => Err(Error { cause: printable(&error.cause), ..error }),
+    }
+}
+
+fn interpret(diff: &[u8], project: &Path, prefix: &str) -> Result<Change> {
+    if diff.len() as u64 > DIFF_BYTES {
+        return Err(over_limit("the diff", DIFF_BYTES));
+    }
+    let mut repairs = Repairs::default();
+    let text = text::restore(diff, &mut repairs)?;
+    if text.trim_ascii().is_empty() {
+        return Err(Error::new("the diff is empty"));
+    }
+    let patches = scan::patches(&text, &mut repairs)?;
+    if patches.is_empty() {
+        return Err(Error::new("the input holds no diff")
+            .cure("give the output of `git diff` or `diff -u`, or a `*** Begin Patch` block"));
+    }
+
+    let (targets, outside) = names::resolve(patches, project, prefix)?;
+    let outside = Vec::from_iter(outside).join(", ");
+    if targets.is_empty() {
+        return Err(Error::new(format!(
+            "the diff changes only files outside the project {prefix}: {outside}"
+        ))
+        .cure("run verdiff in the folder that holds them"));
+    }
+    let files = apply::all(&targets, project, &mut repairs)?;
+    if files.is_empty() {
+        return Err(Error::new("the change is empty: the project already is as the diff would leave it"));
+    }
+
+    let mut notes = repairs.sentences();
+    if !outside.is_empty() {
+        notes.push(format!("Not judged, since they lie outside the project: {outside}."));
+    }
+    Ok(Change { files, notes })
+}
+
+fn over_limit(what: &str, limit: u64) -> Error {
+    Error::new(format!("{what} is over the limit of {} MiB", limit >> 20))
+}
+
+/// Messages quote the diff, whose escape codes must not reach the terminal.
+fn printable(message: &str) -> String {
+    let mut shown = String::new();
+    for character in message.chars() {
+        if character.is_control() {
+            shown.extend(character.escape_default());
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}
