@@ -14,8 +14,7 @@ pub fn apply(
     ids: Option<&Ids>,
     repairs: &mut Repairs,
 ) -> Result<Vec<u8>> {
-    let is_their_base =
-        ids.is_some_and(|ids| ids.old.bytes().all(|digit| digit == b'0') || is_id_of(&ids.old, old));
+    let is_their_base = ids.is_some_and(|ids| is_id_of(&ids.old, old));
     if !is_their_base && ids.is_some_and(|ids| is_id_of(&ids.new, old)) {
         return Err(already_applied(hunks[0].error(path, "is already applied")));
     }
@@ -107,7 +106,7 @@ impl Edit<'_> {
     fn is_cut(&self, placed: &Placed, after: &[&[u8]], others_miscounted: bool) -> bool {
         let hunk = placed.hunk;
         let (old, new) = hunk.shortfall();
-        // An id of all zeros is no evidence that git wrote the other one: models make both up.
+        // Git wrote this diff, and its result is not the one git named. Not so for a new file: models make up ids.
         if self.is_their_base && !self.old.is_empty() && hunk.ends_input {
             return (old, new) != (0, 0) || hunk.lines.last().is_some_and(|line| line.kind == Kind::Added);
         }

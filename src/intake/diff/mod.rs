@@ -15,6 +15,8 @@ mod place;
 pub(super) mod quote;
 mod repair;
 mod scan;
+#[cfg(test)]
+mod tests;
 mod text;
 mod tree;
 

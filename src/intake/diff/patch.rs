@@ -68,8 +68,11 @@ pub struct Ids {
     pub new: String,
 }
 
-/// Whether `id` is git's id for `contents`, in a repository of either hash.
+/// Whether `id` is git's id for `contents`, in a repository of either hash. Zeros stand for no file.
 pub fn is_id_of(id: &str, contents: &[u8]) -> bool {
+    if id.bytes().all(|digit| digit == b'0') {
+        return contents.is_empty();
+    }
     let sha256 = || Sha256::new().chain_update(format!("blob {}\0", contents.len())).chain_update(contents);
     Oid::hash_object(ObjectType::Blob, contents).is_ok_and(|sha1| sha1.to_string().starts_with(id))
         || hex::encode(sha256().finalize()).starts_with(id)
