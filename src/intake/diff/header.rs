@@ -16,6 +16,8 @@ use crate::error::{Error, Result};
 
 /// The longest name that Linux takes. It also bounds the search for the space between two names.
 const NAME_BYTES: usize = 4096;
+/// How many spaces that search tries, since each costs a pass over the line.
+const SPLITS: usize = 200;
 
 static INDEX: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^index ([0-9a-f]{4,64})\.\.([0-9a-f]{4,64})(?: ([0-7]{6}))?$"));
@@ -30,12 +32,15 @@ pub fn starts_patch(rows: &[Row]) -> bool {
 pub fn parse(rows: &mut &[Row], repairs: &mut Repairs) -> Result<Patch> {
     let mut patch = Patch::default();
     let first = rows[0];
+    let mut promises_edits = false;
     if let Some(names) = first.text.strip_prefix(b"diff --git ") {
         if let Some((old, new)) = split_names(names) {
             (patch.old_name, patch.new_name) = (Some(name(old)?), Some(name(new)?));
         }
         *rows = &rows[1..];
         while extended_header(text_at(rows, 0), &mut patch)? {
+            let similarity = rows[0].text.strip_prefix(b"similarity index ");
+            promises_edits |= similarity.is_some_and(|share| !share.starts_with(b"100"));
             *rows = &rows[1..];
         }
     }
@@ -57,7 +62,10 @@ pub fn parse(rows: &mut &[Row], repairs: &mut Repairs) -> Result<Patch> {
         patch.body = Body::Withheld;
     } else if patch.action == Action::Delete {
         patch.body = Body::Withheld;
-    } else if next.starts_with(b"--- ") && !hunk::has_names(rows) || !is_whole_without_body(&patch) {
+    } else if promises_edits
+        || next.starts_with(b"--- ") && !hunk::has_names(rows)
+        || !is_whole_without_body(&patch)
+    {
         return Err(cut_off(Error::new(format!("{}: the diff is cut off after its header", patch.label()))));
     }
 
@@ -145,7 +153,7 @@ fn split_names(names: &[u8]) -> Option<(&[u8], &[u8])> {
     // Spaces at the end may be an editor's or the name's own, so both readings compete.
     let splits = [names, names.trim_ascii_end()]
         .into_iter()
-        .flat_map(|names| names.find_iter(" ").map(move |at| (&names[..at], &names[at + 1..])));
+        .flat_map(|names| names.find_iter(" ").take(SPLITS).map(move |at| (&names[..at], &names[at + 1..])));
     splits.max_by_key(likeness)
 }
 

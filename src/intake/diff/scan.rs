@@ -14,8 +14,11 @@ use crate::error::{Error, Result};
 
 /// How many fences and margins may enclose a diff.
 const NESTING: usize = 4;
+/// Each line costs some memory however short it is, so the limit on bytes is not enough.
+const LINES: usize = 1_000_000;
 
 static COMMIT: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(From|commit) [0-9a-f]{40,64}\b"));
+static COMMIT_HEADER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[A-Z][\w-]*: "));
 static FENCE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^([ \t>]*)(`{3,}|~{3,})([^`]*)$"));
 static BULLET: LazyLock<Regex> = LazyLock::new(|| pattern(r"^([-+] \S|-{2,}\s*$)"));
 static ENCODED_MAIL: LazyLock<Regex> =
@@ -38,6 +41,9 @@ static UNREADABLE: LazyLock<[(Regex, &str); 6]> = LazyLock::new(|| {
 });
 
 pub fn patches(text: &[u8], repairs: &mut Repairs) -> Result<Vec<Patch>> {
+    if text.iter().filter(|byte| **byte == b'\n').count() > LINES {
+        return Err(Error::new(format!("the diff is over the limit of {LINES} lines")));
+    }
     let rows = text::rows(text);
     let last_filled = rows.iter().rfind(|row| !row.text.is_empty()).map_or(0, |row| row.number);
     let mut scanner =
@@ -101,7 +107,7 @@ impl Scanner<'_> {
             }
         }
         if let Some(last) = patch.hunks().last() {
-            check_nothing_is_stranded(last, patch.label(), rows)?;
+            check_nothing_is_stranded(last, patch.label(), rows, text_at(rows, 0).is_empty())?;
         }
         self.patches.push(Patch { step: self.step, ..patch });
         Ok(())
@@ -125,18 +131,23 @@ impl Scanner<'_> {
 
         let known = self.patches.len();
         self.block(block, margin, depth)?;
-        let is_marked = |row: &Row| matches!(without(margin, row.text), [b'+' | b'-', ..]);
-        match self.patches[known..].last() {
-            Some(patch) if length.is_none() && patch.hunks().last().is_some_and(is_open_ended) => {
-                Err(cut_off(Error::new(format!(
-                    "{}: the diff is cut off before its closing fence",
-                    patch.label()
-                ))))
+        let Some(patch) = self.patches[known..].last() else {
+            let lines = || block.iter().map(|row| without(margin, row.text));
+            let has = |mark| lines().any(|line| line.first() == Some(&mark));
+            let is_change = match language {
+                b"diff" | b"patch" => has(b'+') || has(b'-'),
+                b"" => has(b'+') && lines().all(hunk::is_body),
+                _ => false,
+            };
+            return if is_change { Err(nameless("block", &opening)) } else { Ok(()) };
+        };
+        match patch.hunks().last().filter(|last| !is_counted(last)) {
+            Some(last) if length.is_none() && last.ends_input => {
+                Err(cut_off(last.error(patch.label(), "is cut off before its closing fence")))
             }
-            None if matches!(language, b"diff" | b"patch") && block.iter().any(is_marked) => {
-                Err(nameless("block", &opening))
-            }
-            _ => Ok(()),
+            // A fence that is context, but has lost its space, closes the block too soon.
+            Some(last) => check_nothing_is_stranded(last, patch.label(), rows, true),
+            None => Ok(()),
         }
     }
 
@@ -153,9 +164,9 @@ impl Scanner<'_> {
     }
 }
 
-/// Whether the input stops in a hunk that has no right counts to vouch for it.
-fn is_open_ended(hunk: &Hunk) -> bool {
-    hunk.ends_input && (hunk.span.is_none() || hunk.is_miscounted())
+/// Whether right counts vouch for where a hunk ends.
+fn is_counted(hunk: &Hunk) -> bool {
+    hunk.span.is_some() && !hunk.is_miscounted()
 }
 
 fn is_blank_in(margin: &[u8], text: &[u8]) -> bool {
@@ -181,6 +192,9 @@ fn margin_of_patch<'a>(rows: &[Row<'a>]) -> Option<&'a [u8]> {
 /// Skips a commit's headers and message, which may quote diffs that are no part of the change.
 fn skip_message(rows: &mut &[Row]) -> Result<()> {
     *rows = &rows[1..];
+    if !COMMIT_HEADER.is_match(text_at(rows, 0)) {
+        return Ok(());
+    }
     let commit = &rows[..rows.iter().take_while(|row| !COMMIT.is_match(row.text)).count()];
     let Some(length) = commit.iter().position(|row| row.text.starts_with(b"diff --")) else { return Ok(()) };
     commit[..length].iter().try_for_each(check_mail_encoding)?;
@@ -220,9 +234,8 @@ fn nameless(what: &str, row: &Row) -> Error {
 }
 
 /// Fails if the prose after a hunk holds added or removed lines, which would otherwise be dropped.
-fn check_nothing_is_stranded(last: &Hunk, path: &str, rows: &[Row]) -> Result<()> {
-    let is_counted = last.span.is_some() && !last.is_miscounted();
-    let mut in_new_paragraph = false;
+fn check_nothing_is_stranded(last: &Hunk, path: &str, rows: &[Row], is_set_apart: bool) -> Result<()> {
+    let is_counted = is_counted(last);
     for at in 0..rows.len() {
         let (rest, text) = (&rows[at..], rows[at].text);
         let starts_other =
@@ -230,8 +243,7 @@ fn check_nothing_is_stranded(last: &Hunk, path: &str, rows: &[Row]) -> Result<()
         if starts_other || hunk::is_signature(rest) || COMMIT.is_match(text) || FENCE.is_match(text) {
             break;
         }
-        in_new_paragraph |= at == 0 && text.is_empty();
-        let is_list_item = BULLET.is_match(text) && (is_counted || in_new_paragraph && text[0] == b'-');
+        let is_list_item = BULLET.is_match(text) && (is_counted || is_set_apart && text[0] == b'-');
         if matches!(text, [b'+' | b'-', ..]) && !is_list_item {
             let culprit = rows.iter().find(|row| !row.text.is_empty()).unwrap_or(&rows[at]);
             return Err(header::unmarked(last, path, culprit));

@@ -38,7 +38,11 @@ pub fn restore<'a>(diff: &'a [u8], repairs: &mut Repairs) -> Result<Cow<'a, [u8]
         repairs.add(Repair::Colour);
         text = Cow::Owned(COLOUR.replace_all(&text, b"").into_owned());
     }
-    if CRLF_HEADER.is_match(&text) || text.lines_with_terminator().all(|line| line.ends_with(b"\r\n")) {
+    if !text.contains(&b'\n') && text.contains(&b'\r') {
+        repairs.add(Repair::DiffLineEnds);
+        text = Cow::Owned(text.replace("\r", "\n"));
+    } else if CRLF_HEADER.is_match(&text) || text.lines_with_terminator().all(|line| line.ends_with(b"\r\n"))
+    {
         repairs.add(Repair::DiffLineEnds);
         text = Cow::Owned(text.replace("\r\n", "\n"));
     }

@@ -22,6 +22,7 @@ fn each_repair_is_reported_and_a_clean_diff_needs_none() {
         (format!("\u{feff}{diff}"), "byte-order mark"),
         (diff.replace("--- ", "\x1b[1m--- "), "colour"),
         (diff.replace('\n', "\r\n"), "own line endings"),
+        (diff.replace('\n', "\r"), "own line endings"),
         (diff.trim_end().to_owned(), "final newline"),
         (format!("Try this:\n```diff\n{diff}```\n- Does it help?\n"), "fenced"),
         (diff.lines().map(|line| format!("> {line}\n")).collect(), "quoted"),

@@ -76,6 +76,8 @@ fn no_part_of_a_change_is_skipped_as_prose() {
         ("def other():\n+    pass\n", "is cut off by line 9"),
         ("\nAnd in the other file:\n@@ -1 +1 @@\n-a\n+b\n", "names no file"),
         ("```diff\n-a\n+b\n```\n", "names no file"),
+        ("```\n-a\n+b\n```\n", "names no file"),
+        ("diff --git a/twins.py b/x\nsimilarity index 90%\nrename from twins.py\nrename to x\n", "cut off"),
         ("Only in new: extra.py\n", "cannot be read"),
         ("Binary files old/x.png and new/x.png differ\n", "cannot be read"),
         ("diff --cc merged.py\n", "cannot be read"),
@@ -84,6 +86,7 @@ fn no_part_of_a_change_is_skipped_as_prose() {
     ] {
         project.refuses(format!("{HEADER}{HUNK}{rest}"), words);
     }
+    project.refuses(format!("```diff\n{HEADER}@@\n-    fee = 2\n+    fee = 3\n```\n+more\n```\n"), "cut off");
 }
 
 #[test]
@@ -121,6 +124,7 @@ fn a_file_and_a_folder_of_one_name() {
 fn sizes_over_the_limits() {
     let project = Project::new();
     project.refuses(vec![b'\n'; DIFF_BYTES as usize + 1], "the diff is over the limit of 32 MiB");
+    project.refuses("+\n".repeat(1_000_001), "over the limit of 1000000 lines");
     let binary =
         format!("diff --git a/x b/x\nnew file mode 100644\nGIT binary patch\nliteral {}\n", u64::MAX);
     project.refuses(binary, "x is over the limit");

@@ -208,7 +208,7 @@ fn renumbered(diff: &[u8], start: usize, count: isize) -> Vec<u8> {
 fn check_every_form(history: &History) {
     for flags in [
         &["--no-renames"][..],
-        &["-B", "-M"],
+        &["-B", "--no-renames"],
         &["-C", "--find-copies-harder"],
         &["--no-prefix"],
         &["--src-prefix=c/", "--dst-prefix=i/"],
