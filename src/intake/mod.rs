@@ -1,4 +1,104 @@
-//! Turns any way of naming a change into a [`Change`](crate::change::Change).
+//! Turns any way of naming a change into a [`Change`].
 
 pub mod diff;
 pub mod emit;
+pub mod git;
+mod renames;
+
+use std::fs;
+use std::io::{ErrorKind, Read};
+use std::path::Path;
+
+use crate::change::{Change, Side};
+use crate::error::{Context, Error, Result};
+use crate::tree::checkout::Checkout;
+use crate::{limits, settings};
+
+/// How the user named the change.
+#[derive(Clone, Debug)]
+pub enum Source {
+    Diff(Vec<u8>),
+    /// The working tree against its merge base with this commit.
+    Base(String),
+    Uncommitted,
+    /// No change: the project as it is.
+    Nothing,
+}
+
+pub struct Intake {
+    pub change: Change,
+    /// The side that the working tree holds.
+    pub on_disk: Side,
+    /// The base's settings file.
+    pub settings: Option<Vec<u8>>,
+    pub base_commit: Option<String>,
+    pub head_commit: Option<String>,
+}
+
+impl Source {
+    /// Reads a diff from a file, or from stdin for `-`.
+    pub fn diff_from(path: &Path) -> Result<Self> {
+        let input: Box<dyn Read> = if path == "-" {
+            Box::new(std::io::stdin())
+        } else {
+            Box::new(fs::File::open(path).on("read the diff", path)?)
+        };
+        let mut bytes = Vec::new();
+        // One byte past the limit is enough for the reader to refuse it.
+        input.take(limits::DIFF_BYTES + 1).read_to_end(&mut bytes).on("read the diff", path)?;
+        Ok(Self::Diff(bytes))
+    }
+}
+
+pub fn read(source: &Source, checkout: &Checkout) -> Result<Intake> {
+    let repository = checkout.repository()?;
+    let head = repository.as_ref().map(git::head).transpose()?.flatten();
+    let head_commit = head.as_ref().map(|commit| commit.id().to_string());
+    let from_disk = |change| -> Result<Intake> {
+        let path = checkout.project.join(settings::FILE);
+        let settings = match fs::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => None,
+            read => Some(read.on("read", &path)?),
+        };
+        let (base_commit, head_commit) = (head_commit.clone(), head_commit.clone());
+        Ok(Intake { change, on_disk: Side::Base, settings, base_commit, head_commit })
+    };
+    let mut intake = match (source, &repository) {
+        (Source::Nothing, _) => return from_disk(Change::default()),
+        (Source::Diff(bytes), _) => from_disk(diff::read(bytes, &checkout.project, &checkout.prefix)?)?,
+        (_, None) => {
+            return Err(Error::new(
+                "this folder is in no git repository, so there is nothing to compare it with",
+            )
+            .cure("Give the change as a diff: verdiff verify --diff FILE"));
+        }
+        (_, Some(repository)) => {
+            let (policy, base) = match source {
+                Source::Base(name) => {
+                    let named = git::resolve(repository, name)?;
+                    let base = git::merge_base(repository, &named, name)?;
+                    (Some(named), Some(base))
+                }
+                _ => (head.clone(), head.clone()),
+            };
+            let path = format!("{}{}", checkout.prefix, settings::FILE);
+            Intake {
+                change: git::read(checkout, repository, base.as_ref())?,
+                on_disk: Side::Candidate,
+                settings: policy
+                    .map(|commit| git::file_at(repository, &commit, &path))
+                    .transpose()?
+                    .flatten(),
+                base_commit: base.map(|commit| commit.id().to_string()),
+                head_commit,
+            }
+        }
+    };
+    if intake.change.files.is_empty() {
+        let cause = ["the change is empty: this project does not differ from the base.".to_owned()];
+        return Err(Error::new([&cause, &intake.change.notes[..]].concat().join(" "))
+            .cure("For committed work, name where it started: verdiff verify --base main"));
+    }
+    renames::pair(&mut intake.change);
+    Ok(intake)
+}

@@ -1,0 +1,102 @@
+//! The command line: parses it, runs one command, and turns the outcome into an exit code.
+
+mod doctor;
+mod output;
+mod verify;
+
+use std::io::IsTerminal;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anstyle::{AnsiColor, Style};
+use clap::{Parser, Subcommand};
+use indicatif::{ProgressBar, ProgressStyle};
+use tokio::signal::unix::{SignalKind, signal};
+use tokio_util::sync::CancellationToken;
+
+use crate::control::{Control, Progress};
+use crate::error::{Error, Result};
+use crate::text::harmless;
+
+const NO_VERDICT: u8 = 2;
+
+/// Tells whether a project's own tests prove a code change.
+#[derive(Parser)]
+#[command(version, after_help = "Exit codes: 0 SAFE, 1 UNSAFE, 3 UNPROVEN, 2 no verdict.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Log each run, with the end of its output, to stderr
+    #[arg(long, short, global = true, help_heading = "Logging")]
+    verbose: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Judge a change: SAFE, UNSAFE or UNPROVEN
+    Verify(verify::Verify),
+    /// Before a change is applied, list the tests that execute what it will touch
+    Map(verify::Map),
+    /// Check the sandbox, the interpreter and the test runner
+    Doctor(doctor::Doctor),
+    /// Print the JSON schema of the report
+    Schema,
+}
+
+/// Runs the `verdiff` program with the process's own arguments.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let level = if cli.verbose { tracing::Level::DEBUG } else { tracing::Level::WARN };
+    tracing_subscriber::fmt()
+        .with_max_level(level)
+        .with_writer(std::io::stderr)
+        .without_time()
+        .with_target(false)
+        .init();
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let outcome = runtime.map_err(|error| Error::new(format!("cannot start: {error}")));
+    match outcome.and_then(|runtime| runtime.block_on(run(cli.command))) {
+        Ok(code) => code.into(),
+        Err(error) => {
+            let (red, bold) = (AnsiColor::Red.on_default().bold(), Style::new().bold());
+            anstream::eprintln!("{red}error:{red:#} {}", harmless(&error.cause));
+            error.cure.iter().for_each(|cure| anstream::eprintln!("{bold}next:{bold:#} {}", harmless(cure)));
+            NO_VERDICT.into()
+        }
+    }
+}
+
+async fn run(command: Command) -> Result<u8> {
+    match command {
+        Command::Verify(command) => command.run().await,
+        Command::Map(command) => command.run().await,
+        Command::Doctor(command) => command.run().await,
+        Command::Schema => output::print_json(&schemars::schema_for!(crate::report::Report)).map(|()| 0),
+    }
+}
+
+/// Runs work with progress on a terminal. A signal stops it, and it cleans up before this returns.
+async fn supervised<T: Send + 'static>(
+    work: impl FnOnce(&Control) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let cancel = CancellationToken::new();
+    for kind in [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()] {
+        let (mut signals, cancel) =
+            (signal(kind).map_err(|error| Error::new(error.to_string()))?, cancel.clone());
+        tokio::spawn(async move { signals.recv().await.map(|()| cancel.cancel()) });
+    }
+    let spinner = std::io::stderr().is_terminal().then(|| {
+        let style =
+            ProgressStyle::with_template("{spinner} {elapsed:>3} {wide_msg}").expect("a valid template");
+        let spinner = ProgressBar::new_spinner().with_style(style);
+        spinner.enable_steady_tick(Duration::from_millis(100));
+        spinner
+    });
+    let progress = spinner
+        .clone()
+        .map(|spinner| Arc::new(move |line: &str| spinner.set_message(harmless(line))) as Progress);
+    let outcome = Control::supervise(cancel, progress, work).await;
+    spinner.iter().for_each(ProgressBar::finish_and_clear);
+    outcome
+}

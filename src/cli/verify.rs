@@ -1,0 +1,171 @@
+//! `verdiff verify` and `verdiff map`.
+
+use std::os::fd::AsFd;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::{output, supervised};
+use crate::error::Result;
+use crate::intake::Source;
+use crate::policy::{self, Waiver};
+use crate::render;
+use crate::rules::Verdict;
+use crate::sandbox::Access;
+use crate::settings::Options;
+use crate::tree::checkout::inode;
+use crate::verify::Question;
+
+/// With neither flag, the change is the uncommitted work, untracked files included.
+#[derive(Args)]
+#[command(next_help_heading = "The change [default: uncommitted work]")]
+struct Named {
+    /// A diff to apply to a copy of the working tree; `-` reads it from stdin
+    #[arg(long, value_name = "FILE", conflicts_with = "base")]
+    diff: Option<PathBuf>,
+    /// The working tree against its merge base with this commit
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
+}
+
+/// What every command that runs a suite takes.
+#[derive(Args, Clone)]
+pub struct Running {
+    #[command(flatten)]
+    pub options: Options,
+    #[command(flatten)]
+    pub access: Access,
+    /// Where the base's evidence is kept [default: $XDG_CACHE_HOME/verdiff]
+    #[arg(long, value_name = "DIR", help_heading = "Speed")]
+    pub cache_dir: Option<PathBuf>,
+}
+
+impl Running {
+    /// `outputs` are the files that the command will write.
+    pub fn question(self, source: Source, outputs: &[&Path]) -> Result<Question> {
+        outputs.iter().try_for_each(|path| output::check_writable(path))?;
+        let streams =
+            [std::io::stdout().as_fd().try_clone_to_owned(), std::io::stderr().as_fd().try_clone_to_owned()];
+        let redirected = streams.into_iter().flatten().map(|stream| std::fs::File::from(stream).metadata());
+        let own_files = outputs
+            .iter()
+            .map(|path| path.metadata())
+            .chain(redirected)
+            .flatten()
+            .map(|it| inode(&it))
+            .collect();
+        let Self { options, access, cache_dir } = self;
+        let (affected, fail_fast, waivers) = Default::default();
+        Ok(Question {
+            folder: ".".into(),
+            source,
+            options,
+            access,
+            cache_dir,
+            affected,
+            fail_fast,
+            waivers,
+            own_files,
+        })
+    }
+}
+
+impl Named {
+    fn question(self, running: Running, outputs: &[&Path]) -> Result<Question> {
+        let source = match (&self.diff, self.base) {
+            (Some(path), _) => Source::diff_from(path)?,
+            (_, Some(name)) => Source::Base(name),
+            _ => Source::Uncommitted,
+        };
+        let mut question = running.question(source, outputs)?;
+        question.own_files.extend(self.diff.and_then(|path| path.metadata().ok()).map(|it| inode(&it)));
+        Ok(question)
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+struct Shown {
+    /// Print JSON instead of text
+    #[arg(long)]
+    json: bool,
+    /// Print only the ids of the tests that executed the change, one on each line
+    #[arg(long, conflicts_with = "json")]
+    witnesses: bool,
+}
+
+impl Shown {
+    fn print(
+        &self,
+        value: &impl serde::Serialize,
+        witnesses: &[String],
+        text: impl FnOnce() -> String,
+    ) -> Result<()> {
+        match self {
+            Self { json: true, .. } => output::print_json(value),
+            Self { witnesses: true, .. } => output::print(
+                &witnesses.iter().map(|id| crate::text::harmless(id) + "\n").collect::<String>(),
+            ),
+            _ => output::print(&text()),
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct Verify {
+    #[command(flatten)]
+    named: Named,
+    #[command(flatten)]
+    running: Running,
+    /// Approve one finding of this change, by its id
+    #[arg(long, value_name = "ID=REASON", help_heading = "Policy")]
+    waive: Vec<Waiver>,
+    /// Run only the tests that reach the change. This can say UNSAFE, never SAFE
+    #[arg(long, help_heading = "Speed")]
+    affected: bool,
+    /// With the base cached, run the tests that reach the change first, and stop at a regression
+    #[arg(long, conflicts_with = "affected", help_heading = "Speed")]
+    fail_fast: bool,
+    #[command(flatten)]
+    shown: Shown,
+    /// Also write the JSON report to this file
+    #[arg(long, value_name = "REPORT")]
+    out: Option<PathBuf>,
+    /// Write the clean git diff of exactly what was judged
+    #[arg(long, value_name = "FILE")]
+    emit_diff: Option<PathBuf>,
+}
+
+impl Verify {
+    pub async fn run(self) -> Result<u8> {
+        let outputs: Vec<&Path> = self.out.iter().chain(&self.emit_diff).map(PathBuf::as_path).collect();
+        let question = self.named.question(self.running, &outputs)?;
+        let question =
+            Question { affected: self.affected, fail_fast: self.fail_fast, waivers: self.waive, ..question };
+        let answer = supervised(move |control| crate::verify::verify(&question, control)).await?;
+        let report = &answer.report;
+        self.shown.print(report, &report.witnesses, || render::text::report(report))?;
+        self.out.iter().try_for_each(|path| output::write(path, output::json(report).as_bytes()))?;
+        self.emit_diff.iter().try_for_each(|path| output::write(path, &answer.diff))?;
+        Ok(report.policy.exit_code)
+    }
+}
+
+#[derive(Args)]
+pub struct Map {
+    #[command(flatten)]
+    named: Named,
+    #[command(flatten)]
+    running: Running,
+    #[command(flatten)]
+    shown: Shown,
+}
+
+impl Map {
+    pub async fn run(self) -> Result<u8> {
+        let question = self.named.question(self.running, &[])?;
+        let map = supervised(move |control| crate::map::map(&question, control)).await?;
+        self.shown.print(&map, &map.witnesses, || render::text::map(&map))?;
+        Ok(if map.orphans.is_empty() { 0 } else { policy::exit_code(Verdict::Unproven) })
+    }
+}

@@ -1,0 +1,123 @@
+//! Reads a change from git: a commit against the working tree.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::os::unix::ffi::OsStringExt;
+use std::path::Path;
+
+use git2::{Commit, ErrorCode, Repository, Tree};
+
+use crate::change::{Change, FileChange, Mode, Version};
+use crate::error::{Context, Error, Result};
+use crate::tree::checkout::Checkout;
+use crate::tree::state::{Blob, State};
+use crate::{limits, text};
+
+/// `None` in a repository with no commits yet.
+pub fn head(repository: &Repository) -> Result<Option<Commit<'_>>> {
+    match repository.head() {
+        Ok(head) => Ok(Some(head.peel_to_commit()?)),
+        Err(error) if error.code() == ErrorCode::UnbornBranch => Ok(None),
+        Err(error) => Err(error.into()),
+    }
+}
+
+pub fn resolve<'a>(repository: &'a Repository, name: &str) -> Result<Commit<'a>> {
+    repository.revparse_single(name).and_then(|object| object.peel_to_commit()).map_err(|_| {
+        let branch = name.trim_start_matches("origin/");
+        Error::new(format!("git knows no commit `{name}` here")).cure(format!(
+            "Check the name, or fetch it: git fetch origin {branch}:refs/remotes/origin/{branch}, \
+             then use origin/{branch}."
+        ))
+    })
+}
+
+pub fn merge_base<'a>(repository: &'a Repository, other: &Commit, name: &str) -> Result<Commit<'a>> {
+    let head = head(repository)?.ok_or_else(|| Error::new("HEAD has no commit to compare with --base"))?;
+    match repository.merge_base(other.id(), head.id()) {
+        Ok(id) => Ok(repository.find_commit(id)?),
+        Err(_) if repository.is_shallow() => Err(Error::new(format!(
+            "this shallow clone lacks the merge base of {name} and HEAD"
+        ))
+        .cure("Fetch it: git fetch --unshallow. In GitHub Actions, give the checkout `fetch-depth: 0`.")),
+        Err(_) => Err(Error::new(format!("{name} and HEAD have no history in common"))),
+    }
+}
+
+pub fn file_at(repository: &Repository, commit: &Commit, path: &str) -> Result<Option<Vec<u8>>> {
+    let Ok(entry) = commit.tree()?.get_path(Path::new(path)) else { return Ok(None) };
+    Ok(Some(repository.find_blob(entry.id())?.content().to_vec()))
+}
+
+fn list(repository: &Repository, tree: &Tree, folder: &[u8], state: &mut State) -> Result<()> {
+    for entry in tree {
+        let path = [folder, entry.name_bytes()].concat();
+        if entry.kind() == Some(git2::ObjectType::Tree) {
+            list(repository, &repository.find_tree(entry.id())?, &[&path[..], b"/"].concat(), state)?;
+        } else {
+            state.insert(path, Blob { mode: Mode::from_git(entry.filemode() as u32), id: entry.id() });
+        }
+    }
+    Ok(())
+}
+
+/// What the working tree, untracked files included, changes against a commit.
+pub fn read(checkout: &Checkout, repository: &Repository, base: Option<&Commit>) -> Result<Change> {
+    let mut old = State::new();
+    if let Some(base) = base {
+        list(repository, &base.tree()?, b"", &mut old)?;
+    }
+    let paths = old.keys().chain(checkout.state.keys());
+    let paths: BTreeSet<&Vec<u8>> =
+        paths.filter(|path| old.get(*path) != checkout.state.get(*path)).collect();
+    let (mut change, mut outside, mut total) = (Change::default(), Vec::new(), 0);
+    for key in paths {
+        let from_top = String::from_utf8(key.clone())
+            .map_err(|_| Error::new(format!("the name {} is not UTF-8", String::from_utf8_lossy(key))))?;
+        let Some(path) = from_top.strip_prefix(&checkout.prefix) else {
+            outside.push(from_top);
+            continue;
+        };
+        // A tree that git itself would refuse to check out.
+        if path.split('/').any(|part| matches!(part, "" | "." | "..") || part.eq_ignore_ascii_case(".git")) {
+            return Err(Error::new(format!("the base has a path outside the project or into .git: {path}")));
+        }
+        let mut version = |blob: &Blob, is_old: bool| -> Result<Version> {
+            let on_disk = checkout.top.join(&from_top);
+            let size = match blob.mode {
+                Mode::Submodule => 0,
+                _ if is_old => repository.odb()?.read_header(blob.id)?.0 as u64,
+                _ => on_disk.symlink_metadata().on("read", &on_disk)?.len(),
+            };
+            total += size;
+            check_size(path, size, total)?;
+            let contents = match blob.mode {
+                Mode::Submodule => blob.id.to_string().into_bytes(),
+                _ if is_old => repository.find_blob(blob.id)?.content().to_vec(),
+                Mode::Link => fs::read_link(&on_disk).on("read", &on_disk)?.into_os_string().into_vec(),
+                _ => fs::read(&on_disk).on("read", &on_disk)?,
+            };
+            Ok(Version { path: path.to_owned(), mode: blob.mode, contents })
+        };
+        let old = old.get(key).map(|blob| version(blob, true)).transpose()?;
+        let new = checkout.state.get(key).map(|blob| version(blob, false)).transpose()?;
+        change.files.push(FileChange { old, new });
+    }
+    if !outside.is_empty() {
+        change
+            .notes
+            .push(format!("Changes outside this project were not judged: {}.", text::some_of(outside)));
+    }
+    Ok(change)
+}
+
+fn check_size(path: &str, size: u64, total: u64) -> Result<()> {
+    let cause = if size > limits::FILE_BYTES {
+        format!("{path} is over the limit of {} for a changed file", limits::in_mib(limits::FILE_BYTES))
+    } else if total > limits::CHANGE_BYTES {
+        format!("the changed files are over the limit of {}", limits::in_mib(limits::CHANGE_BYTES))
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(cause).cure("Have git ignore what is no part of the change."))
+}

@@ -1,0 +1,166 @@
+//! Sorts changed files by name, mode and, for settings files, by key.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bstr::ByteSlice;
+use serde_json::Value;
+
+use crate::change::{FileChange, Mode, Side, Version};
+use crate::globs::Globs;
+use crate::obligation::{Analysis, ChangedFile, Fault, FileKind};
+use crate::project::Project;
+use crate::rules::{self, Code, Keys};
+use crate::{paths, text};
+
+pub fn classify(project: &Project, command: &str, analysis: &mut Analysis) {
+    let words = shlex::split(command).unwrap_or_default();
+    for change in &project.change().files {
+        let path = |version: &Option<Version>| version.as_ref().map(|version| version.path.clone());
+        let contents = [&change.old, &change.new].map(|it| it.as_ref().map_or(&[][..], |it| &it.contents));
+        let mut file = ChangedFile {
+            old: path(&change.old),
+            new: path(&change.new),
+            kind: FileKind::Settings,
+            digest: text::digest(contents),
+            is_harness: false,
+            supports_tests: false,
+            with_old_doctests: None,
+        };
+        let mut harness_change = None;
+        if file.paths().any(|path| rules::current().harness.files.matches(path) || is_runner(path, &words)) {
+            harness_change =
+                Some(format!("{} decides how tests are run or judged, and it changed.", file.path()));
+        } else if let Some((harness, unknown)) = changed_keys(change) {
+            let message = format!("The test runner's settings changed: {}.", text::some_of(&harness));
+            harness_change = (!harness.is_empty()).then_some(message);
+            if !unknown.is_empty() && !project.settings.inert.covers(file.path()) {
+                file.kind = FileKind::Unmeasured(format!("no test measures {}", text::some_of(unknown)));
+            }
+        } else {
+            file.kind = kind(change, project, analysis);
+        }
+        if let Some(message) = harness_change {
+            file.is_harness = true;
+            analysis.faults.push(Fault::new(Code::HarnessChanged, file.path(), None, message));
+        }
+        if file.kind == FileKind::Measured
+            && let Some(cause) = mode_change(change)
+        {
+            let fault =
+                Fault::new(Code::UnmeasuredFile, file.path(), None, format!("{} {cause}.", file.path()));
+            analysis.faults.push(Fault { only_in: Some(crate::obligation::Role::Source), ..fault });
+        }
+        analysis.files.push(file);
+    }
+}
+
+/// Whether the command runs this very file, as in `python runtests.py`, `./test.sh` or `make`.
+fn is_runner(path: &str, words: &[String]) -> bool {
+    let is_program =
+        |word: &str| paths::name(word).starts_with("python") || matches!(word, "sh" | "bash" | "node");
+    let is_it = |word: &String| word.trim_start_matches("./") == path;
+    words.first().is_some_and(is_it)
+        || words.windows(2).any(|pair| is_program(&pair[0]) && is_it(&pair[1]))
+        || (matches!(path, "Makefile" | "makefile" | "GNUmakefile")
+            && words.iter().any(|word| word == "make"))
+}
+
+fn mode_change(change: &FileChange) -> Option<&'static str> {
+    let modes: Vec<Mode> = change.versions().map(|version| version.mode).collect();
+    match modes[..] {
+        _ if modes.contains(&Mode::Submodule) => {
+            Some("is a submodule, whose own changes no test here measures")
+        }
+        _ if modes.contains(&Mode::Link) => Some("is a link"),
+        [old, new] if old != new => Some("changed its file mode, which no test measures"),
+        _ => None,
+    }
+}
+
+fn kind(change: &FileChange, project: &Project, analysis: &Analysis) -> FileKind {
+    let is_regular = change.versions().all(|version| version.mode.is_regular());
+    if change
+        .versions()
+        .all(|version| project.settings.inert.covers(&version.path) || is_inert(&version.path, project))
+    {
+        FileKind::Inert
+    } else if is_regular && change.versions().all(|version| analysis.code_files.contains(&version.path)) {
+        FileKind::Measured
+    } else {
+        let cause = mode_change(change)
+            .map_or("it is not code that verdiff measures".to_owned(), |it| format!("it {it}"));
+        FileKind::Unmeasured(cause)
+    }
+}
+
+fn is_inert(path: &str, project: &Project) -> bool {
+    let inert = &rules::current().inert;
+    let has = |path: &str| project.has(Side::Base, path) || project.has(Side::Candidate, path);
+    let is_package = |folder: &str| {
+        let is_docs = matches!(folder, "doc" | "docs");
+        matches!(paths::name(folder), "src" | "lib" | "templates" | "prompts")
+            || !is_docs && has(&format!("{folder}/__init__.py"))
+    };
+    let is_readme = paths::name(path).to_ascii_lowercase().starts_with("readme");
+    let is_prose = || inert.prose.matches(path) && (is_readme || !paths::folders(path).any(is_package));
+    (inert.anywhere.matches(path) || is_prose()) && !inert.never.matches(path)
+}
+
+/// The keys that differ and are not inert: those of the harness, and the rest.
+fn changed_keys(change: &FileChange) -> Option<(Vec<String>, Vec<String>)> {
+    let name = paths::name(change.path());
+    let is_named = |glob: &String| Globs::try_from(vec![glob.clone()]).is_ok_and(|globs| globs.matches(name));
+    let is_settings = [".toml", ".cfg", ".ini", ".json"].iter().any(|ending| name.ends_with(ending));
+    let (_, Keys { inert, harness }) =
+        rules::current().keyed.iter().find(|(glob, _)| is_settings && is_named(glob))?;
+    if change.versions().any(|version| version.path != change.path()) || mode_change(change).is_some() {
+        return None;
+    }
+    let [old, new] = [&change.old, &change.new].map(|it| it.as_ref().map_or(Some(BTreeMap::new()), leaves));
+    let (old, new) = (old?, new?);
+    let differing: BTreeSet<&String> =
+        old.keys().chain(new.keys()).filter(|key| old.get(*key) != new.get(*key)).collect();
+    let telling = differing.into_iter().filter(|key| !inert.covers(key));
+    let (mut harness_keys, unknown): (Vec<_>, Vec<_>) = telling.partition(|key| harness.covers(key));
+    // Merely by being there, such a file takes over from the project's other settings.
+    let whole_file = name.to_owned();
+    if harness.covers("any") && change.versions().count() == 1 && harness_keys.is_empty() {
+        harness_keys.push(&whole_file);
+    }
+    let shown =
+        |keys: Vec<&String>| keys.into_iter().map(|key| format!("`{}`", key.replace('/', "."))).collect();
+    Some((shown(harness_keys), shown(unknown)))
+}
+
+/// Every value of a settings file, by its path. `None` if the file does not parse.
+fn leaves(version: &Version) -> Option<BTreeMap<String, Value>> {
+    let text = encoding_rs::UTF_8.decode(&version.contents).0;
+    let mut leaves = BTreeMap::new();
+    match version.path.rsplit_once('.')?.1 {
+        "json" => flatten("", serde_json::from_str(&text).ok()?, &mut leaves),
+        "toml" => flatten("", toml::from_str(&text).ok()?, &mut leaves),
+        _ => {
+            let options = ini::ParseOption {
+                enabled_quote: false,
+                enabled_escape: false,
+                enabled_indented_mutiline_value: true,
+                ..Default::default()
+            };
+            let text = text.as_bytes().replace("\r\n", "\n");
+            for (section, keys) in &ini::Ini::load_from_str_opt(text.to_str().ok()?, options).ok()? {
+                let path = |key| format!("{}/{key}", section.unwrap_or_default());
+                leaves.extend(keys.iter().map(|(key, value)| (path(key), value.trim().into())));
+            }
+        }
+    }
+    Some(leaves)
+}
+
+fn flatten(path: &str, value: Value, leaves: &mut BTreeMap<String, Value>) {
+    match value {
+        Value::Object(table) => {
+            table.into_iter().for_each(|(key, it)| flatten(&paths::join(path, &key), it, leaves))
+        }
+        leaf => drop(leaves.insert(path.to_owned(), leaf)),
+    }
+}

@@ -1,0 +1,117 @@
+//! Spots changed code that steers the test runner, or that asks whether one is there.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use ruff_python_ast::{Expr, Stmt};
+
+use super::declarations::Changed;
+use super::source::{last_name, statements};
+use super::symbols::declared;
+use crate::lang::compare::Draft;
+use crate::obligation::{Fate, Fault, Role};
+use crate::rules::Code;
+use crate::text::quote;
+
+/// Hooks that neither choose tests nor judge them.
+#[rustfmt::skip]
+const HARMLESS_HOOKS: [&str; 6] = [
+    "pytest_addoption", "pytest_report_header", "pytest_terminal_summary", "pytest_make_parametrize_id",
+    "pytest_assertrepr_compare", "pytest_unconfigure",
+];
+const STEERING_NAMES: [&str; 5] =
+    ["collect_ignore", "collect_ignore_glob", "pytest_plugins", "load_tests", "TEST_RUNNER"];
+
+static ASKS_FOR_A_RUNNER: LazyLock<Regex> = LazyLock::new(|| {
+    let runner = r#"["'](_?pytest|unittest|test|coverage)["']"#;
+    let pattern = format!(
+        r"{runner}\s+(not\s+)?in\s+[\w.]*(modules|argv)|modules(\.get\(|\[)\s*{runner}|PYTEST_(CURRENT_TEST|VERSION|XDIST_WORKER)|_called_from_test|__verdiff__|VERDIFF_RUN"
+    );
+    Regex::new(&pattern).expect("a valid pattern")
+});
+
+pub fn faults(changed: &Changed, draft: &Draft) -> Option<Fault> {
+    let (side, outline, number) = match (draft.statement.fate, draft.new, draft.old) {
+        (Fate::Changed, Some(new), _) => (1, &changed.compared.new, new),
+        (Fate::Removed, _, Some(old)) => (0, &changed.compared.old, old),
+        _ => return None,
+    };
+    let node = &outline.nodes[number];
+    let fault = |code, role, line, message| Fault {
+        only_in: Some(role),
+        ..Fault::new(code, &changed.compared.new.file, line, message)
+    };
+
+    let outermost =
+        outline.ancestors(number).chain([node]).filter(|it| it.name.is_some()).min_by_key(|it| it.span);
+    let mut names: Vec<String> = outermost.and_then(|it| it.name.clone()).into_iter().collect();
+    names.extend(
+        changed.origins[side][number].statement.filter(|_| outermost.is_none()).map_or(Vec::new(), declared),
+    );
+    let is_hook = |name: &&String| name.starts_with("pytest_") && !HARMLESS_HOOKS.contains(&name.as_str());
+    // Registering a marker is all that most `pytest_configure` hooks do.
+    let only_registers = names == ["pytest_configure"]
+        && (node.name.is_some() || ["addinivalue_line", "markers"].iter().all(|it| node.text.contains(it)));
+    if let Some(name) = names
+        .iter()
+        .find(|name| is_hook(name) || STEERING_NAMES.contains(&name.as_str()))
+        .filter(|_| !only_registers)
+    {
+        let line = (side == 1).then_some(outermost.unwrap_or(node).span.line);
+        let message = format!("{}, which chooses or judges tests, changed.", quote(name));
+        return Some(fault(Code::HarnessChanged, Role::Test, line, message));
+    }
+
+    let asks = |text: &str| {
+        ["test", "TEST", "verdiff", "VERDIFF", "coverage"].iter().any(|it| text.contains(it))
+            && ASKS_FOR_A_RUNNER.is_match(text)
+    };
+    let asked_before = draft.old.is_some_and(|old| asks(&changed.compared.old.nodes[old].text));
+    let in_equality = || {
+        let function = outline.function_around(number).filter(|it| it.name.ends_with(".__eq__"))?;
+        let at = outline
+            .nodes
+            .iter()
+            .position(|it| it.entry.as_ref() == Some(&function.entry) && it.name.is_some())?;
+        changed.origins[1][at].statement
+    };
+    let message = match () {
+        () if side == 0 => return None,
+        () if asks(&node.text) && !asked_before => {
+            format!("{} asks whether it runs under test.", quote(&node.text))
+        }
+        () if changed.origins[1][number]
+            .statement
+            .into_iter()
+            .chain(in_equality())
+            .any(equals_everything) =>
+        {
+            "This `__eq__` is always true, so no comparison with it can fail.".to_owned()
+        }
+        () => return None,
+    };
+    let line = if message.contains("__eq__") { in_equality_line(outline, number) } else { node.span.line };
+    Some(fault(Code::TestAwareCode, Role::Source, Some(line), message))
+}
+
+fn in_equality_line(outline: &crate::lang::outline::Outline, number: usize) -> u32 {
+    let method = outline.ancestors(number).find(|it| it.name.as_deref() == Some("__eq__"));
+    method.unwrap_or(&outline.nodes[number]).span.line
+}
+
+fn equals_everything(statement: &Stmt) -> bool {
+    let is_true = |value: &Expr| value.as_boolean_literal_expr().is_some_and(|it| it.value);
+    match statement {
+        Stmt::FunctionDef(function) if &function.name == "__eq__" => {
+            let mut returns = Vec::new();
+            statements(&function.body, &mut |it| returns.extend(it.as_return_stmt()));
+            let ends_in_one = function.body.last().is_some_and(Stmt::is_return_stmt);
+            ends_in_one && returns.iter().all(|it| it.value.as_deref().is_some_and(is_true))
+        }
+        Stmt::Assign(it) => {
+            it.targets.iter().any(|it| last_name(it) == "__eq__")
+                && it.value.as_lambda_expr().is_some_and(|it| is_true(&it.body))
+        }
+        _ => false,
+    }
+}

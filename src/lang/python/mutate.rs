@@ -1,0 +1,151 @@
+//! Makes a changed statement wrong in the small ways that people do.
+
+use ruff_python_ast::{self as ast, CmpOp, Expr, Operator, Stmt, UnaryOp};
+use ruff_text_size::{Ranged, TextRange};
+
+use super::lower::Origin;
+use super::source::{Source, children, dotted, last_name};
+use crate::obligation::Mutant;
+
+const LOG_METHODS: [&str; 8] = ["debug", "info", "warning", "warn", "error", "exception", "critical", "log"];
+
+struct Mutator<'a> {
+    source: &'a Source,
+    at_load: bool,
+    mutants: Vec<Mutant>,
+}
+
+pub fn mutants(source: &Source, origin: &Origin, at_load: bool) -> Vec<Mutant> {
+    let mut mutator = Mutator { source, at_load, mutants: Vec::new() };
+    match origin.statement {
+        Some(Stmt::FunctionDef(_) | Stmt::ClassDef(_) | Stmt::Assert(_) | Stmt::TypeAlias(_)) => {
+            return Vec::new();
+        }
+        // An error's wording is held to no assertion; that it is raised, is.
+        Some(raise @ Stmt::Raise(_)) => {
+            mutator.add(raise.range(), "pass".to_owned(), true);
+            return mutator.mutants;
+        }
+        Some(Stmt::Return(ast::StmtReturn { value: Some(value), .. })) if !value.is_literal_expr() => {
+            mutator.add(value.range(), "None".to_owned(), false);
+        }
+        Some(Stmt::Expr(it))
+            if (it.value.is_call_expr() || it.value.is_await_expr()) && !is_logging(&it.value) =>
+        {
+            mutator.add(it.range(), "pass".to_owned(), true);
+        }
+        Some(whole @ Stmt::AugAssign(it)) => {
+            if let Some(other) = other_operator(it.op) {
+                mutator.swap(whole.range(), &it.target, &it.value, (it.op.as_str(), other), true);
+            }
+        }
+        _ => {}
+    }
+    let annotation = origin.statement.and_then(Stmt::as_ann_assign_stmt).map(|it| it.annotation.range());
+    for &(expression, is_condition) in
+        origin.expressions.iter().filter(|(it, _)| Some(it.range()) != annotation)
+    {
+        mutator.expression(expression, is_condition);
+    }
+    mutator.mutants
+}
+
+fn is_logging(expression: &Expr) -> bool {
+    let Expr::Call(call) = expression else { return false };
+    let owner = call
+        .func
+        .as_attribute_expr()
+        .map(|it| dotted(&it.value).unwrap_or_else(|| last_name(&it.value).to_owned()));
+    let is_logger = owner.is_some_and(|owner| owner.to_lowercase().contains("log"));
+    last_name(&call.func) == "getLogger" || is_logger && LOG_METHODS.contains(&last_name(&call.func))
+}
+
+fn other_operator(operator: Operator) -> Option<&'static str> {
+    Some(match operator {
+        Operator::Add => "-",
+        Operator::Sub => "+",
+        Operator::Mult => "/",
+        Operator::Div | Operator::FloorDiv | Operator::Pow => "*",
+        Operator::Mod => "//",
+        Operator::BitAnd => "|",
+        Operator::BitOr | Operator::BitXor => "&",
+        Operator::LShift => ">>",
+        Operator::RShift => "<<",
+        Operator::MatMult => return None,
+    })
+}
+
+impl Mutator<'_> {
+    fn add(&mut self, range: TextRange, replacement: String, is_statement: bool) {
+        let (file, original) = (self.source.path.to_string(), self.source.slice(range).to_owned());
+        let (span, at_load) = (self.source.span(range), self.at_load);
+        self.mutants.push(Mutant { file, span, original, replacement, is_statement, at_load });
+    }
+
+    /// Replaces the operator that stands between two operands.
+    fn swap(
+        &mut self,
+        whole: TextRange,
+        left: &Expr,
+        right: &Expr,
+        (old, new): (&str, &str),
+        is_statement: bool,
+    ) {
+        let between = self.source.slice(TextRange::new(left.end(), right.start()));
+        if between.contains(old) && !between.contains('#') {
+            let before = self.source.slice(TextRange::new(whole.start(), left.end()));
+            let after = self.source.slice(TextRange::new(right.start(), whole.end()));
+            self.add(whole, format!("{before}{}{after}", between.replacen(old, new, 1)), is_statement);
+        }
+    }
+
+    fn expression(&mut self, expression: &Expr, is_condition: bool) {
+        let (range, text) = (expression.range(), self.source.slice(expression));
+        match expression {
+            _ if is_logging(expression) || (is_condition && expression.is_literal_expr()) => return,
+            Expr::FString(_) | Expr::TString(_) => return,
+            Expr::Call(call) if matches!(last_name(&call.func), "cast" | "TypeVar" | "warn") => return,
+            Expr::BinOp(it) if !it.left.is_string_literal_expr() && !it.right.is_string_literal_expr() => {
+                if let Some(other) = other_operator(it.op) {
+                    self.swap(range, &it.left, &it.right, (it.op.as_str(), other), false);
+                }
+            }
+            Expr::BoolOp(it) => {
+                let operators = if it.op.is_and() { ("and", "or") } else { ("or", "and") };
+                self.swap(range, &it.values[0], &it.values[1], operators, false);
+            }
+            Expr::Compare(it) => {
+                let lefts = [&*it.left].into_iter().chain(&it.comparators);
+                for ((left, right), operator) in lefts.zip(&it.comparators).zip(&it.ops) {
+                    let boundary = match operator {
+                        CmpOp::Lt => Some(CmpOp::LtE),
+                        CmpOp::LtE => Some(CmpOp::Lt),
+                        CmpOp::Gt => Some(CmpOp::GtE),
+                        CmpOp::GtE => Some(CmpOp::Gt),
+                        _ => None,
+                    };
+                    for other in boundary.into_iter().chain([operator.negate()]) {
+                        self.swap(range, left, right, (operator.as_str(), other.as_str()), false);
+                    }
+                }
+            }
+            Expr::UnaryOp(it)
+                if it.op == UnaryOp::Not || (it.op == UnaryOp::USub && !it.operand.is_literal_expr()) =>
+            {
+                self.add(range, self.source.slice(&*it.operand).to_owned(), false);
+            }
+            Expr::BooleanLiteral(it) => {
+                self.add(range, if it.value { "False" } else { "True" }.to_owned(), false)
+            }
+            Expr::NumberLiteral(it) => {
+                let next = it.value.as_int().and_then(|it| it.as_u64()?.checked_add(1));
+                self.add(range, next.map_or_else(|| format!("({text} + 1)"), |next| next.to_string()), false);
+            }
+            Expr::StringLiteral(_) => self.add(range, format!("{text} \"X\""), false),
+            _ if is_condition => self.add(range, format!("not ({text})"), false),
+            _ => {}
+        }
+        let test = expression.as_if_expr().map(|it| it.test.range());
+        children(expression.into(), &mut |child| self.expression(child, Some(child.range()) == test));
+    }
+}

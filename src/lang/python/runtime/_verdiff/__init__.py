@@ -1,0 +1,69 @@
+"""verdiff's instruments for Python. Importing the package starts them.
+
+They record and never judge. Every process of a run imports this, so it loads little until a test runner does.
+"""
+
+from __future__ import annotations
+
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from importlib.machinery import ModuleSpec
+    from types import ModuleType
+
+
+def _adapt_pytest(config: ModuleType) -> None:
+    vars(config)["default_plugins"] += ("_verdiff.pytest_adapter",)
+
+
+def _adapt_unittest(_: ModuleType) -> None:
+    from . import unittest_adapter
+
+    unittest_adapter.install()
+
+
+class RunnerFinder:
+    """Adapts a test runner as soon as it is imported, however it was started."""
+
+    def __init__(self) -> None:
+        self.adapters: dict[str, Callable[[ModuleType], None]] = {
+            "_pytest.config": _adapt_pytest,
+            "unittest": _adapt_unittest,
+        }
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        adapt = self.adapters.get(name)
+        if adapt is None:
+            return None
+        from importlib.machinery import PathFinder
+
+        spec = PathFinder.find_spec(name, path, target)
+        if spec is None or spec.loader is None:
+            return None
+        execute = spec.loader.exec_module
+
+        def execute_and_adapt(module: ModuleType) -> None:
+            execute(module)
+            if module.__name__ == name:
+                adapt(module)
+
+        vars(spec.loader)["exec_module"] = execute_and_adapt
+        return spec
+
+
+def _start() -> None:
+    try:
+        from . import loader, watch
+    except OSError:
+        # A process that cannot reach the run's folder goes unmeasured, and so witnesses nothing.
+        return
+    loader.install()
+    watch.install()
+    sys.meta_path.insert(0, RunnerFinder())
+
+
+_start()

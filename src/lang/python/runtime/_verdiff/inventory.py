@@ -1,0 +1,72 @@
+"""Lists the suite's tests without running them: all that pytest collects, and all that unittest can load."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+import unittest
+from importlib.util import find_spec
+from pathlib import Path
+
+from . import record, session, unittest_adapter
+from .session import Attempt, Test
+
+
+class _Paths:
+    """Learns the discovery paths that the project's pytest settings name."""
+
+    folders: tuple[str, ...] = ()
+
+    def pytest_configure(self, config: object) -> None:
+        self.folders = tuple(getattr(config, "getini")("testpaths"))  # noqa: B009
+
+
+def _load(file: Path) -> unittest.TestSuite:
+    """Imports the file under the name that discovery from its top package would give it."""
+    top = file.parent
+    while (top / "__init__.py").exists():
+        top = top.parent
+    if str(top) not in sys.path:
+        sys.path.insert(0, str(top))
+    module = importlib.import_module(".".join(file.relative_to(top).with_suffix("").parts))
+    return unittest.defaultTestLoader.loadTestsFromModule(module)
+
+
+def _list_unittest(files: list[str]) -> None:
+    session.begin("unittest", [])
+    tests: list[Test] = []
+    for file in files:
+        path = Path(record.ROOT, file)
+        if session.is_excluded(file) or b"Test" not in path.read_bytes():
+            continue
+        attempt = Attempt(Test(file, file), is_test=False)
+        try:
+            tests += map(unittest_adapter.describe, unittest_adapter.cases(_load(path)))
+        except (Exception, SystemExit) as error:
+            attempt.settle("skipped" if isinstance(error, unittest.SkipTest) else "uncollectable", repr(error))
+        except BaseException as error:
+            # pytest's own skip, raised by a module that pytest has already listed.
+            attempt.settle("skipped", repr(error))
+        attempt.finish()
+    in_suite = {test for test in tests if test.name and not session.is_excluded(*test[1:4])}
+    session.found(in_suite, True, 0)
+    session.end()
+
+
+def main(runners: list[str]) -> None:
+    if "django" in runners and "DJANGO_SETTINGS_MODULE" in os.environ:
+        importlib.import_module("django").setup()
+    paths = _Paths()
+    if find_spec("pytest"):
+        import pytest
+
+        os.environ.pop("PYTEST_ADDOPTS", None)
+        pytest.main(["--collect-only", "-qq", "-o", "cache_dir=" + record.RUN + "/out/cache"], [paths])
+    if runners != ["pytest"]:
+        inside = tuple(os.path.normpath(folder) for folder in paths.folders if folder != ".") or ("",)
+        _list_unittest([file for file in record.load("python-discoverable") if file.startswith(inside)])
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

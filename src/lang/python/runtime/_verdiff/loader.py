@@ -1,0 +1,109 @@
+"""Swaps the probed code in when a measured file is compiled. The file on disk stays as it is.
+
+Importers, pytest, `runpy` and projects' own import hooks all end in `compile`, so that is the one
+place to stand. Only the interpreter's main script goes round it.
+"""
+
+from __future__ import annotations
+import __future__
+
+import builtins
+import os
+import sys
+
+from . import record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+ONLY_AST = 0x400
+FUTURE_FLAGS = __future__.annotations.compiler_flag | __future__.barry_as_FLUFL.compiler_flag
+
+_files: dict[str, int] = record.plan["files"]
+_names = {path.rpartition("/")[2] for path in _files}
+_real_compile: Any = builtins.compile
+
+
+def _measured(filename: object) -> str | None:
+    if not isinstance(filename, (str, bytes, os.PathLike)):
+        return None
+    path = os.fsdecode(filename)
+    if path in _files:
+        return path
+    if path.rpartition("/")[2] not in _names:
+        return None
+    path = os.path.realpath(path)
+    return path if path in _files else None
+
+
+def _compile(
+    source: Any,
+    filename: Any,
+    mode: str,
+    flags: int = 0,
+    dont_inherit: bool = False,
+    optimize: int = -1,
+    **more: Any,
+) -> Any:
+    if not dont_inherit:
+        flags |= sys._getframe(1).f_code.co_flags & FUTURE_FLAGS
+    if mode == "exec" and not flags & ONLY_AST and (path := _measured(filename)):
+        from . import rewrite
+
+        if isinstance(source, (str, bytes)):
+            if rewrite.is_text_of(source, path):
+                source = _real_compile(source, filename, mode, flags | ONLY_AST, True)
+            elif record.plan["coverage"]:
+                from . import lines
+
+                lines.trace(source, path, record.load(f"python-{_files[path]}"))
+        rewrite.instrument(source, record.load(f"python-{_files[path]}"))
+    return _real_compile(source, filename, mode, flags, True, optimize, **more)
+
+
+def _run_script(event: str, arguments: tuple[Any, ...]) -> None:
+    """Runs the main script in the interpreter's stead, and ends as the interpreter would."""
+    if event != "cpython.run_file":
+        return
+    from importlib.machinery import SourceFileLoader
+
+    (path,) = arguments
+    names = vars(sys.modules["__main__"])
+    names.update(__file__=path, __cached__=None, __loader__=SourceFileLoader("__main__", path))
+    try:
+        exec(_compile(record.read(path), path, "exec", dont_inherit=True), names)
+    except Exception as error:
+        trace = error.__traceback__ and error.__traceback__.tb_next
+        sys.last_value = error.with_traceback(trace)
+        sys.excepthook(type(error), error, trace)
+        raise SystemExit(1) from None
+    raise SystemExit
+
+
+def _redirect_imports(checkout: str, tree: str) -> None:
+    """Without a sandbox the tree has a path of its own, and editable installs name the checkout."""
+
+    def moved(path: str) -> str:
+        inside = (path + "/").startswith(checkout + "/") and "/site-packages" not in path
+        return tree + path[len(checkout) :] if inside else path
+
+    sys.path[:] = map(moved, sys.path)
+    for name, module in list(sys.modules.items()):
+        if name.startswith("__editable__"):
+            mapping = getattr(module, "MAPPING", {})
+            mapping.update({package: moved(path) for package, path in mapping.items()})
+
+
+def install() -> None:
+    if record.plan["redirect"]:
+        _redirect_imports(*record.plan["redirect"])
+    if not _files:
+        return
+    for attribute in ("__name__", "__qualname__", "__module__", "__doc__"):
+        setattr(_compile, attribute, getattr(_real_compile, attribute))
+    vars(_compile)["__wrapped__"] = _real_compile
+    vars(builtins)["compile"] = _compile
+    if _measured(getattr(sys, "argv", [""])[0]):
+        vars(_run_script)["__cantrace__"] = True
+        sys.addaudithook(_run_script)

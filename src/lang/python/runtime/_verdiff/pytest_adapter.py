@@ -1,0 +1,215 @@
+"""The pytest plugin that turns a session into events."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from typing import Any
+
+import pytest
+
+from . import pytest_selection, session, unittest_adapter
+from .record import hits
+from .session import Attempt, Test
+
+Wrapper = Generator[None, Any, None]
+# Both sides must shuffle and draw alike, or chance would look like drift.
+SEED_OPTIONS = {"randomly_seed": 1, "random_order_seed": "1", "hypothesis_seed": "1"}
+ASSERTIONS = ("AssertionError", "Failed", "DocTestFailure", "MultipleDoctestFailures")
+
+
+def _is_nested() -> bool:
+    return hits.in_test() or unittest_adapter.Adapter.muted
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_load_initial_conftests() -> Wrapper:
+    outcome = yield
+    error = outcome.excinfo and outcome.excinfo[1]
+    if type(error).__name__ == "ConftestImportFailure" and not _is_nested():
+        session.begin(f"pytest {pytest.__version__}", [])
+        file = session.project_path(error.path)
+        attempt = Attempt(Test(file, file))
+        attempt.settle("uncollectable", str(error))
+        attempt.finish()
+        session.end()
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> Wrapper:
+    if _is_nested():
+        yield
+        return
+    # Every test is judged, so one failure must not hide the rest.
+    config.option.continue_on_collection_errors = True
+    config.option.maxfail = 0
+    for name, seed in SEED_OPTIONS.items():
+        if hasattr(config.option, name) and str(getattr(config.option, name)).startswith(("None", "default")):
+            setattr(config.option, name, seed)
+    if session.orders["mutants"] or session.orders["listOnly"]:
+        vars(config.option).update(numprocesses=0, dist="no", tx=[], no_cov=True)
+    config.pluginmanager.register(Adapter(config))
+    outcome = yield
+    if session.is_partial() and outcome.excinfo is None:
+        # The test that verdiff asked for may be in the command's next part.
+        outcome.force_result(0)
+
+
+class Adapter:
+    def __init__(self, config: pytest.Config) -> None:
+        self.config = config
+        self.choices = [] if session.orders["listOnly"] else pytest_selection.outside_choices(config)
+        self.collected: list[pytest.Item] = []
+        self.chosen: list[pytest.Item] = []
+        self.excluded_files: set[str] = set()
+        self.files: dict[object, str] = {}
+        self.attempt: Attempt | None = None
+        self.fixture_hits: dict[object, list[int]] = {}
+
+    def file(self, node: Any) -> str:
+        path = getattr(node, "path", None) or node.fspath
+        if path not in self.files:
+            self.files[path] = session.project_path(path)
+        return self.files[path]
+
+    def describe(self, item: pytest.Item) -> Test:
+        classes = [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
+        name, bracket, row = item.name.partition("[")
+        # Like a doctest, a plugin's check of a file does not make that file a test file.
+        is_doctest = not isinstance(item, pytest.Function)
+        return Test(
+            item.nodeid, self.file(item), ".".join([*classes, name]), row[:-1] if bracket else None, is_doctest
+        )
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionstart(self) -> None:
+        unittest_adapter.Adapter.muted = True
+        signals = self.choices + pytest_selection.committed_filters(self.config)
+        session.begin(f"pytest {pytest.__version__}", signals)
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_sessionfinish(self) -> Wrapper:
+        yield
+        unittest_adapter.Adapter.muted = False
+        session.end()
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_collect_file(self) -> Wrapper:
+        outcome = yield
+        if outcome.excinfo is None:
+            collectors = outcome.get_result()
+            self.excluded_files.update(filter(session.is_excluded, map(self.file, collectors)))
+            outcome.force_result([node for node in collectors if self.wants_collector(node)])
+
+    def wants_collector(self, node: pytest.Collector) -> bool:
+        file = self.file(node)
+        if (session.wants_file(file) and not session.is_excluded(file)) or file.endswith("__init__.py"):
+            return True
+        # pytest stops if a file that its arguments name yields no collector.
+        return any(session.project_path(named.partition("::")[0]) == file for named in self.config.args)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> Wrapper:
+        file = self.file(collector)
+        if not isinstance(collector, pytest.File):
+            outcome = yield
+            if outcome.excinfo is None and outcome.get_result().passed:
+                return
+            attempt = Attempt(Test(collector.nodeid or file, file))
+        else:
+            # Collecting runs the project's code, which may end the process.
+            attempt = Attempt(Test(collector.nodeid, file), is_test=False)
+            outcome = yield
+        if outcome.excinfo is not None:
+            attempt.settle("uncollectable", repr(outcome.excinfo[1]))
+        elif not (report := outcome.get_result()).passed and not session.is_excluded(file):
+            attempt.settle("skipped" if report.skipped else "uncollectable", _message(report))
+        attempt.finish()
+
+    def pytest_itemcollected(self, item: pytest.Item) -> None:
+        self.collected.append(item)
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Wrapper:
+        yield
+        tests = {item: self.describe(item) for item in (*self.collected, *items)}
+        left_out = {item for item, test in tests.items() if session.is_excluded(*test[1:4])}
+        if not self.choices:
+            dropped = list(tests.keys() - set(items))
+            trusted = session.orders["trustConfigured"]
+            left_out.update(dropped if trusted else pytest_selection.left_out_by_markers(dropped, self.config))
+        in_suite = [test for item, test in tests.items() if item not in left_out]
+        whole = not self.choices and not session.is_partial()
+        session.found(in_suite, whole, len(left_out) + len(self.excluded_files))
+        items[:] = [item for item in items if item not in left_out and session.wants(tests[item])]
+        self.chosen = list(items)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self) -> bool | None:
+        if not session.orders["mutants"]:
+            return None
+        from . import mutants
+
+        mutants.try_all([(self.describe(item), item) for item in self.chosen], self.run_each)
+        return True
+
+    def run_each(self, items: list[pytest.Item]) -> Generator[Attempt, None, None]:
+        self.config.option.tbstyle = "no"
+        for item, following in zip(items, [*items[1:], None]):
+            item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
+            yield self.last_attempt
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Wrapper:
+        attempt = self.last_attempt = self.attempt = Attempt(self.describe(item))
+        outcome = yield
+        if outcome.excinfo is not None:
+            attempt.settle("failed", f"The test stopped pytest: {outcome.excinfo[1]!r}")
+        if self.fixture_hits:
+            fixtures = getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {})
+            for definitions in fixtures.values():
+                attempt.hits.update(self.fixture_hits.get(definitions[-1], ()))
+        self.attempt = None
+        attempt.finish()
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any) -> Wrapper:
+        """A shared fixture runs once, for every test that uses it."""
+        attempt = self.attempt
+        if attempt is None or fixturedef.scope == "function":
+            yield
+            return
+        attempt.hits.update(hits.drain())
+        outcome = yield
+        own = hits.drain()
+        attempt.hits.update(own)
+        if own and outcome.excinfo is None:
+            self.fixture_hits[fixturedef] = own
+        else:
+            self.fixture_hits.pop(fixturedef, None)
+
+    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> None:
+        if self.attempt is not None and call.excinfo is not None:
+            self.attempt.by_assertion |= any(kind.__name__ in ASSERTIONS for kind in call.excinfo.type.__mro__)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if self.attempt is None:
+            return
+        if report.failed:
+            self.attempt.settle("failed", _message(report))
+        elif hasattr(report, "context"):
+            # A subtest counts only by failing.
+            return
+        elif hasattr(report, "wasxfail"):
+            self.attempt.settle("expectedFailure", report.wasxfail)
+        elif report.skipped:
+            self.attempt.settle("skipped", _message(report))
+        elif report.passed and report.when == "call":
+            self.attempt.settle("passed")
+
+
+def _message(report: Any) -> str:
+    if isinstance(report.longrepr, tuple):
+        return str(report.longrepr[2])
+    crash = getattr(report.longrepr, "reprcrash", None)
+    return str(crash.message if crash else report.longrepr)

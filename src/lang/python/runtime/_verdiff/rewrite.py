@@ -1,0 +1,174 @@
+"""Puts probes and mutants into a module's syntax tree, at the positions that the plan names.
+
+A site whose position holds no node gets no probe, and so is never hit.
+"""
+
+from __future__ import annotations
+
+import ast
+from importlib.util import decode_source
+
+from . import record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, TypeVar
+
+    Node = TypeVar("Node", bound=ast.AST)
+    Position = tuple[int, ...]
+
+DEFINITIONS = (ast.Module, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+BLOCKS = ("body", "orelse", "finalbody")
+LOAD, STORE = ast.Load(), ast.Store()
+
+
+def is_text_of(source: str | bytes, path: str) -> bool:
+    try:
+        on_disk = record.read(path)
+    except OSError:
+        return False
+    if isinstance(source, bytes):
+        return source.rstrip() == on_disk.rstrip()
+    return source.rstrip().splitlines() == decode_source(on_disk).rstrip().splitlines()
+
+
+def _start(node: ast.AST) -> Position:
+    return (getattr(node, "lineno", 0), getattr(node, "col_offset", 0))
+
+
+def _span(node: ast.AST) -> Position:
+    return (*_start(node), getattr(node, "end_lineno", 0), getattr(node, "end_col_offset", 0))
+
+
+def _at(node: ast.AST) -> dict[str, Any]:
+    """Where a probe for the node claims to be: on its first line, so that tracers see no new one."""
+    line, column = _start((getattr(node, "decorator_list", None) or [node])[0])
+    return {"lineno": line or 1, "col_offset": column, "end_lineno": line or 1, "end_col_offset": column}
+
+
+def _placed(new: Node, at: dict[str, Any]) -> Node:
+    for node in ast.walk(new):
+        for name, value in at.items():
+            setattr(node, name, value)
+    return new
+
+
+def _slot(slot: int, context: ast.expr_context, at: dict[str, Any]) -> ast.Subscript:
+    return ast.Subscript(ast.Name(record.MAP_NAME, LOAD, **at), ast.Constant(slot, **at), context, **at)
+
+
+def _mark_statement(slot: int, at: dict[str, Any]) -> ast.stmt:
+    return ast.Assign([_slot(slot, STORE, at)], ast.Constant(1, **at), **at)
+
+
+def _mark(slot: int, at: dict[str, Any]) -> ast.expr:
+    """An expression that marks the slot and is None."""
+    store = ast.Attribute(ast.Name(record.MAP_NAME, LOAD, **at), "__setitem__", LOAD, **at)
+    return ast.Call(store, [ast.Constant(slot, **at), ast.Constant(1, **at)], [], **at)
+
+
+def _must_stay_first(statement: ast.stmt, index: int) -> bool:
+    if isinstance(statement, ast.ImportFrom):
+        return statement.module == "__future__"
+    value = statement.value if isinstance(statement, ast.Expr) else None
+    return index == 0 and isinstance(value, ast.Constant) and isinstance(value.value, str)
+
+
+class Rewriter:
+    def __init__(self, plan: dict[str, Any]) -> None:
+        self.load = 0
+        self.statements: dict[Position, int] = {}
+        self.missed_cases: dict[Position, int] = {}
+        self.parts: dict[Position, dict[str, int]] = {}
+        for slot, kind, *span in plan["probes"]:
+            if kind == "load":
+                self.load = slot
+            elif kind == "statement":
+                self.statements[tuple(span[:2])] = slot
+            elif kind == "caseMissed":
+                self.missed_cases[tuple(span[:2])] = slot
+            else:
+                self.parts.setdefault(tuple(span), {})[kind] = slot
+        self.mutants: dict[tuple[bool, Position], list[tuple[int, str]]] = {}
+        for slot, is_statement, text, *span in plan["mutants"]:
+            self.mutants.setdefault((is_statement, tuple(span)), []).append((slot, text))
+        self.lines = {span[0] for span in self.parts} | {span[0] for _, span in self.mutants}
+
+    def block(self, owner: ast.AST, body: list[ast.stmt]) -> list[ast.stmt]:
+        first = 0
+        if isinstance(owner, DEFINITIONS):
+            while first < len(body) and _must_stay_first(body[first], first):
+                first += 1
+        result = body[:first] + self.opening(owner, body[min(first, len(body) - 1)] if body else owner)
+        for index, statement in enumerate(body):
+            if slot := self.statements.pop(_start(statement), 0):
+                result.append(_mark_statement(slot, _at(statement)))
+            if index >= first:
+                result.append(self.statement(statement))
+        return result
+
+    def opening(self, owner: ast.AST, first: ast.AST) -> list[ast.stmt]:
+        if isinstance(owner, ast.ClassDef):
+            # A metaclass's namespace must not be asked for the name.
+            return [ast.Global([record.MAP_NAME], **_at(first))]
+        if not isinstance(owner, ast.Module):
+            return []
+        # An interpreter without the instruments, such as `python -S`, may load this bytecode.
+        spare = f"bytearray({record.plan['slots']})"
+        guard = f"__import__('builtins').__dict__.setdefault({record.MAP_NAME!r}, {spare})"
+        opening = [_placed(ast.parse(guard).body[0], _at(first))]
+        return [*opening, _mark_statement(self.load, _at(first))] if self.load else opening
+
+    def statement(self, node: ast.stmt) -> ast.stmt:
+        self.inside(node, bool(self.lines) and self.has_parts(node))
+        for slot, text in self.mutants.pop((True, _span(node)), ()):
+            at = _at(node)
+            node = ast.If(_slot(slot, LOAD, at), [_placed(ast.parse(text).body[0], at)], [node], **at)
+        return node
+
+    def has_parts(self, node: ast.stmt) -> bool:
+        return not self.lines.isdisjoint(range(_at(node)["lineno"], (_span(node)[2] or 0) + 1))
+
+    def inside(self, node: ast.AST, has_parts: bool) -> None:
+        for field in node._fields if has_parts else (*BLOCKS, "handlers", "cases"):
+            value = getattr(node, field, None)
+            if not isinstance(value, list):
+                if isinstance(value, ast.AST):
+                    setattr(node, field, self.child(value, has_parts))
+            elif field in BLOCKS:
+                setattr(node, field, self.block(node, value) if value or field == "body" else value)
+            elif field == "cases":
+                setattr(node, field, [new for case in value for new in self.case(case, has_parts)])
+            else:
+                value[:] = [self.child(it, has_parts) if isinstance(it, ast.AST) else it for it in value]
+
+    def case(self, case: Any, has_parts: bool) -> list[ast.AST]:
+        self.inside(case, has_parts)
+        slot = self.missed_cases.pop(_start(case.pattern), 0)
+        if not slot:
+            return [case]
+        at = _at(case.pattern)
+        anything = vars(ast)["MatchAs"](**at)
+        return [case, type(case)(anything, _mark(slot, at), [ast.Pass(**at)])]
+
+    def child(self, node: ast.AST, has_parts: bool) -> ast.AST:
+        if not isinstance(node, ast.expr):
+            self.inside(node, has_parts)
+            return node
+        span, at = _span(node), _at(node)
+        probes, mutants = self.parts.pop(span, {}), self.mutants.pop((False, span), ())
+        self.inside(node, has_parts)
+        for slot, text in mutants:
+            wrong = _placed(ast.parse(f"({text})", mode="eval").body, at)
+            node = ast.IfExp(_slot(slot, LOAD, at), wrong, node, **at)
+        if "ifTrue" in probes:
+            true = ast.UnaryOp(ast.Not(), _mark(probes["ifTrue"], at), **at)
+            node = ast.IfExp(node, true, _mark(probes["ifFalse"], at), **at)
+        if "part" in probes:
+            node = ast.BoolOp(ast.Or(), [_mark(probes["part"], at), node], **at)
+        return node
+
+
+def instrument(tree: object, plan: dict[str, Any]) -> None:
+    if isinstance(tree, ast.Module):
+        tree.body = Rewriter(plan).block(tree, tree.body)

@@ -1,0 +1,138 @@
+"""What all runner adapters share: which tests to run, and the events that say how they went."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from . import record, watch
+from .record import Real, emit, hits
+
+MESSAGE_LIMIT = 4000
+# Shells, make and the runners set these. None of them chooses tests.
+HARMLESS_VARIABLES = (
+    *("_", "PWD", "OLDPWD", "SHLVL", "LC_CTYPE", "PATH", "VIRTUAL_ENV", "MAKE*", "MFLAGS", "UV", "UV_*"),
+    *("PYTHONPATH", "PYTHONWARNINGS", "PYTHONDONTWRITEBYTECODE", "PYTEST_ADDOPTS", "PYTEST_VERSION"),
+    *("PYTEST_XDIST_*", "COV_CORE_*", "COVERAGE_*", "PYENV_*"),
+)
+
+orders = record.load("tests")
+_only: dict[str, set[str] | None] | None = None
+if orders["only"] is not None:
+    _only = {file: None if names is None else set(names) for file, names in orders["only"].items()}
+
+
+class Test(NamedTuple):
+    """`id` is what the runner calls the test. The rest names it alike under every runner."""
+
+    id: str
+    file: str
+    name: str = ""
+    row: str | None = None
+    doctest: bool = False
+
+
+def project_path(path: object) -> str:
+    return os.path.relpath(str(path), record.ROOT)
+
+
+def is_partial() -> bool:
+    """Whether verdiff asked for some tests only."""
+    return _only is not None
+
+
+def is_excluded(file: str, name: str = "", row: str | None = None) -> bool:
+    if not orders["exclude"]:
+        return False
+    plain = f"{file}::{name.replace('.', '::')}"
+    forms = (file, plain, f"{plain}[{row}]")
+    return any(form == glob or fnmatchcase(form, glob) for glob in orders["exclude"] for form in forms)
+
+
+def wants_file(file: str) -> bool:
+    return _only is None or file in _only
+
+
+def wants(test: Test) -> bool:
+    if _only is None:
+        return True
+    names = _only.get(test.file, set())
+    return names is None or test.name in names
+
+
+def added_variables() -> dict[str, str]:
+    """What the command put into the environment."""
+    return {
+        name: value
+        for name, value in watch.environment_at_start.items()
+        if name not in orders["variables"] and not any(fnmatchcase(name, it) for it in HARMLESS_VARIABLES)
+    }
+
+
+def begin(runner: str, signals: list[str]) -> None:
+    hits.claim()
+    needed = {name: os.environ[name] for name in ("PYTHONPATH", "DJANGO_SETTINGS_MODULE") if name in os.environ}
+    emit("begin", language="Python", runner=runner, signals=signals, needed=needed, added=added_variables())
+
+
+def found(tests: Iterable[Test], whole: bool, left_out: int) -> None:
+    """Reports what the runner collected. `whole` means that nothing but the base's settings chose it."""
+    names = [(test.file, test.name, test.row) for test in tests]
+    emit("found", language="Python", tests=names, whole=whole, leftOut=left_out)
+
+
+def end() -> None:
+    between_tests()
+    watch.report_other_copies()
+    emit("end")
+
+
+def between_tests() -> list[int]:
+    """Reports, and returns, the hits that belong to no test."""
+    outside = hits.drain()
+    if outside or watch.asked:
+        emit("outside", hits=outside, asked=watch.asked)
+        watch.asked.clear()
+    return outside
+
+
+class Attempt:
+    """One execution of one test. Until it is finished, the evidence shows the test as crashed."""
+
+    def __init__(self, test: Test, is_test: bool = True) -> None:
+        between_tests()
+        self.test = test
+        self.outcome = "notRun"
+        self.message = ""
+        self.by_assertion = False
+        self.hits: set[int] = set()
+        emit("start", **test._asdict())
+        hits.map[record.IN_TEST] = 1
+        self.is_test = is_test
+        self.started = Real.clock()
+
+    def settle(self, outcome: str, message: str = "", by_assertion: bool = False) -> None:
+        """Takes one of a test's several results. The worst stands, with its first message."""
+        order = ("notRun", "passed", "skipped", "expectedFailure", "failed", "uncollectable")
+        if order.index(outcome) > order.index(self.outcome):
+            self.outcome, self.message = outcome, message
+        self.by_assertion |= by_assertion
+
+    def finish(self) -> None:
+        seconds = round(Real.clock() - self.started, 6)
+        if not self.is_test:
+            between_tests()
+        self.hits.update(hits.drain())
+        hits.map[record.IN_TEST] = 0
+        emit(
+            "finish",
+            outcome=self.outcome,
+            seconds=seconds,
+            message=self.message[-MESSAGE_LIMIT:],
+            byAssertion=self.by_assertion,
+            hits=self.hits,
+            asked=watch.asked,
+        )
+        watch.asked.clear()

@@ -1,0 +1,218 @@
+"""Turns unittest's results into events, under whichever runner drives the suites: its own, Django's, a script."""
+
+from __future__ import annotations
+
+import os
+import sys
+import traceback
+import unittest
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from . import session
+from .record import Real, hits
+from .session import Attempt, Test
+
+# unittest and pytest leave this module's frames out of tracebacks.
+__unittest = True
+
+ORIGIN = "_verdiff_origin"
+OUTCOMES = {
+    "addSuccess": "passed",
+    "addFailure": "failed",
+    "addError": "failed",
+    "addSubTest": "failed",
+    "addUnexpectedSuccess": "failed",
+    "addSkip": "skipped",
+    "addExpectedFailure": "expectedFailure",
+}
+
+
+def cases(suite: Any) -> Iterator[Any]:
+    if isinstance(suite, unittest.BaseTestSuite):
+        for member in suite:
+            yield from cases(member)
+    elif suite is not None:
+        yield suite
+
+
+def _module_file(name: str) -> str:
+    stems = [os.path.join(folder, *name.split(".")) for folder in sys.path]
+    files = [stem + ending for stem in stems for ending in (".py", "/__init__.py")]
+    return session.project_path(next(filter(os.path.isfile, files), name))
+
+
+def describe(case: Any) -> Test:
+    kind = type(case)
+    if kind.__module__ == "unittest.loader":
+        # The loader's stand-in for a module that failed to import, or that skipped itself.
+        return Test(case._testMethodName, _module_file(case._testMethodName))
+    if doctest := getattr(case, "_dt_test", None):
+        return Test(case.id(), session.project_path(doctest.filename), doctest.name, doctest=True)
+    file = getattr(case, ORIGIN, None) or getattr(sys.modules.get(kind.__module__), "__file__", kind.__module__)
+    method = getattr(case, "_testMethodName", "runTest")
+    name = case.id() if isinstance(case, unittest.FunctionTestCase) else f"{kind.__name__}.{method}"
+    return Test(case.id(), session.project_path(file), name)
+
+
+def _keep_wanted(suite: Any) -> int:
+    """Takes out the tests that verdiff does not run, and counts those that the settings exclude."""
+    excluded, kept = 0, []
+    for member in suite:
+        if isinstance(member, unittest.BaseTestSuite):
+            excluded += _keep_wanted(member)
+        elif member is None:
+            continue
+        elif session.is_excluded(*(test := describe(member))[1:4]):
+            excluded += 1
+            continue
+        elif not (session.wants(test) if test.name else session.wants_file(test.file)):
+            continue
+        kept.append(member)
+    suite._tests = kept
+    return excluded
+
+
+class Adapter:
+    """Stands between the suites and the runner's result object."""
+
+    # Set while pytest runs: it drives unittest's cases itself.
+    muted = False
+    current: Adapter | None = None
+
+    def __init__(self, result: Any, suite: Any) -> None:
+        state = {"result": result, "pid": Real.getpid(), "attempt": None, "last": None, "shared": {}}
+        vars(self).update(state, members=[(type(case), describe(case)) for case in cases(suite)])
+
+    def __setattr__(self, name: str, value: object) -> None:
+        setattr(self.result, name, value)
+
+    def __getattr__(self, name: str) -> Any:
+        target = getattr(self.result, name)
+        if name not in OUTCOMES:
+            return target
+
+        def forward(case: Any, *details: Any, **named: Any) -> Any:
+            self.take(name, case, (*details, *named.values()))
+            return target(case, *details, **named)
+
+        return forward
+
+    def startTest(self, case: Any) -> None:
+        if self.attempt is None:
+            vars(self).update(attempt=Attempt(describe(case)), case=case)
+        self.result.startTest(case)
+
+    def stopTest(self, case: Any) -> None:
+        self.result.stopTest(case)
+        if (attempt := self.attempt) is not None and case is self.case:
+            for owner in (type(case), type(case).__module__):
+                attempt.hits.update(self.shared.get(owner, ()))
+            vars(self).update(attempt=None, last=attempt)
+            attempt.finish()
+
+    def take(self, method: str, case: Any, details: tuple[Any, ...]) -> None:
+        detail = details[-1] if details else ""
+        if detail is None or (method == "addSkip" and hasattr(case, "test_case")):
+            # A subtest counts only by failing.
+            return
+        is_error = isinstance(detail, tuple)
+        message = "".join(traceback.format_exception_only(*detail[:2])) if is_error else str(detail)
+        by_assertion = is_error and issubclass(detail[0], AssertionError)
+        if self.attempt is not None:
+            attempts: Iterator[Attempt] = iter([self.attempt])
+        else:
+            attempts = map(Attempt, self.affected_by(case))
+        for attempt in attempts:
+            outcome = OUTCOMES[method]
+            if outcome == "failed" and not attempt.test.name:
+                outcome = "uncollectable"
+            attempt.settle(outcome, message.strip(), by_assertion)
+            if attempt is not self.attempt:
+                vars(self)["last"] = attempt
+                attempt.finish()
+
+    def affected_by(self, case: Any) -> list[Test]:
+        """The tests that a result is for, when none is running: a class's or module's fixture has many."""
+        if isinstance(case, unittest.TestCase):
+            return [describe(case)]
+        owner = case.id().partition("(")[2].rstrip(")")
+        names = lambda kind: (kind.__module__, f"{kind.__module__}.{kind.__qualname__}")  # noqa: E731
+        return [test for kind, test in self.members if owner in names(kind)]
+
+
+def _run_each(run: Callable[..., Any]) -> Callable[[list[Any]], Iterator[Attempt]]:
+    def run_each(chosen: list[Any]) -> Iterator[Attempt]:
+        for case in chosen:
+            suite = unittest.TestSuite([case])
+            adapter = Adapter.current = Adapter(unittest.TestResult(), suite)
+            run(suite, adapter)
+            if adapter.last is not None:
+                yield adapter.last
+
+    return run_each
+
+
+def _observed(run: Callable[..., Any], run_suite: Callable[..., Any]) -> Callable[..., Any]:
+    def observed_run(self: Any, result: Any = None, *more: Any, **named: Any) -> Any:
+        outer = Adapter.current
+        if Adapter.muted or result is None or hits.in_test() or (outer and outer.pid == Real.getpid()):
+            return run(self, result, *more, **named)
+        runner = "django" if "django.test.runner" in sys.modules else "unittest"
+        arguments = [argument for argument in sys.argv[1:] if argument not in ("discover", "test", "-v", "-q")]
+        session.begin(runner, [f"{runner} was given `{' '.join(arguments)}`"] if arguments else [])
+        excluded = _keep_wanted(self) if isinstance(self, unittest.BaseTestSuite) else 0
+        # After a fork, the result is still the parent's adapter.
+        result = result.result if isinstance(result, Adapter) else result
+        result.failfast = False
+        adapter = Adapter.current = Adapter(result, self)
+        session.found([test for _, test in adapter.members if test.name], False, excluded)
+        try:
+            if session.orders["mutants"]:
+                from . import mutants
+
+                mutants.try_all([(describe(case), case) for case in cases(self)], _run_each(run_suite))
+            else:
+                run(self, adapter, *more, **named)
+        finally:
+            Adapter.current = outer
+        session.end()
+        return result
+
+    return observed_run
+
+
+def _shared(set_up: Callable[..., Any], owner: Callable[[Any], object]) -> Callable[..., Any]:
+    """A class's or module's set-up runs once, for every test in it."""
+
+    def observed_set_up(self: Any, case: Any, result: Any) -> None:
+        if not isinstance(result, Adapter) or result.attempt is not None or owner(case) in result.shared:
+            set_up(self, case, result)
+            return
+        session.between_tests()
+        set_up(self, case, result)
+        result.shared[owner(case)] = session.between_tests()
+
+    return observed_set_up
+
+
+def install() -> None:
+    suite: Any = unittest.TestSuite
+    case: Any = unittest.TestCase
+    loader: Any = unittest.TestLoader
+    suite.run, case.run = _observed(suite.run, suite.run), _observed(case.run, suite.run)
+    suite._handleClassSetUp = _shared(suite._handleClassSetUp, type)
+    suite._handleModuleFixture = _shared(suite._handleModuleFixture, lambda case: type(case).__module__)
+    load = loader.loadTestsFromModule
+
+    def load_with_origin(self: Any, module: Any, *more: Any, **named: Any) -> Any:
+        """A test belongs to the file that it was found in, as under pytest, wherever its class is defined."""
+        tests = load(self, module, *more, **named)
+        file = getattr(module, "__file__", None)
+        for found in cases(tests):
+            is_imported = type(found).__module__ != module.__name__ and type(found) in vars(module).values()
+            if file and is_imported and not hasattr(found, ORIGIN):
+                setattr(found, ORIGIN, file)
+        return tests
+
+    loader.loadTestsFromModule = load_with_origin

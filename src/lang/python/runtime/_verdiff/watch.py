@@ -1,0 +1,90 @@
+"""Notices what probes cannot: files opened, variables missed, other copies loaded, uncaught errors."""
+
+from __future__ import annotations
+
+import atexit
+import os
+import sys
+
+from . import record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from types import FrameType
+    from typing import Any
+
+# As the process found it, before a runner or the project added anything.
+environment_at_start = dict(os.environ)
+# Dropped variables that the project asked for, since the runner last took them.
+asked: set[str] = set()
+
+_dropped = {os.fsencode(name) for name in record.plan["dropped"]}
+_watched: list[str] = record.plan["watched"]
+_watched_names = {path.rpartition("/")[2] for path in _watched}
+_reported: set[tuple[str, ...]] = set()
+
+
+def _callers() -> Iterator[str]:
+    """The project's files on the stack, back to the nearest import."""
+    frame: FrameType | None = sys._getframe(2)
+    while frame is not None and "importlib._bootstrap" not in frame.f_code.co_filename:
+        if path := record.relative(frame.f_code.co_filename):
+            yield path
+        frame = frame.f_back
+
+
+def _on_open(event: str, arguments: tuple[Any, ...]) -> None:
+    if event != "open" or isinstance(arguments[0], int):
+        return
+    path = os.fsdecode(arguments[0])
+    if path.rpartition("/")[2] not in _watched_names:
+        return
+    file = record.relative(os.path.realpath(path))
+    if file in _watched:
+        for caller in _callers():
+            if (file, caller) not in _reported:
+                _reported.add((file, caller))
+                record.emit("opened", file=file, by=caller)
+
+
+class _Variables(dict):  # type: ignore[type-arg]
+    def __missing__(self, name: bytes) -> bytes:
+        if name in _dropped and any(_callers()):
+            asked.add(os.fsdecode(name))
+        raise KeyError(name)
+
+
+def report_other_copies() -> None:
+    for name, (file, tail, base_size) in record.plan["modules"].items():
+        try:
+            path = object.__getattribute__(sys.modules[name], "__dict__")["__file__"]
+            if not path.endswith("/" + tail) or os.path.samefile(path, f"{record.ROOT}/{file}"):
+                continue
+            # A lone module may merely share its name with an installed one.
+            if "/" in tail or os.path.getsize(path) == base_size:
+                record.emit("otherCopy", file=file, path=path)
+        except (KeyError, AttributeError, OSError):
+            continue
+
+
+def _at_exit() -> None:
+    report_other_copies()
+    error = getattr(sys, "last_value", None)
+    if error is None or record.hits.in_test():
+        return
+    import traceback
+
+    files = [record.relative(frame.filename) for frame in traceback.extract_tb(error.__traceback__)]
+    if own := [file for file in files if file]:
+        text = "".join(traceback.format_exception(type(error), error, error.__traceback__))
+        record.emit("uncaught", file=own[-1], message=text[-4000:])
+
+
+def install() -> None:
+    atexit.register(_at_exit)
+    if _watched:
+        sys.addaudithook(_on_open)
+    if _dropped:
+        variables = _Variables(vars(os.environ)["_data"])
+        vars(os.environ)["_data"] = vars(os.environb)["_data"] = variables

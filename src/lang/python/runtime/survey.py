@@ -1,0 +1,80 @@
+"""Describes the interpreter, and compiles the changed files with it. No code of the project runs.
+
+Started as `python -I -S survey.py QUESTION ANSWER`; both are JSON files.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import site
+import sys
+import warnings
+from importlib.machinery import SourceFileLoader
+from importlib.util import find_spec
+
+RUNTIME = os.path.dirname(os.path.abspath(__file__))
+# Every process of a run imports these, from a folder that it cannot write bytecode to.
+ALWAYS_IMPORTED = ("__init__", "record", "loader", "watch")
+
+
+def syntax_error(path: str) -> dict[str, object] | None:
+    with open(path, "rb") as file:
+        source = file.read()
+    try:
+        compile(source, path, "exec", dont_inherit=True)
+    except SyntaxError as error:
+        return {"line": error.lineno or 1, "message": error.msg}
+    except (ValueError, RecursionError, MemoryError) as error:
+        return {"line": 1, "message": str(error) or "the code is nested too deeply"}
+    return None
+
+
+def is_installed(name: str) -> bool:
+    try:
+        return find_spec(name) is not None
+    except (ImportError, ValueError):
+        return False
+
+
+def editable_folders() -> list[str]:
+    """The folders behind setuptools' editable finders, which `sys.path` does not list."""
+    finders = [module for name, module in sys.modules.items() if name.startswith("__editable__")]
+    return [os.path.dirname(path) for finder in finders for path in getattr(finder, "MAPPING", {}).values()]
+
+
+def main(question_path: str, answer_path: str) -> None:
+    with open(question_path, encoding="utf-8") as file:
+        question = json.load(file)
+    warnings.simplefilter("ignore")
+    errors = {}
+    for name, (candidate, base) in question["sources"].items():
+        if error := syntax_error(candidate):
+            errors[name] = {**error, "onBase": base is not None and syntax_error(base) is not None}
+    for name in ALWAYS_IMPORTED:
+        SourceFileLoader(name, os.path.join(RUNTIME, "_verdiff", f"{name}.py")).get_code(name)
+
+    # A `sitecustomize` may be the project's.
+    vars(site).update(execsitecustomize=lambda: None, execusercustomize=lambda: None)
+    site.main()
+    user_site = site.getusersitepackages()
+    extra = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    sys.path += [folder for folder in extra if os.path.isabs(folder)]
+    if sys.prefix == sys.base_prefix and os.path.isdir(user_site):
+        site.addsitedir(user_site)
+    answer = {
+        "executable": sys.executable,
+        "version": list(sys.version_info[:3]),
+        "prefixes": [sys.prefix, sys.base_prefix],
+        "importPath": [folder for folder in sys.path + editable_folders() if os.path.exists(folder)],
+        "sitePackages": [folder for folder in site.getsitepackages() if os.path.isdir(folder)],
+        "installed": [name for name in question["modules"] if is_installed(name)],
+        "standard": sorted(getattr(sys, "stdlib_module_names", ())),
+        "syntaxErrors": errors,
+    }
+    with open(answer_path, "w", encoding="utf-8") as file:
+        json.dump(answer, file)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,38 @@
+//! Paths inside a project, as text with `/` between the parts. The root is the empty path.
+
+pub fn name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+pub fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(parent, _)| parent)
+}
+
+pub fn join(folder: &str, name: &str) -> String {
+    if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
+}
+
+/// The folders above a path, nearest first, without the root.
+pub fn folders(path: &str) -> impl Iterator<Item = &str> {
+    path.rmatch_indices('/').map(|(at, _)| &path[..at])
+}
+
+pub fn is_under(path: &str, folder: &str) -> bool {
+    folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
+}
+
+/// Whether a folder has a name that people give to tests. A name alone proves nothing.
+pub fn is_named_for_tests(folder: &str) -> bool {
+    let name = name(folder).trim_matches('_');
+    // Further down, these are as often part of the product.
+    (matches!(name, "t" | "spec" | "specs" | "testing") && parent(folder).is_empty())
+        || matches!(name, "e2e" | "testsuite" | "unittests")
+        || name.split(['_', '-']).any(|word| matches!(word, "test" | "tests"))
+}
+
+/// A guess, for use before any run has shown which files yield tests.
+pub fn looks_like_test(path: &str) -> bool {
+    let name = name(path);
+    name.split(['_', '.', '-']).any(|word| matches!(word, "test" | "tests" | "spec" | "conftest"))
+        || folders(path).any(is_named_for_tests)
+}

@@ -1,0 +1,190 @@
+//! Lists the user's checkout, once. It is only ever read.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::Metadata;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use git2::{ErrorCode, Repository};
+use walkdir::WalkDir;
+
+use crate::control::Control;
+use crate::error::{Context, Error, Result};
+use crate::limits;
+
+/// Linters' caches, which no suite reads.
+const NOT_COPIED: [&str; 2] = [".mypy_cache", ".ruff_cache"];
+/// What running the tests leaves behind. It is copied, but is no part of any change.
+const LEFT_BY_RUNS: [&str; 5] = ["__pycache__", ".pytest_cache", ".hypothesis", ".coverage", ".DS_Store"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Folder,
+    File,
+    Link,
+}
+
+#[derive(Debug)]
+pub struct Entry {
+    /// From the top of the repository.
+    pub path: PathBuf,
+    pub kind: Kind,
+    pub permissions: u32,
+    pub size: u64,
+    pub modified: SystemTime,
+}
+
+impl Entry {
+    pub fn key(&self) -> &[u8] {
+        self.path.as_os_str().as_bytes()
+    }
+
+    pub fn is_left_by_runs(&self) -> bool {
+        self.path.iter().any(|part| LEFT_BY_RUNS.iter().any(|name| part == *name))
+    }
+}
+
+/// A file's identity, whatever it is called.
+pub type Inode = (u64, u64);
+
+pub fn inode(metadata: &Metadata) -> Inode {
+    (metadata.dev(), metadata.ino())
+}
+
+#[derive(Debug)]
+pub struct Checkout {
+    /// The top of the repository, or the project's folder if there is none.
+    pub top: PathBuf,
+    pub project: PathBuf,
+    /// The project's path from the top: empty, or ending in `/`.
+    pub prefix: String,
+    /// Folders come before what is in them.
+    pub entries: Vec<Entry>,
+    /// Virtual environments and `node_modules`, which trees share read-only.
+    pub shared: Vec<PathBuf>,
+    /// The folders that have a `.git`.
+    pub repositories: Vec<PathBuf>,
+    pub is_repository: bool,
+    /// Git's id and mode for each file that it tracks or would add.
+    pub state: super::state::State,
+}
+
+impl Checkout {
+    /// `own` are files that verdiff itself writes, such as its report and its cache.
+    pub fn open(folder: &Path, own: &BTreeSet<Inode>, control: &Control) -> Result<Self> {
+        let project = folder.canonicalize().on("open", folder)?;
+        let repository = discover(&project)?;
+        let top = match repository.as_ref().and_then(Repository::workdir) {
+            Some(top) => top.canonicalize().on("open", top)?,
+            None => project.clone(),
+        };
+        let prefix =
+            project.strip_prefix(&top).ok().and_then(Path::to_str).filter(|_| top.to_str().is_some());
+        let prefix =
+            prefix.ok_or_else(|| Error::new(format!("the path {} is not UTF-8", project.display())))?;
+        let mut checkout = Self {
+            prefix: if prefix.is_empty() { String::new() } else { format!("{prefix}/") },
+            top,
+            project,
+            entries: Vec::new(),
+            shared: Vec::new(),
+            repositories: Vec::new(),
+            is_repository: repository.is_some(),
+            state: BTreeMap::new(),
+        };
+        if let Some(repository) = &repository {
+            checkout.state = super::state::of_index(repository)?;
+        }
+        checkout.walk(own, control)?;
+        super::state::refresh(&mut checkout, repository.as_ref())?;
+        Ok(checkout)
+    }
+
+    pub fn repository(&self) -> Result<Option<Repository>> {
+        Ok(self.is_repository.then(|| Repository::open(&self.top)).transpose()?)
+    }
+
+    fn is_tracked(&self, path: &Path) -> bool {
+        self.state.contains_key(path.as_os_str().as_bytes())
+    }
+
+    /// A committed environment is the repository's own content, and is treated as such.
+    fn is_shared(&self, folder: &Path) -> bool {
+        let inside = [folder.as_os_str().as_bytes(), b"/"].concat();
+        let is_tracked =
+            || self.state.range(inside.clone()..).next().is_some_and(|it| it.0.starts_with(&inside));
+        let is_environment =
+            ["pyvenv.cfg", "conda-meta"].iter().any(|mark| self.top.join(folder).join(mark).exists());
+        (folder.ends_with("node_modules") || is_environment) && !is_tracked()
+    }
+
+    fn walk(&mut self, own: &BTreeSet<Inode>, control: &Control) -> Result<()> {
+        let top = self.top.clone();
+        let mut walk = WalkDir::new(&top).min_depth(1).sort_by_file_name().into_iter();
+        while let Some(found) = walk.next() {
+            control.check()?;
+            // A folder that the user cannot read is one that their tests cannot read.
+            let Ok(found) = found else { continue };
+            let Ok(metadata) = found.path().symlink_metadata() else { continue };
+            let path = found.path().strip_prefix(&top).on("list", found.path())?.to_owned();
+            let name = found.file_name();
+            let is_own = own.contains(&inode(&metadata)) && !self.is_tracked(&path);
+            if name == ".git" {
+                self.repositories.push(path.with_file_name(""));
+            } else if metadata.is_dir() && self.is_shared(&path) {
+                self.shared.push(path);
+            } else if !is_own && !NOT_COPIED.iter().any(|cache| name == *cache) {
+                self.add(path, &metadata)?;
+                continue;
+            }
+            if metadata.is_dir() {
+                walk.skip_current_dir();
+            }
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, path: PathBuf, metadata: &Metadata) -> Result<()> {
+        if self.entries.len() == limits::ENTRIES {
+            return Err(Error::new(format!("{} holds over {} files", self.top.display(), limits::ENTRIES))
+                .cure("Run verdiff in the project's own folder, or in a clean clone."));
+        }
+        let kind = match metadata.file_type() {
+            kind if kind.is_dir() => Kind::Folder,
+            kind if kind.is_symlink() => Kind::Link,
+            kind if kind.is_file() => Kind::File,
+            _ => return Ok(()),
+        };
+        let modified = metadata.modified().on("read", &path)?;
+        self.entries.push(Entry {
+            path,
+            kind,
+            permissions: metadata.mode() & 0o777,
+            size: metadata.len(),
+            modified,
+        });
+        Ok(())
+    }
+}
+
+/// The repository that the folder belongs to. One that ignores the folder is not its repository.
+fn discover(project: &Path) -> Result<Option<Repository>> {
+    let repository = match Repository::discover(project) {
+        Ok(repository) => repository,
+        Err(error) if error.code() == ErrorCode::NotFound => return Ok(None),
+        Err(error) if error.code() == ErrorCode::Owner => {
+            return Err(
+                Error::from(error).cure("If you trust it: git config --global --add safe.directory PATH")
+            );
+        }
+        Err(error) => return Err(error.into()),
+    };
+    let top = repository.workdir().and_then(|top| top.canonicalize().ok());
+    let Some(inside) = top.and_then(|top| Some(project.strip_prefix(top).ok()?.to_owned())) else {
+        return Err(Error::new("this git repository has no working tree").cure("Run verdiff in a checkout."));
+    };
+    let is_ignored = !inside.as_os_str().is_empty() && repository.is_path_ignored(&inside)?;
+    Ok((!is_ignored).then_some(repository))
+}

@@ -1,0 +1,166 @@
+//! The pipeline: intake → analysis → (plan → run → evidence)* → judge → report.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use sha2::{Digest, Sha256};
+
+use crate::change::Side;
+use crate::control::Control;
+use crate::error::{Error, Result};
+use crate::evidence::{Evidence, Exit, Purpose};
+use crate::intake::{self, Source};
+use crate::judge;
+use crate::lang::{self, Depth, Language};
+use crate::obligation::Analysis;
+use crate::plan::{self, Aim};
+use crate::policy::{self, Waiver};
+use crate::project::Project;
+use crate::report::{self, Environment, Frame, Report, Subject};
+use crate::runs::Runner;
+use crate::runs::cache::{self, Cache};
+use crate::sandbox::{Access, Sandbox};
+use crate::settings::{Drift, Options, Settings};
+use crate::tree::checkout::{Checkout, Inode, inode};
+use crate::tree::scratch::Scratch;
+use crate::tree::state::tree_id;
+
+/// A change, and how to judge it.
+#[derive(Clone, Debug)]
+pub struct Question {
+    pub folder: PathBuf,
+    pub source: Source,
+    pub options: Options,
+    pub access: Access,
+    pub cache_dir: Option<PathBuf>,
+    pub affected: bool,
+    pub fail_fast: bool,
+    pub waivers: Vec<Waiver>,
+    /// What this command reads and writes is no part of the change, even inside the project.
+    pub own_files: BTreeSet<Inode>,
+}
+
+pub struct Answer {
+    pub report: Report,
+    /// The clean git diff of what was judged.
+    pub diff: Vec<u8>,
+}
+
+pub fn verify(question: &Question, control: &Control) -> Result<Answer> {
+    let session = Session::open(question, control)?;
+    let settings = &session.project.settings;
+    let reach = question.affected || question.fail_fast;
+    let analysis = session
+        .analyse(Depth { reach, whole_base: question.affected || settings.drift == Drift::Project })?;
+    let (mut frame, diff) = session.frame()?;
+    let runner = session.runner(&analysis, &frame);
+    let witnesses_first = question.fail_fast && runner.has_cached_base();
+    let aim =
+        Aim { level: settings.level, affected: question.affected, witnesses_first, cores: runner.cores() };
+
+    let mut evidence = Evidence::default();
+    while let requests = plan::next(&analysis, &evidence, aim)
+        && !requests.is_empty()
+    {
+        runner.make(requests, &mut evidence)?;
+        session.check_the_command_exists(&evidence)?;
+    }
+
+    let judgement = judge::judge(&analysis, &evidence, aim);
+    frame.read_texts(&session.project, &analysis, &judgement.findings);
+    let mut report = report::assemble(&analysis, &evidence, &judgement, &frame);
+    policy::apply(&mut report, settings, &question.waivers);
+    Ok(Answer { report, diff })
+}
+
+/// A project with its change read, its toolchain found and its sandbox ready.
+pub struct Session {
+    pub project: Project,
+    pub sandbox: Sandbox,
+    pub languages: Vec<Box<dyn Language>>,
+    pub command: String,
+    cache: Option<PathBuf>,
+    scratch: Scratch,
+}
+
+impl Session {
+    pub fn open(question: &Question, control: &Control) -> Result<Self> {
+        control.say("reading the change");
+        let scratch = Scratch::new()?;
+        let cache = question.cache_dir.clone().or_else(cache::default_folder);
+        let private: Vec<&std::path::Path> =
+            cache.iter().map(PathBuf::as_path).chain([scratch.path()]).collect();
+        let own = private.iter().filter_map(|folder| folder.metadata().ok()).map(|it| inode(&it));
+        let checkout =
+            Checkout::open(&question.folder, &own.chain(question.own_files.clone()).collect(), control)?;
+        let intake = intake::read(&question.source, &checkout)?;
+        let settings = Settings::new(&question.options, intake.settings.as_deref())?;
+        let project = Project::new(checkout, intake, settings);
+        let sandbox = Sandbox::new(&question.access, &private, control)?;
+        control.say("checking syntax and imports");
+        let languages = lang::find(&project, &sandbox, scratch.path())?;
+        let command = lang::command(&project, &languages)?;
+        Ok(Self { project, sandbox, languages, command, cache, scratch })
+    }
+
+    pub fn analyse(&self, depth: Depth) -> Result<Analysis> {
+        lang::analyse(&self.project, &self.languages, &self.command, depth)
+    }
+
+    pub fn runner<'a>(&'a self, analysis: &'a Analysis, frame: &Frame) -> Runner<'a> {
+        let mut runner = Runner::new(
+            &self.project,
+            analysis,
+            &self.languages,
+            &self.sandbox,
+            self.scratch.path(),
+            &self.command,
+        );
+        if let Some(folder) = self.cache.clone() {
+            runner.use_cache(Cache { folder }, &frame.subject.base_tree);
+        }
+        runner
+    }
+
+    /// What is being judged and where, with the change as a clean diff.
+    pub fn frame(&self) -> Result<(Frame, Vec<u8>)> {
+        let Project { checkout, intake, settings, .. } = &self.project;
+        let diff = intake::emit::git_diff(&intake.change, &checkout.prefix)?;
+        let tree = |side| tree_id(checkout, &intake.change, intake.on_disk, side).map(|id| id.to_string());
+        let subject = Subject {
+            base_tree: tree(Side::Base)?,
+            candidate_tree: tree(Side::Candidate)?,
+            diff: hex::encode(Sha256::digest(&diff)),
+            commit: intake.head_commit.clone(),
+            base_commit: intake.base_commit.clone(),
+            folder: checkout.prefix.trim_end_matches('/').to_owned(),
+        };
+        let environment = Environment {
+            command: self.command.clone(),
+            setup: settings.setup.clone(),
+            interpreters: self.languages.iter().map(|language| language.interpreter()).collect(),
+            runners: Vec::new(),
+            isolation: self.sandbox.access.isolation,
+            network: self.sandbox.shares_the_network(),
+            bound: self.sandbox.access.bind.clone(),
+            variables: self.sandbox.environment.passed.keys().cloned().collect(),
+        };
+        let (level, notes) = (settings.level, intake.change.notes.clone());
+        Ok((Frame { subject, environment, level, notes, texts: Default::default() }, diff))
+    }
+
+    /// A command or runner that is not installed says nothing about the change.
+    pub fn check_the_command_exists(&self, evidence: &Evidence) -> Result<()> {
+        let Some(base) = evidence.run(Purpose::Base) else { return Ok(()) };
+        let last_line = base.output.trim_end().lines().next_back().unwrap_or_default();
+        // 127 is the shell's code for a command that it cannot find; `python -m` says so in words.
+        let is_missing = base.exit == Exit::Failure(127)
+            || (last_line.contains(": No module named") && !last_line.contains("Error"));
+        if is_missing && evidence.runs.iter().all(|(_, run)| run.runners.is_empty()) {
+            return Err(Error::new(format!("`{}` cannot run: {last_line}", self.command)).cure(
+                "Install it, or activate the environment that has it. If it lies in your home folder, show it to the sandbox with --bind.",
+            ));
+        }
+        Ok(())
+    }
+}
