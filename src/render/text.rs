@@ -183,7 +183,9 @@ pub fn report(report: &Report) -> String {
         page.line(format!("Red without the change, green with it: {}", some_of(&report.proving_tests)));
     }
     page.notes(&report.notes);
-    for unmet in &report.policy.unmet { page.put(BOLD, "Policy: ").line(unmet); }
+    for unmet in &report.policy.unmet {
+        page.put(BOLD, "Policy: ").line(unmet);
+    }
     if report.verdict == Verdict::Unproven && report.policy.exit_code == 0 {
         page.put(BOLD, "Policy: ").line("every finding is allowed or waived, so the exit code is 0.");
     }

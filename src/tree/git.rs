@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use git2::{Config, ConfigLevel, Repository};
+use git2::{Config, Repository};
 use walkdir::WalkDir;
 
 use crate::error::{Context, Result};
@@ -62,7 +62,7 @@ pub fn copy(original: &Path, copy: &Path, number: usize, sandbox: &Sandbox) -> R
 fn write_settings(repository: &Repository, path: &Path) -> Result<()> {
     let settings = repository.config()?;
     fs::write(path, "").on("write", path)?;
-    let mut private = Config::open(path)?.open_level(ConfigLevel::Highest)?;
+    let mut private = Config::open(path)?;
     for name in KEPT_SETTINGS {
         if let Ok(value) = settings.get_string(name) {
             private.set_str(name, &value)?;
