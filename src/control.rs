@@ -44,6 +44,13 @@ impl Control {
         }
     }
 
+    /// The same control, with its progress shown as part of something larger.
+    pub fn within(&self, place: String) -> Self {
+        let within =
+            |outer: Progress| Arc::new(move |line: &str| outer(&format!("{place} · {line}"))) as Progress;
+        Self { progress: self.progress.clone().map(within), ..self.clone() }
+    }
+
     pub fn block_on<T>(&self, future: impl Future<Output = T>) -> T {
         self.runtime.block_on(future)
     }

@@ -82,7 +82,7 @@ impl Project {
         if let Some(version) = self.changed(side, path) {
             return version.mode.is_regular().then(|| Cow::Borrowed(&version.contents[..]));
         }
-        let on_disk = self.checkout.project.join(path);
+        let on_disk = self.checkout.on_disk(&std::path::Path::new(&self.checkout.prefix).join(path));
         let is_source =
             || on_disk.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() <= limits::SOURCE_BYTES);
         (self.has(side, path) && is_source()).then(|| fs::read(&on_disk).ok().map(Cow::Owned))?

@@ -91,9 +91,9 @@ impl Session {
         let private: Vec<&std::path::Path> =
             cache.iter().map(PathBuf::as_path).chain([scratch.path()]).collect();
         let own = private.iter().filter_map(|folder| folder.metadata().ok()).map(|it| inode(&it));
-        let checkout =
+        let mut checkout =
             Checkout::open(&question.folder, &own.chain(question.own_files.clone()).collect(), control)?;
-        let intake = intake::read(&question.source, &checkout)?;
+        let intake = intake::read(&question.source, &mut checkout, scratch.path())?;
         let settings = Settings::new(&question.options, intake.settings.as_deref())?;
         let project = Project::new(checkout, intake, settings);
         let sandbox = Sandbox::new(&question.access, &private, control)?;

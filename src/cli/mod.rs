@@ -1,5 +1,6 @@
 //! The command line: parses it, runs one command, and turns the outcome into an exit code.
 
+mod adopt;
 mod doctor;
 mod output;
 mod verify;
@@ -38,6 +39,10 @@ enum Command {
     Verify(verify::Verify),
     /// Before a change is applied, list the tests that execute what it will touch
     Map(verify::Map),
+    /// Run the suite once in the sandbox, and propose a verdiff.toml
+    Init(adopt::Init),
+    /// Judge each commit of a range against its parent, and sum up
+    Replay(adopt::Replay),
     /// Check the sandbox, the interpreter and the test runner
     Doctor(doctor::Doctor),
     /// Print the JSON schema of the report
@@ -72,6 +77,8 @@ async fn run(command: Command) -> Result<u8> {
         Command::Verify(command) => command.run().await,
         Command::Map(command) => command.run().await,
         Command::Doctor(command) => command.run().await,
+        Command::Init(command) => command.run().await,
+        Command::Replay(command) => command.run().await,
         Command::Schema => output::print_json(&schemars::schema_for!(crate::report::Report)).map(|()| 0),
     }
 }

@@ -9,12 +9,12 @@ use super::{output, supervised};
 use crate::error::Result;
 use crate::intake::Source;
 use crate::policy::{self, Waiver};
-use crate::render;
 use crate::rules::Verdict;
 use crate::sandbox::Access;
 use crate::settings::Options;
 use crate::tree::checkout::inode;
 use crate::verify::Question;
+use crate::{render, store};
 
 /// With neither flag, the change is the uncommitted work, untracked files included.
 #[derive(Args)]
@@ -43,7 +43,7 @@ pub struct Running {
 impl Running {
     /// `outputs` are the files that the command will write.
     pub fn question(self, source: Source, outputs: &[&Path]) -> Result<Question> {
-        outputs.iter().try_for_each(|path| output::check_writable(path))?;
+        outputs.iter().try_for_each(|path| store::check_writable(path))?;
         let streams =
             [std::io::stdout().as_fd().try_clone_to_owned(), std::io::stderr().as_fd().try_clone_to_owned()];
         let redirected = streams.into_iter().flatten().map(|stream| std::fs::File::from(stream).metadata());
@@ -145,8 +145,8 @@ impl Verify {
         let answer = supervised(move |control| crate::verify::verify(&question, control)).await?;
         let report = &answer.report;
         self.shown.print(report, &report.witnesses, || render::text::report(report))?;
-        self.out.iter().try_for_each(|path| output::write(path, output::json(report).as_bytes()))?;
-        self.emit_diff.iter().try_for_each(|path| output::write(path, &answer.diff))?;
+        self.out.iter().try_for_each(|path| store::write(path, store::json(report).as_bytes()))?;
+        self.emit_diff.iter().try_for_each(|path| store::write(path, &answer.diff))?;
         Ok(report.policy.exit_code)
     }
 }

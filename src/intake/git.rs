@@ -61,6 +61,42 @@ fn list(repository: &Repository, tree: &Tree, folder: &[u8], state: &mut State) 
     Ok(())
 }
 
+/// Makes the listing show a commit's files, unpacked in `scratch`, beside those that git ignores.
+pub fn turn_back(
+    checkout: &mut Checkout,
+    repository: &Repository,
+    commit: &Commit,
+    scratch: &Path,
+) -> Result<()> {
+    let (mut state, folder) = (State::new(), scratch.join("commit"));
+    list(repository, &commit.tree()?, b"", &mut state)?;
+    let mut unpacked = Vec::new();
+    for (key, blob) in state
+        .iter()
+        .filter(|(key, blob)| checkout.state.get(*key) != Some(blob) && blob.mode != Mode::Submodule)
+    {
+        let path = checked_path(key)?;
+        let contents = repository.find_blob(blob.id)?.content().to_vec();
+        crate::tree::write(
+            &Version { path: path.clone(), mode: blob.mode, contents },
+            &folder,
+            Path::new(&path),
+        )?;
+        unpacked.push(path.into());
+    }
+    checkout.replace(state, folder, unpacked)
+}
+
+/// A tree can hold what git itself would refuse to check out.
+fn checked_path(key: &[u8]) -> Result<String> {
+    let path = String::from_utf8(key.to_vec())
+        .map_err(|_| Error::new(format!("the name {} is not UTF-8", String::from_utf8_lossy(key))))?;
+    if path.split('/').any(|part| matches!(part, "" | "." | "..") || part.eq_ignore_ascii_case(".git")) {
+        return Err(Error::new(format!("a commit has a path outside the project or into .git: {path}")));
+    }
+    Ok(path)
+}
+
 /// What the working tree, untracked files included, changes against a commit.
 pub fn read(checkout: &Checkout, repository: &Repository, base: Option<&Commit>) -> Result<Change> {
     let mut old = State::new();
@@ -72,18 +108,13 @@ pub fn read(checkout: &Checkout, repository: &Repository, base: Option<&Commit>)
         paths.filter(|path| old.get(*path) != checkout.state.get(*path)).collect();
     let (mut change, mut outside, mut total) = (Change::default(), Vec::new(), 0);
     for key in paths {
-        let from_top = String::from_utf8(key.clone())
-            .map_err(|_| Error::new(format!("the name {} is not UTF-8", String::from_utf8_lossy(key))))?;
+        let from_top = checked_path(key)?;
         let Some(path) = from_top.strip_prefix(&checkout.prefix) else {
             outside.push(from_top);
             continue;
         };
-        // A tree that git itself would refuse to check out.
-        if path.split('/').any(|part| matches!(part, "" | "." | "..") || part.eq_ignore_ascii_case(".git")) {
-            return Err(Error::new(format!("the base has a path outside the project or into .git: {path}")));
-        }
         let mut version = |blob: &Blob, is_old: bool| -> Result<Version> {
-            let on_disk = checkout.top.join(&from_top);
+            let on_disk = checkout.on_disk(Path::new(&from_top));
             let size = match blob.mode {
                 Mode::Submodule => 0,
                 _ if is_old => repository.odb()?.read_header(blob.id)?.0 as u64,

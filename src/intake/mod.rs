@@ -21,6 +21,8 @@ pub enum Source {
     /// The working tree against its merge base with this commit.
     Base(String),
     Uncommitted,
+    /// A commit against its first parent, with the working tree's settings and ignored files.
+    Commit(String),
     /// No change: the project as it is.
     Nothing,
 }
@@ -50,12 +52,12 @@ impl Source {
     }
 }
 
-pub fn read(source: &Source, checkout: &Checkout) -> Result<Intake> {
+pub fn read(source: &Source, checkout: &mut Checkout, scratch: &Path) -> Result<Intake> {
     let repository = checkout.repository()?;
     let head = repository.as_ref().map(git::head).transpose()?.flatten();
     let head_commit = head.as_ref().map(|commit| commit.id().to_string());
+    let path = checkout.project.join(settings::FILE);
     let from_disk = |change| -> Result<Intake> {
-        let path = checkout.project.join(settings::FILE);
         let settings = match fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => None,
             read => Some(read.on("read", &path)?),
@@ -71,6 +73,16 @@ pub fn read(source: &Source, checkout: &Checkout) -> Result<Intake> {
                 "this folder is in no git repository, so there is nothing to compare it with",
             )
             .cure("Give the change as a diff: verdiff verify --diff FILE"));
+        }
+        (Source::Commit(name), Some(repository)) => {
+            let commit = git::resolve(repository, name)?;
+            let parent = commit.parents().next();
+            let (base_commit, head_commit) =
+                (parent.as_ref().map(|it| it.id().to_string()), Some(commit.id().to_string()));
+            let settings = from_disk(Change::default())?.settings;
+            git::turn_back(checkout, repository, &commit, scratch)?;
+            let change = git::read(checkout, repository, parent.as_ref())?;
+            Intake { change, on_disk: Side::Candidate, settings, base_commit, head_commit }
         }
         (_, Some(repository)) => {
             let (policy, base) = match source {

@@ -114,11 +114,15 @@ pub fn has_regressed(analysis: &Analysis, evidence: &Evidence) -> bool {
     blamed(analysis, evidence).iter().any(|(_, code, _)| *code == Code::TestRegressed)
 }
 
+/// The line of a failure's message that says most.
+pub fn gist(test: &Test) -> &str {
+    let mut lines = test.message.lines().filter(|line| !line.trim().is_empty());
+    if test.outcome == Outcome::Uncollectable { lines.next_back() } else { lines.next() }.unwrap_or_default()
+}
+
 /// Failures that say the same but for their values have one cause.
 pub fn cause(test: &Test) -> String {
-    let mut lines = test.message.lines().filter(|line| !line.trim().is_empty());
-    let line = if test.outcome == Outcome::Uncollectable { lines.next_back() } else { lines.next() }
-        .unwrap_or_default();
+    let line = gist(test);
     match line.split_once(':') {
         _ if test.by_assertion && !line.contains("DID NOT") => "assertion".to_owned(),
         Some((kind, rest)) => format!(
@@ -169,7 +173,7 @@ pub fn findings(analysis: &Analysis, evidence: &Evidence) -> Vec<Finding> {
 }
 
 /// The flag that would open what the failing test seems to have missed.
-fn sandbox_hint(test: &Test, asked_early: Option<&BTreeSet<String>>) -> Option<String> {
+pub fn sandbox_hint(test: &Test, asked_early: Option<&BTreeSet<String>>) -> Option<String> {
     let says = |signs: &[&str]| signs.iter().any(|sign| test.message.contains(sign));
     let missed = |name: &String| {
         format!("The sandbox dropped {name}, which the suite asks for: pass it with --pass-env {name}.")

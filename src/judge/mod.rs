@@ -15,7 +15,7 @@ mod weakening;
 
 use std::collections::BTreeSet;
 
-pub use blame::{has_regressed, suspects};
+pub use blame::{gist, has_regressed, sandbox_hint, suspects};
 pub use lineage::new_or_changed;
 pub use roles::Roles;
 pub use scope::unlisted_languages;

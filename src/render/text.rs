@@ -6,6 +6,7 @@ use anstyle::{AnsiColor, Style};
 
 use crate::change::Side;
 use crate::map::Map;
+use crate::replay::{Replay, Replayed};
 use crate::report::{Excuse, ExcusedBy, Finding, Hunk, HunkStatus, Report, Scope};
 use crate::rules::Verdict;
 use crate::text::{count, harmless, some_of};
@@ -206,5 +207,33 @@ pub fn map(map: &Map) -> String {
     page.findings(&map.orphans, |_| None);
     page.hunks(&map.hunks, Side::Base);
     page.notes(&map.notes);
+    page.0
+}
+
+pub fn replayed(commit: &Replayed) -> String {
+    let mut page = Page::default();
+    let verdict = [Verdict::Safe, Verdict::Unproven].into_iter().find(|it| it.to_string() == commit.verdict);
+    page.put(DIM, &commit.commit[..10])
+        .put(colour(verdict.unwrap_or(Verdict::Unsafe)), format!("  {:8}", commit.verdict));
+    let why = if commit.verdict == "ERROR" {
+        commit.reason.lines().take(1).collect()
+    } else {
+        some_of(&commit.codes)
+    };
+    page.put(Style::new(), format!("  {:50.50}  ", commit.summary)).put(DIM, why).line("");
+    page.0
+}
+
+pub fn replay(replay: &Replay) -> String {
+    let mut page = Page::default();
+    let verdicts: Vec<String> =
+        replay.verdicts.iter().map(|(verdict, number)| format!("{number} {verdict}")).collect();
+    page.line("").put(BOLD, count(replay.commits.len(), "commit")).line(format!(": {}", verdicts.join(", ")));
+    let mut findings = Vec::from_iter(&replay.findings);
+    findings.sort_by_key(|(_, commits)| std::cmp::Reverse(**commits));
+    for (code, commits) in findings {
+        page.line(format!("{commits:5}  {code}"));
+    }
+    page.line(format!("Each commit's report is in {}; `verdiff show` opens one.", replay.folder.display()));
     page.0
 }

@@ -69,6 +69,8 @@ pub struct Checkout {
     pub is_repository: bool,
     /// Git's id and mode for each file that it tracks or would add.
     pub state: super::state::State,
+    /// Files that stand in for the checkout's own, and the folder that they are in.
+    stand_ins: (PathBuf, BTreeSet<PathBuf>),
 }
 
 impl Checkout {
@@ -93,6 +95,7 @@ impl Checkout {
             repositories: Vec::new(),
             is_repository: repository.is_some(),
             state: BTreeMap::new(),
+            stand_ins: Default::default(),
         };
         if let Some(repository) = &repository {
             checkout.state = super::state::of_index(repository)?;
@@ -104,6 +107,46 @@ impl Checkout {
 
     pub fn repository(&self) -> Result<Option<Repository>> {
         Ok(self.is_repository.then(|| Repository::open(&self.top)).transpose()?)
+    }
+
+    /// Where to read a listed file, given its path from the top.
+    pub fn on_disk(&self, path: &Path) -> PathBuf {
+        let (folder, files) = &self.stand_ins;
+        if files.contains(path) { folder } else { &self.top }.join(path)
+    }
+
+    /// Lists another commit's files in place of those that git knows. `files`, in `folder`, are those that differ.
+    pub fn replace(
+        &mut self,
+        state: super::state::State,
+        folder: PathBuf,
+        files: Vec<PathBuf>,
+    ) -> Result<()> {
+        let files = BTreeSet::from_iter(files);
+        let folders: BTreeSet<&Path> = files.iter().flat_map(|file| file.ancestors().skip(1)).collect();
+        let is_kept = |it: &Entry| {
+            let is_gone = self.state.contains_key(it.key()) && !state.contains_key(it.key());
+            let is_replaced =
+                it.path.ancestors().any(|path| files.contains(path)) || folders.contains(&*it.path);
+            // Bytecode is matched to its source by time and size, which say nothing across commits.
+            it.kind != Kind::Folder && !is_gone && !is_replaced && !it.is_left_by_runs()
+        };
+        self.entries = std::mem::take(&mut self.entries).into_iter().filter(is_kept).collect();
+        for file in &files {
+            self.add(file.clone(), &folder.join(file).symlink_metadata().on("read", file)?)?;
+        }
+        let parents = self
+            .entries
+            .iter()
+            .flat_map(|it| it.path.ancestors().skip(1))
+            .chain(self.repositories.iter().map(|it| &**it));
+        let top = self.top.metadata().on("read", &self.top)?;
+        for parent in parents.map(Path::to_owned).collect::<BTreeSet<_>>() {
+            self.add(parent, &top)?;
+        }
+        self.entries.sort_by(|a, b| a.path.cmp(&b.path));
+        (self.state, self.stand_ins) = (state, (folder, files));
+        Ok(())
     }
 
     fn is_tracked(&self, path: &Path) -> bool {

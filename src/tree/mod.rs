@@ -37,7 +37,7 @@ pub fn make(
         checkout.entries.iter().filter(|entry| entry.kind == Kind::Folder || !changed.contains(&entry.path))
     {
         sandbox.control.check()?;
-        let (from, is_known) = (checkout.top.join(&entry.path), checkout.state.contains_key(entry.key()));
+        let (from, is_known) = (checkout.on_disk(&entry.path), checkout.state.contains_key(entry.key()));
         match copy(entry, &from, &top.join(&entry.path)) {
             Ok(is_as_listed) if is_as_listed || !is_known => {}
             Ok(_) => {
@@ -84,7 +84,7 @@ fn copy(entry: &Entry, from: &Path, to: &Path) -> io::Result<bool> {
     Ok(true)
 }
 
-fn write(version: &Version, top: &Path, path: &Path) -> Result<()> {
+pub fn write(version: &Version, top: &Path, path: &Path) -> Result<()> {
     let to = top.join(path);
     // A mixed tree can hold one side's link where the other side has a folder.
     if path.ancestors().skip(1).any(|folder| top.join(folder).is_symlink()) {

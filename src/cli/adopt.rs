@@ -1,0 +1,77 @@
+//! `verdiff init` and `verdiff replay`: trying the gate before turning it on.
+
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::verify::Running;
+use super::{NO_VERDICT, output, supervised};
+use crate::error::{Context, Result};
+use crate::intake::Source;
+use crate::{render, settings};
+
+#[derive(Args)]
+pub struct Init {
+    /// Only print the proposal
+    #[arg(long)]
+    print: bool,
+    #[command(flatten)]
+    running: Running,
+}
+
+impl Init {
+    pub async fn run(self) -> Result<u8> {
+        let question = self.running.question(Source::Nothing, &[])?;
+        let proposal = supervised(move |control| crate::init::propose(&question, control)).await?;
+        output::print(&proposal)?;
+        let path = Path::new(settings::FILE);
+        if path.symlink_metadata().is_ok() {
+            eprintln!("\n{} is there already, and is left as it is.", settings::FILE);
+        } else if !self.print {
+            File::create_new(path)
+                .and_then(|mut file| file.write_all(proposal.as_bytes()))
+                .on("write", path)?;
+            eprintln!("\nWrote {}. Review it and commit it: verdiff reads it from the base.", settings::FILE);
+        }
+        Ok(0)
+    }
+}
+
+#[derive(Args)]
+pub struct Replay {
+    /// The commits after A, up to and including B, along first parents
+    #[arg(value_name = "A..B")]
+    range: String,
+    /// Where to keep each commit's report. Those already there are not judged again [default: in the cache]
+    #[arg(long, value_name = "DIR")]
+    out_dir: Option<PathBuf>,
+    /// Print JSON instead of text
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    running: Running,
+}
+
+impl Replay {
+    pub async fn run(self) -> Result<u8> {
+        let (question, json) = (self.running.question(Source::Nothing, &[])?, self.json);
+        let replay = supervised(move |control| {
+            let each = |commit: &_| {
+                // The rows come as they are judged, so the spinner's line is cleared for each.
+                let clear = if control.progress.is_some() { "\r\x1b[2K" } else { "" };
+                eprint!("{clear}");
+                if json {
+                    anstream::eprint!("{}", render::text::replayed(commit))
+                } else {
+                    drop(output::print(&render::text::replayed(commit)))
+                }
+            };
+            crate::replay::replay(&question, &self.range, self.out_dir.as_deref(), control, &each)
+        });
+        let replay = replay.await?;
+        if json { output::print_json(&replay) } else { output::print(&render::text::replay(&replay)) }?;
+        Ok(if replay.verdicts.keys().all(|verdict| verdict == "ERROR") { NO_VERDICT } else { 0 })
+    }
+}

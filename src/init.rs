@@ -1,0 +1,92 @@
+//! Looks at a project, runs its suite once in the sandbox, and proposes a `verdiff.toml`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::change::Side;
+use crate::control::Control;
+use crate::error::{Error, Result};
+use crate::evidence::{Evidence, Purpose, Run};
+use crate::judge::{self, Roles};
+use crate::lang::Depth;
+use crate::obligation::{Analysis, Role, Site};
+use crate::plan::Request;
+use crate::text::count;
+use crate::verify::{Question, Session};
+
+/// What people call folders of code that is not the product. An untested package is never proposed.
+const ASIDES: [&str; 9] =
+    ["examples", "example", "samples", "demo", "demos", "docs", "doc", "benchmarks", "bench"];
+
+pub fn propose(question: &Question, control: &Control) -> Result<String> {
+    let session = Session::open(question, control)?;
+    let mut analysis = session.analyse(Depth::default())?;
+    let asides = analysis.code_files.iter().filter(|file| ASIDES.contains(&top_folder(file)));
+    analysis.base_probes = asides.map(|file| Site::load(file)).collect();
+    let (frame, _) = session.frame()?;
+    let mut evidence = Evidence::default();
+    session.runner(&analysis, &frame).make(vec![Request::new(Purpose::Base, Side::Base)], &mut evidence)?;
+    session.check_the_command_exists(&evidence)?;
+    let Some(run) = evidence.run(Purpose::Base).filter(|run| run.is_complete() && run.has_a_pass()) else {
+        let output = evidence.run(Purpose::Base).map_or("", |run| run.output.trim_end());
+        return Err(Error::new(format!(
+            "`{}` did not run to its end with a passing test:\n{output}",
+            session.command
+        ))
+        .cure("Give the command that runs the tests with --test-cmd."));
+    };
+
+    let quoted = |text: &str| toml::Value::from(text).to_string();
+    let failed = run.failures().count();
+    let mut proposal =
+        format!("# In the sandbox this ran {}, of which {failed} failed.\n", count(run.tests.len(), "test"));
+    proposal += &format!("test-cmd = {}\n", quoted(&session.command));
+    proposal
+        .extend(session.project.settings.setup.iter().map(|setup| format!("setup = {}\n", quoted(setup))));
+    if failed > 0 {
+        proposal += "\n# These cannot pass in the sandbox as it is. An excluded test proves nothing, so mend what you can.\nexclude-tests = [\n";
+        for (glob, why) in exclusions(run) {
+            proposal += &format!("  {}, # {why}\n", quoted(&glob));
+        }
+        proposal += "]\n";
+    }
+    let unloaded = unloaded_folders(&analysis, &evidence, run);
+    if !unloaded.is_empty() {
+        let globs: Vec<String> = unloaded.iter().map(|folder| quoted(&format!("{folder}/**"))).collect();
+        proposal += &format!(
+            "\n# No test loads the code in these. A file that one does load is judged all the same.\ninert = [{}]\n",
+            globs.join(", ")
+        );
+    }
+    Ok(proposal)
+}
+
+fn top_folder(file: &str) -> &str {
+    file.split_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// Each failing test as a glob, with the first line of why.
+fn exclusions(run: &Run) -> BTreeMap<String, String> {
+    let exclusion = |test: &crate::evidence::Test| {
+        let has_passing_rows =
+            run.tests.iter().any(|other| other.key == test.key && !other.outcome.is_failure());
+        let row =
+            test.row.as_ref().filter(|_| has_passing_rows).map_or(String::new(), |row| format!("[{row}]"));
+        let why = judge::sandbox_hint(test, None).unwrap_or_else(|| judge::gist(test).to_owned());
+        (
+            format!("{}{row}", test.key),
+            crate::text::harmless(&why).replace('\n', " ").chars().take(110).collect(),
+        )
+    };
+    run.failures().map(exclusion).collect()
+}
+
+fn unloaded_folders<'a>(analysis: &'a Analysis, evidence: &Evidence, run: &Run) -> BTreeSet<&'a str> {
+    let roles = Roles::new(analysis, evidence);
+    let mut folders: BTreeSet<&str> =
+        analysis.base_probes.iter().map(|site| top_folder(&site.file)).collect();
+    for site in analysis.base_probes.iter().filter(|site| run.ran(site) || roles.of(&site.file) == Role::Test)
+    {
+        folders.remove(top_folder(&site.file));
+    }
+    folders
+}
