@@ -44,7 +44,9 @@ def _list_unittest(files: list[str]) -> None:
         try:
             tests += map(unittest_adapter.describe, unittest_adapter.cases(_load(path)))
         except (Exception, SystemExit) as error:
-            attempt.settle("skipped" if isinstance(error, unittest.SkipTest) else "uncollectable", repr(error))
+            attempt.settle(
+                "skipped" if isinstance(error, unittest.SkipTest) else "uncollectable", repr(error)
+            )
         except BaseException as error:
             # pytest's own skip, raised by a module that pytest has already listed.
             attempt.settle("skipped", repr(error))

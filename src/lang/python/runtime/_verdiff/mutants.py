@@ -66,7 +66,9 @@ def _fate(slot: int, witnesses: list[Witness], run_each: RunEach, sound: dict[st
         # A test that fails out of its usual order would kill every mutant.
         killer = witnesses[len(letters) - 1]
         if killer.test.id not in sound:
-            sound[killer.test.id] = _in_fork(witnesses[: len(letters)], run_each)[len(letters) - 1 :] == PASSED
+            sound[killer.test.id] = (
+                _in_fork(witnesses[: len(letters)], run_each)[len(letters) - 1 :] == PASSED
+            )
         if sound[killer.test.id]:
             return "killed"
         witnesses = [witness for witness in witnesses if witness is not killer]
@@ -85,4 +87,6 @@ def try_all(tests: list[tuple[Test, Any]], run_each: RunEach) -> None:
             for test, item in rows.get((file, name), ())
         ]
         if witnesses:
-            record.emit("mutant", number=mutant["number"], fate=_fate(mutant["slot"], witnesses, run_each, sound))
+            record.emit(
+                "mutant", number=mutant["number"], fate=_fate(mutant["slot"], witnesses, run_each, sound)
+            )

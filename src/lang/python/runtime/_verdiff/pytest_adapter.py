@@ -77,7 +77,11 @@ class Adapter:
         # Like a doctest, a plugin's check of a file does not make that file a test file.
         is_doctest = not isinstance(item, pytest.Function)
         return Test(
-            item.nodeid, self.file(item), ".".join([*classes, name]), row[:-1] if bracket else None, is_doctest
+            item.nodeid,
+            self.file(item),
+            ".".join([*classes, name]),
+            row[:-1] if bracket else None,
+            is_doctest,
         )
 
     @pytest.hookimpl(tryfirst=True)
@@ -136,7 +140,9 @@ class Adapter:
         if not self.choices:
             dropped = list(tests.keys() - set(items))
             trusted = session.orders["trustConfigured"]
-            left_out.update(dropped if trusted else pytest_selection.left_out_by_markers(dropped, self.config))
+            left_out.update(
+                dropped if trusted else pytest_selection.left_out_by_markers(dropped, self.config)
+            )
         in_suite = [test for item, test in tests.items() if item not in left_out]
         whole = not self.choices and not session.is_partial()
         session.found(in_suite, whole, len(left_out) + len(self.excluded_files))
@@ -189,7 +195,9 @@ class Adapter:
 
     def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> None:
         if self.attempt is not None and call.excinfo is not None:
-            self.attempt.by_assertion |= any(kind.__name__ in ASSERTIONS for kind in call.excinfo.type.__mro__)
+            self.attempt.by_assertion |= any(
+                kind.__name__ in ASSERTIONS for kind in call.excinfo.type.__mro__
+            )
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:

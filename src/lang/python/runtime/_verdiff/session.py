@@ -73,7 +73,9 @@ def added_variables() -> dict[str, str]:
 
 def begin(runner: str, signals: list[str]) -> None:
     hits.claim()
-    needed = {name: os.environ[name] for name in ("PYTHONPATH", "DJANGO_SETTINGS_MODULE") if name in os.environ}
+    needed = {
+        name: os.environ[name] for name in ("PYTHONPATH", "DJANGO_SETTINGS_MODULE") if name in os.environ
+    }
     emit("begin", language="Python", runner=runner, signals=signals, needed=needed, added=added_variables())
 
 

@@ -1,4 +1,4 @@
-"""Turns unittest's results into events, under whichever runner drives the suites: its own, Django's, a script."""
+"""Turns unittest's results into events, whichever runner drives the suites: its own, Django's, a script."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ import traceback
 import unittest
 from collections.abc import Callable, Iterator
 from typing import Any
+from unittest.util import strclass
 
 from . import session
 from .record import Real, hits
@@ -49,7 +50,9 @@ def describe(case: Any) -> Test:
         return Test(case._testMethodName, _module_file(case._testMethodName))
     if doctest := getattr(case, "_dt_test", None):
         return Test(case.id(), session.project_path(doctest.filename), doctest.name, doctest=True)
-    file = getattr(case, ORIGIN, None) or getattr(sys.modules.get(kind.__module__), "__file__", kind.__module__)
+    file = getattr(case, ORIGIN, None) or getattr(
+        sys.modules.get(kind.__module__), "__file__", kind.__module__
+    )
     method = getattr(case, "_testMethodName", "runTest")
     name = case.id() if isinstance(case, unittest.FunctionTestCase) else f"{kind.__name__}.{method}"
     return Test(case.id(), session.project_path(file), name)
@@ -81,8 +84,9 @@ class Adapter:
     current: Adapter | None = None
 
     def __init__(self, result: Any, suite: Any) -> None:
-        state = {"result": result, "pid": Real.getpid(), "attempt": None, "last": None, "shared": {}}
-        vars(self).update(state, members=[(type(case), describe(case)) for case in cases(suite)])
+        members = [(type(case), describe(case)) for case in cases(suite)]
+        vars(self).update(result=result, pid=Real.getpid(), attempt=None, last=None, shared={})
+        vars(self).update(members=members)
 
     def __setattr__(self, name: str, value: object) -> None:
         setattr(self.result, name, value)
@@ -112,7 +116,7 @@ class Adapter:
             attempt.finish()
 
     def take(self, method: str, case: Any, details: tuple[Any, ...]) -> None:
-        detail = details[-1] if details else ""
+        detail: Any = details[-1] if details else ""
         if detail is None or (method == "addSkip" and hasattr(case, "test_case")):
             # A subtest counts only by failing.
             return
@@ -137,8 +141,7 @@ class Adapter:
         if isinstance(case, unittest.TestCase):
             return [describe(case)]
         owner = case.id().partition("(")[2].rstrip(")")
-        names = lambda kind: (kind.__module__, f"{kind.__module__}.{kind.__qualname__}")  # noqa: E731
-        return [test for kind, test in self.members if owner in names(kind)]
+        return [test for kind, test in self.members if owner in (kind.__module__, strclass(kind))]
 
 
 def _run_each(run: Callable[..., Any]) -> Callable[[list[Any]], Iterator[Attempt]]:
@@ -159,7 +162,9 @@ def _observed(run: Callable[..., Any], run_suite: Callable[..., Any]) -> Callabl
         if Adapter.muted or result is None or hits.in_test() or (outer and outer.pid == Real.getpid()):
             return run(self, result, *more, **named)
         runner = "django" if "django.test.runner" in sys.modules else "unittest"
-        arguments = [argument for argument in sys.argv[1:] if argument not in ("discover", "test", "-v", "-q")]
+        arguments = [
+            argument for argument in sys.argv[1:] if argument not in ("discover", "test", "-v", "-q")
+        ]
         session.begin(runner, [f"{runner} was given `{' '.join(arguments)}`"] if arguments else [])
         excluded = _keep_wanted(self) if isinstance(self, unittest.BaseTestSuite) else 0
         # After a fork, the result is still the parent's adapter.
