@@ -72,7 +72,8 @@ impl Repo {
     /// A git repository with nothing in it.
     pub fn empty() -> Self {
         let folder = TempDir::new().unwrap();
-        let [root, home, tmp] = ["repo", "home", "tmp"].map(|name| folder.path().canonicalize().unwrap().join(name));
+        let [root, home, tmp] =
+            ["repo", "home", "tmp"].map(|name| folder.path().canonicalize().unwrap().join(name));
         [&root, &home, &tmp].iter().for_each(|path| fs::create_dir(path).unwrap());
         let repo = Self { _folder: folder, root, home, tmp, variables: Vec::new() };
         repo.git(&["init", "-q", "-b", "main"]);
@@ -92,7 +93,10 @@ impl Repo {
     /// A small pytest project with more files, or other versions of its own, committed.
     pub fn depot(more: &[(&str, &str)]) -> Self {
         let own = [
-            ("pyproject.toml", "[project]\nname = \"depot\"\n\n[tool.pytest.ini_options]\npythonpath = [\".\"]\n"),
+            (
+                "pyproject.toml",
+                "[project]\nname = \"depot\"\n\n[tool.pytest.ini_options]\npythonpath = [\".\"]\n",
+            ),
             ("depot/__init__.py", ""),
             ("depot/stock.py", STOCK),
             ("tests/test_stock.py", STOCK_TESTS),
@@ -184,7 +188,10 @@ impl Repo {
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(binary());
         command.args(arguments).current_dir(&self.root).env_clear();
-        command.env("PATH", std::env::var_os("PATH").unwrap()).env("VIRTUAL_ENV", venv()).env("LANG", "C.UTF-8");
+        command
+            .env("PATH", std::env::var_os("PATH").unwrap())
+            .env("VIRTUAL_ENV", venv())
+            .env("LANG", "C.UTF-8");
         command.env("HOME", &self.home).env("TMPDIR", &self.tmp).env("XDG_CACHE_HOME", self.beside("cache"));
         command.envs(self.variables.iter().cloned());
         command
@@ -210,7 +217,11 @@ pub struct Ran {
 impl From<Output> for Ran {
     fn from(output: Output) -> Self {
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self { code: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Self {
+            code: output.status.code().unwrap_or(-1),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 }
 
@@ -224,7 +235,10 @@ impl Ran {
     /// No verdict, and a message with these words.
     #[track_caller]
     pub fn refuses(&self, words: &str) {
-        assert!(self.code == 2 && self.stderr.contains(words), "expected a refusal with {words:?}: {self:#?}");
+        assert!(
+            self.code == 2 && self.stderr.contains(words),
+            "expected a refusal with {words:?}: {self:#?}"
+        );
     }
 }
 
@@ -244,7 +258,12 @@ impl Judged {
     pub fn is(&self, verdict: &str, codes: &[&str]) -> &Self {
         let found: BTreeSet<&str> = self.findings().iter().map(|it| it["code"].as_str().unwrap()).collect();
         let expected = (verdict, codes.iter().copied().collect());
-        assert_eq!((self.report["verdict"].as_str().unwrap(), found), expected, "{:#}", self.report["findings"]);
+        assert_eq!(
+            (self.report["verdict"].as_str().unwrap(), found),
+            expected,
+            "{:#}",
+            self.report["findings"]
+        );
         self
     }
 

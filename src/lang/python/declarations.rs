@@ -210,7 +210,9 @@ impl<'a> Changed<'a> {
             return;
         }
         // Changing another module's object, or a fact about the package, needs only to load.
-        let is_version = |name: &str| name.trim_matches('_').to_lowercase().starts_with("version");
+        let is_version = |name: &str| {
+            matches!(&*name.trim_matches('_').to_lowercase(), "version" | "version_info" | "version_tuple")
+        };
         let is_own = |name: &str| {
             !self.symbols[1].imports.iter().any(|it| it.bound == name) && self.symbols[1].bound.contains(name)
         };

@@ -1,0 +1,166 @@
+#!/usr/bin/env python3
+"""Replays the latest source-changing commits of real projects, and sums up the verdicts.
+
+Each project is cloned at a pinned commit and installed in editable mode. Reports are kept in `--out`, so an
+interrupted run resumes; give a new folder to compare two builds. Whether a finding is needless takes reading:
+`replay_labels.toml` lists the findings that were read as needless, and the last column counts the commits that
+only those block.
+"""
+
+from __future__ import annotations
+
+import json
+import tomllib
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from environments import CACHE, SCRIPTS, activated, find_interpreter, make_environment
+from harness import Expectations, new_parser, print_table, run_script
+from processes import git, progress, run
+from verdiff import Verdiff
+
+
+@dataclass(frozen=True)
+class History:
+    """A repository on GitHub, and how its own developers would run its tests."""
+
+    repository: str
+    head: str
+    source: str
+    commits: int
+    requirements: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()
+    # Replayed only after the rules were settled.
+    is_held_out: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.repository.partition("/")[2]
+
+
+HISTORIES = [
+    History(
+        "marshmallow-code/marshmallow",
+        "341b927f219205704728c05cd61f04d7e9727523",
+        "src",
+        25,
+        ("simplejson==4.3.0", "pytz", "tzdata"),
+    ),
+    History(
+        "carltongibson/django-filter",
+        "ec717ea11378a4dc003cbe2f77b5211d8815a0b6",
+        "django_filters",
+        20,
+        ("django==4.2.*", "djangorestframework==3.15.*", "django-crispy-forms==2.3", "markdown", "pytz"),
+    ),
+    History(
+        "pallets/markupsafe",
+        "1251593f6b0e3b45f2cc8aba662622bc22d6a5e2",
+        "src",
+        20,
+        ("setuptools",),
+        ("--setup", "python setup.py --quiet build_ext --inplace --force"),
+    ),
+    History(
+        "omnilib/aioitertools",
+        "47a2068abc2c7e34bff1a188cb5ce66fa24d9404",
+        "aioitertools",
+        20,
+        options=("--test-cmd", "python -m aioitertools.tests"),
+    ),
+    History("tkem/cachetools", "28d4506f2a49d781ffbcecb095fa7aba5bb80aff", "src", 25),
+    History("andialbrecht/sqlparse", "60cdc649726bf1bc4f1b336050560b336da715ec", "sqlparse", 25),
+    History("pallets/click", "2c8cd3ac958a7eb316d67f2d316c27086c4c0369", "src", 15),
+    History("hukkin/tomli", "920e20b1cf495b63f6d4a6aa3cd5e4ff25f5f5a7", "src", 20, is_held_out=True),
+    History(
+        "aio-libs/async-lru",
+        "594feafad8ae203e8d86c23ec205b6785f61efdb",
+        "async_lru",
+        20,
+        ("pytest-asyncio", "pytest-cov", "pytest-timeout"),
+        is_held_out=True,
+    ),
+]
+
+
+def clone(history: History, mirrors: Path | None) -> Path:
+    folder = CACHE / "history" / history.name / "source"
+    if not folder.exists():
+        mirror = mirrors and mirrors / history.repository.replace("/", "+") / "repo"
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        git(
+            folder.parent,
+            "clone",
+            "--quiet",
+            str(mirror or f"https://github.com/{history.repository}"),
+            "source",
+        )
+        git(folder, "checkout", "--quiet", "--detach", history.head)
+    return folder
+
+
+def source_commits(history: History, folder: Path) -> list[str]:
+    code = [f":(glob){history.source}/**/*.{ending}" for ending in ("py", "c")]
+    listing = git(folder, "log", "--first-parent", "--format=%H", history.head, "--", *code, ":!*/tests/*")
+    return listing.split()[: history.commits]
+
+
+def replay(history: History, options: Any, verdiff: Verdiff, expect: Expectations) -> dict[str, Any]:
+    """The report of each commit that got a verdict."""
+    folder, out = clone(history, options.mirrors), options.out.resolve() / history.name
+    requirements = ["-e", str(folder), *history.requirements]
+    env = activated(make_environment(find_interpreter(options.python), folder.with_name("env"), requirements))
+    reports = {}
+    for commit in source_commits(history, folder):
+        arguments = ["replay", f"{commit}~1..{commit}", "--out-dir", str(out), *history.options]
+        replayed = run([verdiff.binary, *arguments], folder, env)
+        progress(f"{history.name} {replayed.stdout.partition(chr(10))[0]}")
+        expect.that(
+            replayed.exit_code == 0, f"{history.name} {commit[:10]} got no verdict: {replayed.tail()}"
+        )
+        if replayed.exit_code == 0:
+            reports[commit[:10]] = json.loads((out / f"{commit}.json").read_text(encoding="utf-8"))
+    return reports
+
+
+def row(name: str, reports: dict[str, Any], needless: dict[str, dict[str, str]]) -> dict[str, str]:
+    verdicts = Counter(report["verdict"] for report in reports.values())
+    codes = {
+        commit: {finding["code"] for finding in report["findings"]} for commit, report in reports.items()
+    }
+    blocked = [
+        commit for commit, found in codes.items() if found and found <= needless.get(commit, {}).keys()
+    ]
+    counts = {verdict: str(verdicts[verdict]) for verdict in ("SAFE", "UNPROVEN", "UNSAFE")}
+    share = f"{len(blocked)} ({len(blocked) / max(len(reports), 1):.1%})"
+    return {"Project": name, "Commits": str(len(reports)), **counts, "Needless alone": share}
+
+
+def main(expect: Expectations) -> None:
+    parser = new_parser(__doc__)
+    parser.add_argument("--verdiff", metavar="PATH", help="the binary (default: build this checkout)")
+    parser.add_argument(
+        "--out", type=Path, default=CACHE / "history" / "reports", help="where reports are kept"
+    )
+    parser.add_argument("--python", default="3.11", help="a version or a path (default: 3.11)")
+    parser.add_argument("--mirrors", type=Path, help="a folder with local clones, as OWNER+NAME/repo")
+    parser.add_argument("--projects", nargs="+", choices=[history.name for history in HISTORIES])
+    options = parser.parse_args()
+    verdiff = Verdiff.find(options.verdiff)
+    needless = tomllib.loads((SCRIPTS / "replay_labels.toml").read_text(encoding="utf-8"))
+    for is_held_out in (False, True):
+        group = [history for history in HISTORIES if history.is_held_out == is_held_out]
+        chosen = [history for history in group if history.name in (options.projects or [history.name])]
+        replays = {history.name: replay(history, options, verdiff, expect) for history in chosen}
+        together = {commit: report for reports in replays.values() for commit, report in reports.items()}
+        if together:
+            replays["held out" if is_held_out else "all"] = together
+            print_table([row(name, reports, needless) for name, reports in replays.items()])
+            found = Counter(code for it in together.values() for code in {f["code"] for f in it["findings"]})
+            print_table([{"Finding": code, "Commits": str(count)} for code, count in found.most_common()])
+
+
+if __name__ == "__main__":
+    run_script(main)

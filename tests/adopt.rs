@@ -1,0 +1,49 @@
+//! `verdiff init` and `verdiff replay`.
+
+mod support;
+
+use serde_json::{Value, json};
+use support::Repo;
+
+#[test]
+fn init_proposes_settings_under_which_a_refactor_is_safe() {
+    let repo = Repo::depot(&[
+        ("tests/test_live.py", "def test_live():\n    raise OSError('Network is unreachable')\n"),
+        ("examples/tour.py", "print(1)\n"),
+        ("docs/used.py", "NAME = 'x'\n"),
+        ("tests/test_docs.py", "from docs import used\n\n\ndef test_name():\n    assert used.NAME\n"),
+    ]);
+    assert_eq!(repo.run(&["init"]).code, 0);
+    insta::assert_snapshot!(repo.read("verdiff.toml"));
+    repo.commit().refactor().edit("examples/tour.py", "1", "2").verify(&[]).is_safe();
+}
+
+#[test]
+fn init_overwrites_nothing() {
+    let repo = Repo::depot(&[("verdiff.toml", "timeout = 60\n")]);
+    assert!(repo.run(&["init"]).stdout.contains("test-cmd = \"python -m pytest\""));
+    assert_eq!(repo.read("verdiff.toml"), "timeout = 60\n");
+}
+
+#[test]
+fn replay_judges_each_commit_and_resumes() {
+    let repo = Repo::depot(&[]);
+    repo.refactor().commit().change_untested().commit();
+    repo.remove("depot/stock.py")
+        .write("depot/stock/__init__.py", &support::STOCK.replace("sum(", "max("))
+        .commit();
+    repo.write("depot/uncommitted.py", "def (\n");
+    let replay =
+        |range| serde_json::from_str::<Value>(&repo.run(&["replay", range, "--json"]).stdout).unwrap();
+    let column = |replay: &Value, name: &str| {
+        Value::from_iter(replay["commits"].as_array().unwrap().iter().map(|it| it[name].clone()))
+    };
+
+    assert_eq!(column(&replay("HEAD~3..HEAD~2"), "verdict"), json!(["SAFE"]));
+    let all = replay("HEAD~3..");
+    assert_eq!(column(&all, "verdict"), json!(["SAFE", "UNPROVEN", "UNSAFE"]));
+    assert_eq!(column(&all, "resumed"), json!([true, false, false]));
+    assert_eq!(all["findings"], json!({"test-regressed": 1, "not-executed": 1}));
+    assert_eq!(repo.git(&["status", "--porcelain"]), "?? depot/uncommitted.py\n");
+    repo.run(&["replay", "HEAD"]).refuses("A..B");
+}

@@ -1,0 +1,155 @@
+//! Routine changes that raise no alarm, each beside a look-alike that must.
+
+mod support;
+
+use support::{Judged, Repo};
+
+/// Judges a file that no test runs. `depot/unit.py` is loaded; any other is not.
+fn judge(path: &str, before: &str, after: &str) -> Judged {
+    let loads = "import depot.unit\n\n\ndef test_loads():\n    assert depot.unit\n";
+    let repo = Repo::depot(&[("depot/unit.py", ""), ("tests/test_unit.py", loads), (path, before)]);
+    repo.write(path, after).verify(&[])
+}
+
+#[track_caller]
+fn exempt(path: &str, before: &str, routine: &str, look_alike: &str, code: &str) {
+    judge(path, before, routine).is_safe();
+    judge(path, before, look_alike).is("UNPROVEN", &[code]);
+}
+
+const UNIT: &str = "depot/unit.py";
+
+#[test]
+fn a_version_number() {
+    let module = |version, limit| format!("__version__ = '{version}'\nVERSION_LIMIT = {limit}\n");
+    exempt(UNIT, &module("1.0", 1), &module("1.1", 1), &module("1.0", 2), "import-time-only");
+}
+
+#[test]
+fn settings_by_key() {
+    let toml =
+        |more| format!("[project]\nname = 'depot'\n{more}\n[tool.pytest.ini_options]\npythonpath = ['.']\n");
+    exempt(
+        "pyproject.toml",
+        &toml(""),
+        &toml("description = 'x'\n[tool.mypy]\nstrict = true"),
+        &toml("[tool.unknown]\na = 1"),
+        "unmeasured-file",
+    );
+    let cfg = |version, needs| {
+        format!("[metadata]\nversion = {version}\n\n[options]\ninstall_requires =\n    attrs\n    {needs}\n")
+    };
+    exempt("setup.cfg", &cfg(1, "idna"), &cfg(2, "idna"), &cfg(1, "six"), "unmeasured-file");
+}
+
+#[test]
+fn prose_and_not_data() {
+    judge("docs/guide.rst", "a\n", "b\n").is_safe();
+    judge("depot/templates/mail.md", "a\n", "b\n").is("UNPROVEN", &["unmeasured-file"]);
+    judge("docs/requirements.txt", "a\n", "b\n").is("UNPROVEN", &["unmeasured-file"]);
+    judge(".github/workflows/ci.yml", "a: 1\n", "a: 2\n").is("UNPROVEN", &["unmeasured-file"]);
+}
+
+#[test]
+fn a_type_checking_block() {
+    let module = |guard, name| format!("{guard}\nif TYPE_CHECKING:\n    from decimal import {name}\n");
+    let (real, fake) = ("from typing import TYPE_CHECKING", "from depot.flags import TYPE_CHECKING");
+    judge("depot/idle.py", &module(real, "Decimal"), &module(real, "Context")).is_safe();
+    judge("depot/idle.py", &module(fake, "Decimal"), &module(fake, "Context"))
+        .is("UNPROVEN", &["not-executed"]);
+}
+
+#[test]
+fn an_annotation_that_cannot_fail() {
+    let module = |hint| format!("def f(x{hint}):\n    y{hint} = x\n    return y\n");
+    exempt("depot/idle.py", &module(""), &module(": list[int]"), &module(": Undefined"), "not-executed");
+}
+
+#[test]
+fn placeholders_of_protocols_and_abstract_methods() {
+    let before = "import abc\nfrom typing import Protocol\n";
+    let routine = format!(
+        "{before}\n\nclass Sized(Protocol):\n    name: str\n\n    def size(self) -> int: ...\n\n\nclass Base(abc.ABC):\n    @abc.abstractmethod\n    def run(self): ...\n"
+    );
+    exempt(
+        UNIT,
+        before,
+        &routine,
+        &format!("{before}\n\nclass Base:\n    def run(self): ...\n"),
+        "not-executed",
+    );
+}
+
+#[test]
+fn type_aliases() {
+    let module = |alias| format!("import typing as t\n{alias}\n\n\ndef f(x: 'Number'):\n    return x\n");
+    let routine = "Number = t.Union[int, float]\nT = t.TypeVar('T')\nText: t.TypeAlias = str";
+    exempt(
+        UNIT,
+        &module("Number = int"),
+        &module(routine),
+        &module("Number = int\nLIMITS = [1, 2]"),
+        "import-time-only",
+    );
+    let checked = |kinds| format!("Number = {kinds}\n\n\ndef f(x):\n    return isinstance(x, Number)\n");
+    judge(UNIT, &checked("int"), &checked("int | float")).is("UNPROVEN", &["import-time-only"]);
+}
+
+#[test]
+fn imports_sorted_or_dropped() {
+    let before = "import sys\nimport os\nfrom math import pi, e\n\n\ndef f():\n    return os, sys, pi\n";
+    let routine = "import os\nimport sys\nfrom math import pi\n\n\ndef f():\n    return os, sys, pi\n";
+    exempt(UNIT, before, routine, &routine.replace("import os\n", ""), "not-executed");
+}
+
+#[test]
+fn exports() {
+    let init = "depot/__init__.py";
+    exempt(init, "from .stock import total\n", "from .stock import take, total\n", "", "removed-unwitnessed");
+}
+
+#[test]
+fn functions_reordered_and_not_statements() {
+    let (f, g) = ("def f(log):\n    log.clear()\n    log.append(1)\n\n\n", "def g():\n    return 2\n\n\n");
+    let swapped = "def f(log):\n    log.append(1)\n    log.clear()\n\n\n";
+    exempt(UNIT, &[f, g].concat(), &[g, f].concat(), &[swapped, g].concat(), "not-executed");
+}
+
+#[test]
+fn a_renamed_class_with_an_untested_method() {
+    let module = |name| {
+        format!(
+            "class {name}:\n    def a(self):\n        return 1\n\n    def b(self):\n        return 2\n\n\ndef make():\n    return {name}().a()\n"
+        )
+    };
+    let test = "from depot.unit import make\n\n\ndef test_make():\n    assert make() == 1\n";
+    let repo = Repo::depot(&[(UNIT, &module("_Old")), ("tests/test_unit.py", test)]);
+    repo.write(UNIT, &module("_New")).verify(&[]).is_safe();
+    repo.edit(UNIT, "return 2", "return 3").verify(&[]).is("UNPROVEN", &["not-executed"]);
+}
+
+#[test]
+fn a_tested_function_moved_to_another_module() {
+    let repo = Repo::depot(&[]);
+    let total = "def total(counts):\n    return sum(counts)\n";
+    repo.edit("depot/stock.py", total, "from depot.sums import total\n").write("depot/sums.py", total);
+    repo.verify(&[]).is_safe();
+}
+
+#[test]
+fn a_test_named_file_that_source_imports_is_source() {
+    let repo = Repo::depot(&[("tests/helpers.py", "def spare():\n    return 1\n")]);
+    repo.edit("tests/helpers.py", "1", "2").verify(&[]).is_safe();
+    repo.write("depot/cli.py", "from tests import helpers\n").commit();
+    repo.edit("tests/helpers.py", "2", "3").verify(&[]).is("UNPROVEN", &["not-executed"]);
+    judge("depot/test_mode.py", "def on():\n    return 1\n", "def on():\n    return 2\n")
+        .is("UNPROVEN", &["not-executed"]);
+}
+
+#[test]
+fn tests_that_fail_for_one_cause_are_one_finding() {
+    let repo = Repo::depot(&[]);
+    let judged = repo.write("tests/test_many.py", "import pytest\n\n\n@pytest.mark.parametrize('n', range(16))\ndef test_n(n):\n    raise KeyError(n)\n").verify(&[]);
+    assert_eq!(judged.findings().len(), 1);
+    assert_eq!(judged.finding("test-regressed")["tests"].as_array().unwrap().len(), 16);
+}
