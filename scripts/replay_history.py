@@ -53,7 +53,7 @@ HISTORIES = [
         "ec717ea11378a4dc003cbe2f77b5211d8815a0b6",
         "django_filters",
         20,
-        ("django==4.2.*", "djangorestframework==3.15.*", "django-crispy-forms==2.3", "markdown", "pytz"),
+        ("django==5.2.*", "djangorestframework==3.16.*", "django-crispy-forms==2.3", "markdown", "pytz"),
     ),
     History(
         "pallets/markupsafe",

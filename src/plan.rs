@@ -188,6 +188,10 @@ fn retries(analysis: &Analysis, evidence: &Evidence, whole: Option<Selection>) -
     if is_retried && evidence.run(Purpose::Candidate).is_some() && !judge::has_regressed(analysis, evidence) {
         wanted.push(Request::new(Purpose::FullRetry, Side::Candidate).only(whole));
     }
+    // Either the cached base is out of date, or the test fails only when it runs alone.
+    if base.cached && evidence.all(Purpose::Recheck).any(|run| run.failures().next().is_some()) {
+        wanted.push(Request::new(Purpose::Recheck, Side::Base));
+    }
     wanted
 }
 
