@@ -9,14 +9,25 @@ from dataclasses import dataclass
 
 from edits import Edit, Rename, Replace
 
+# The gate that verdiff is compared with.
+DIFF_COVER = "diff-cover==12.0.0"
+
 
 @dataclass(frozen=True)
-class Project:
-    """A source release on PyPI, what its suite needs besides pytest, and the changes to judge."""
+class Release:
+    """A source release on PyPI, and what its suite needs besides pytest."""
 
     name: str
     version: str
     sha256: str
+    test_dependencies: tuple[str, ...] = ()
+    programs: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Project(Release):
+    """A release with the changes to judge."""
+
     # Keeps behaviour, and the tests take its condition both ways.
     refactor: Edit
     # Makes the test named by `caught_by` fail.
@@ -26,8 +37,6 @@ class Project:
     untested: Edit
     # Keeps behaviour, and changes ten lines that the tests reach.
     ten_lines: Edit
-    test_dependencies: tuple[str, ...] = ()
-    programs: tuple[str, ...] = ()
 
 
 CLICK = Project(

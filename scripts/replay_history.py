@@ -1,24 +1,25 @@
 #!/usr/bin/env python3
 """Replays the latest source-changing commits of real projects, and sums up the verdicts.
 
-Each project is cloned at a pinned commit and installed in editable mode. Reports are kept in `--out`, so an
-interrupted run resumes; give a new folder to compare two builds. Whether a finding is needless takes reading:
-`replay_labels.toml` lists the findings that were read as needless, and the last column counts the commits that
-only those block.
+Each project is cloned at a pinned commit and installed in editable mode, and gets the settings that
+`verdiff init` proposes there, unedited. Reports are kept in `--out`, so an interrupted run resumes; give a
+new folder to compare two builds. Whether a finding is needless takes reading: `replay_labels.toml` lists
+the findings that were read as needless, and the last column counts the commits that only those block.
 """
 
 from __future__ import annotations
 
 import json
-import tomllib
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import tomllib
+
 from environments import CACHE, SCRIPTS, activated, find_interpreter, make_environment
 from harness import Expectations, new_parser, print_table, run_script
-from processes import git, progress, run
+from processes import check, git, progress, run
 from verdiff import Verdiff
 
 
@@ -112,6 +113,9 @@ def replay(history: History, options: Any, verdiff: Verdiff, expect: Expectation
     folder, out = clone(history, options.mirrors), options.out.resolve() / history.name
     requirements = ["-e", str(folder), *history.requirements]
     env = activated(make_environment(find_interpreter(options.python), folder.with_name("env"), requirements))
+    if not out.exists():
+        (folder / "verdiff.toml").unlink(missing_ok=True)
+        check([verdiff.binary, "init", *history.options], folder, env)
     reports = {}
     for commit in source_commits(history, folder):
         arguments = ["replay", f"{commit}~1..{commit}", "--out-dir", str(out), *history.options]

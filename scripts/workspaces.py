@@ -19,7 +19,7 @@ from pathlib import Path
 from edits import Edit
 from environments import CACHE, SCRIPTS, Interpreter, activated, make_environment, runner_environment
 from processes import Command, Run, ScriptError, check, commit_all, git, progress, run
-from projects import Project
+from projects import Project, Release
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,11 @@ class Workspace:
 
 def prepare(project: Project, interpreter: Interpreter, tool: str | None = None) -> Workspace:
     """Makes whatever the cache lacks. A `tool` is a requirement that gets an environment of its own."""
+    return Workspace(project, interpreter, *install(project, interpreter, tool))
+
+
+def install(project: Release, interpreter: Interpreter, tool: str | None) -> tuple[Path, dict[str, str]]:
+    """The release's source, and the variables that activate its environment."""
     for program in project.programs:
         if shutil.which(program) is None:
             raise ScriptError(f"{project.name}'s tests run `{program}`; install the package of that name")
@@ -76,10 +81,10 @@ def prepare(project: Project, interpreter: Interpreter, tool: str | None = None)
     make_environment(interpreter, folder, ["-e", source, *project.test_dependencies, *tools])
     if changes := git(source, "status", "--porcelain"):
         raise ScriptError(f"{source} differs from the release; delete that folder:\n{changes}")
-    return Workspace(project, interpreter, source, activated(folder))
+    return source, activated(folder)
 
 
-def _fetch(project: Project, interpreter: Interpreter, source: Path) -> None:
+def _fetch(project: Release, interpreter: Interpreter, source: Path) -> None:
     progress(f"Fetching {project.name} {project.version}")
     pip: Command = [runner_environment(interpreter) / "bin/python", "-m", "pip"]
     source.parent.mkdir(parents=True, exist_ok=True)

@@ -13,14 +13,17 @@ use crate::plan::Request;
 use crate::text::count;
 use crate::verify::{Question, Session};
 
-/// What people call folders of code that is not the product. An untested package is never proposed.
-const ASIDES: [&str; 9] =
-    ["examples", "example", "samples", "demo", "demos", "docs", "doc", "benchmarks", "bench"];
+/// What people call code that is not the product. An untested package is never proposed.
+#[rustfmt::skip]
+const ASIDES: [&str; 15] = [
+    "example", "examples", "samples", "demo", "demos", "doc", "docs", "bench", "benchmark", "benchmarks",
+    "performance", "perf", "profiler", "fuzz", "fuzzer",
+];
 
 pub fn propose(question: &Question, control: &Control) -> Result<String> {
     let session = Session::open(question, control)?;
     let mut analysis = session.analyse(Depth::default())?;
-    let asides = analysis.code_files.iter().filter(|file| ASIDES.contains(&top_folder(file)));
+    let asides = analysis.code_files.iter().filter(|file| ASIDES.contains(&top(file).split('.').next().unwrap_or_default()));
     analysis.base_probes = asides.map(|file| Site::load(file)).collect();
     let (frame, _) = session.frame()?;
     let mut evidence = Evidence::default();
@@ -51,7 +54,7 @@ pub fn propose(question: &Question, control: &Control) -> Result<String> {
     }
     let unloaded = unloaded_folders(&analysis, &evidence, run);
     if !unloaded.is_empty() {
-        let globs: Vec<String> = unloaded.iter().map(|folder| quoted(&format!("{folder}/**"))).collect();
+        let globs: Vec<String> = unloaded.iter().map(|it| quoted(&if it.contains('.') { (*it).to_owned() } else { format!("{it}/**") })).collect();
         proposal += &format!(
             "\n# No test loads the code in these. A file that one does load is judged all the same.\ninert = [{}]\n",
             globs.join(", ")
@@ -60,8 +63,9 @@ pub fn propose(question: &Question, control: &Control) -> Result<String> {
     Ok(proposal)
 }
 
-fn top_folder(file: &str) -> &str {
-    file.split_once('/').map_or("", |(folder, _)| folder)
+/// The folder at the project's root that a file is in, or the file itself.
+fn top(file: &str) -> &str {
+    file.split_once('/').map_or(file, |(folder, _)| folder)
 }
 
 /// Each failing test as a glob, with the first line of why.
@@ -83,10 +87,10 @@ fn exclusions(run: &Run) -> BTreeMap<String, String> {
 fn unloaded_folders<'a>(analysis: &'a Analysis, evidence: &Evidence, run: &Run) -> BTreeSet<&'a str> {
     let roles = Roles::new(analysis, evidence);
     let mut folders: BTreeSet<&str> =
-        analysis.base_probes.iter().map(|site| top_folder(&site.file)).collect();
+        analysis.base_probes.iter().map(|site| top(&site.file)).collect();
     for site in analysis.base_probes.iter().filter(|site| run.ran(site) || roles.of(&site.file) == Role::Test)
     {
-        folders.remove(top_folder(&site.file));
+        folders.remove(top(&site.file));
     }
     folders
 }
