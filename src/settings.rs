@@ -87,7 +87,7 @@ pub struct Allowance {
 }
 
 impl Allowance {
-    fn parse(name: &str) -> std::result::Result<Self, String> {
+    pub fn parse(name: &str) -> std::result::Result<Self, String> {
         let allowed = || Code::value_variants().iter().filter(|code| code.rule().effect != Verdict::Unsafe);
         match Code::from_str(name, false) {
             Ok(code) if code.rule().effect == Verdict::Unsafe => {

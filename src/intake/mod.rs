@@ -18,6 +18,8 @@ use crate::{limits, settings};
 #[derive(Clone, Debug)]
 pub enum Source {
     Diff(Vec<u8>),
+    /// Paths, each with its whole new contents or none if it is deleted.
+    Files(Vec<(String, Option<Vec<u8>>)>),
     /// The working tree against its merge base with this commit.
     Base(String),
     Uncommitted,
@@ -68,6 +70,7 @@ pub fn read(source: &Source, checkout: &mut Checkout, scratch: &Path) -> Result<
     let mut intake = match (source, &repository) {
         (Source::Nothing, _) => return from_disk(Change::default()),
         (Source::Diff(bytes), _) => from_disk(diff::read(bytes, &checkout.project, &checkout.prefix)?)?,
+        (Source::Files(files), _) => from_disk(diff::whole::read(files, &checkout.project)?)?,
         (_, None) => {
             return Err(Error::new(
                 "this folder is in no git repository, so there is nothing to compare it with",

@@ -57,6 +57,7 @@ pub struct Walls {
     opened: Vec<Mount>,
     /// Listening sockets that lie outside every hidden folder.
     sockets: Vec<PathBuf>,
+    secrets: Vec<PathBuf>,
     has_network: bool,
 }
 
@@ -90,8 +91,15 @@ impl Walls {
                 Mount::ReadOnly { from, at }
             });
         }
-        let mut walls =
-            Self { program, home, hidden, opened, sockets: Vec::new(), has_network: access.allow_network };
+        let mut walls = Self {
+            program,
+            home,
+            hidden,
+            opened,
+            sockets: Vec::new(),
+            secrets: access.secrets.clone(),
+            has_network: access.allow_network,
+        };
         walls.sockets = listening_sockets();
         Ok(walls)
     }
@@ -124,6 +132,9 @@ impl Walls {
             }
         }
         mounts.extend(shown);
+        mounts.extend(
+            self.secrets.iter().map(|at| Mount::ReadOnly { from: "/dev/null".into(), at: at.clone() }),
+        );
         // A folder must be in place before what is mounted inside it. Among equals, the later one is seen.
         mounts.sort_by_key(|mount| mount.at().components().count());
 

@@ -53,6 +53,9 @@ pub struct Access {
     /// How the suite is confined
     #[arg(long, default_value = "bubblewrap")]
     pub isolation: Isolation,
+    /// Files that stay unreadable whatever is opened, by their real paths.
+    #[arg(skip)]
+    pub secrets: Vec<PathBuf>,
 }
 
 /// One command to run.

@@ -19,6 +19,7 @@ mod scan;
 mod tests;
 mod text;
 mod tree;
+pub(super) mod whole;
 
 use std::path::Path;
 

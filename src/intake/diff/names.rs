@@ -194,7 +194,7 @@ fn known_parts(folder: &Path, path: &str) -> usize {
 }
 
 /// Whether some file system takes this name for `.git`: they ignore case, trailing dots or joiners.
-fn is_git_folder(part: &str) -> bool {
+pub fn is_git_folder(part: &str) -> bool {
     let is_ignored = |it: &char| matches!(it, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}');
     let name = String::from_iter(part.chars().filter(|it| !is_ignored(it))).to_ascii_lowercase();
     matches!(name.trim_end_matches(['.', ' ']), ".git" | "git~1")
