@@ -1,5 +1,6 @@
 //! `verdiff doctor`: what verdiff finds here, and how to mend what it does not.
 
+use std::path::Path;
 use std::time::Duration;
 
 use clap::Args;
@@ -7,12 +8,16 @@ use clap::Args;
 use super::verify::Running;
 use super::{NO_VERDICT, output, supervised};
 use crate::control::Control;
-use crate::error::Result;
-use crate::intake::Source;
+use crate::error::{Error, Result};
+use crate::intake::{self, Source};
+use crate::lang;
+use crate::project::Project;
 use crate::sandbox::{Access, Isolation, Sandbox};
+use crate::settings::{self, Settings};
 use crate::text::harmless;
+use crate::tree::checkout::Checkout;
 use crate::tree::scratch::Scratch;
-use crate::verify::{Question, Session};
+use crate::verify::Question;
 
 #[derive(Args)]
 pub struct Doctor {
@@ -25,7 +30,7 @@ type Check = (&'static str, Result<String>);
 impl Doctor {
     pub async fn run(self) -> Result<u8> {
         let question = self.running.question(Source::Nothing, &[])?;
-        let checks = supervised(move |control| Ok(examine(question, control))).await?;
+        let checks = supervised(move |control| examine(&question, control)).await?;
         let mut page = String::new();
         for (name, outcome) in &checks {
             page += &match outcome {
@@ -41,46 +46,70 @@ impl Doctor {
     }
 }
 
-fn examine(mut question: Question, control: &Control) -> Vec<Check> {
-    let isolation = isolation(&question.access, control);
-    if isolation.is_err() {
+fn examine(question: &Question, control: &Control) -> Result<Vec<Check>> {
+    let scratch = Scratch::new()?;
+    let (sandbox, isolation) = match tried_sandbox(&question.access, scratch.path(), control) {
+        Ok(sandbox) => (sandbox, Ok(describe(&question.access))),
         // Finding the toolchain runs none of the project's code, so it is safe without the sandbox.
-        question.access.isolation = Isolation::Copy;
-    }
-    let mut checks = vec![("isolation", isolation)];
-    match Session::open(&question, control) {
-        Err(error) => checks.push(("project", Err(error))),
-        Ok(session) => {
-            let checkout = &session.project.checkout;
-            let kind = if checkout.is_repository {
-                "in a git repository"
-            } else {
-                "in no repository, so changes need --diff"
-            };
-            checks.push(("project", Ok(format!("{}, {kind}", checkout.project.display()))));
-            for language in &session.languages {
-                let found = language.interpreter();
-                checks
-                    .push(("interpreter", Ok(format!("{} {} at {}", found.name, found.version, found.path))));
-                checks.extend(language.tools().into_iter().map(|(name, found)| (name, Ok(found))));
-            }
-            checks.push(("command", Ok(session.command.clone())));
+        Err(error) => {
+            let access = Access { isolation: Isolation::Copy, ..Access::default() };
+            (Sandbox::new(&access, &[], control)?, Err(error))
         }
+    };
+    let mut checks = vec![("isolation", isolation)];
+    if let Err((name, error)) = examine_project(question, &sandbox, scratch.path(), &mut checks) {
+        checks.push((name, Err(error)));
     }
-    checks
+    control.check()?;
+    Ok(checks)
 }
 
-fn isolation(access: &Access, control: &Control) -> Result<String> {
-    let scratch = Scratch::new()?;
-    let sandbox = Sandbox::new(access, &[scratch.path()], control)?;
-    sandbox.run(
-        &sandbox.launch(scratch.path().join("trial"), ":".to_owned(), Duration::from_secs(60))?,
-        &mut || Ok(()),
-    )?;
-    Ok(match access.isolation {
-        Isolation::Bubblewrap => {
-            "bubblewrap: a read-only system, a hidden home folder, no network".to_owned()
-        }
+/// Stops at the first thing that is missing, since the rest depend on it.
+fn examine_project(
+    question: &Question,
+    sandbox: &Sandbox,
+    scratch: &Path,
+    checks: &mut Vec<Check>,
+) -> std::result::Result<(), (&'static str, Error)> {
+    let under = |name| move |error| (name, error);
+    let mut checkout =
+        Checkout::open(&question.folder, &question.own_files, &sandbox.control).map_err(under("project"))?;
+    let kind = if checkout.is_repository {
+        "in a git repository"
+    } else {
+        "in no repository, so changes need --diff"
+    };
+    checks.push(("project", Ok(format!("{}, {kind}", checkout.project.display()))));
+
+    let intake = intake::read(&question.source, &mut checkout, scratch).map_err(under("settings"))?;
+    let settings = Settings::new(&question.options, intake.settings.as_deref()).map_err(under("settings"))?;
+    checks.push((
+        "settings",
+        Ok(if intake.settings.is_some() { settings::FILE } else { "the defaults" }.to_owned()),
+    ));
+
+    let project = Project::new(checkout, intake, settings);
+    let languages = lang::find(&project, sandbox, scratch).map_err(under("interpreter"))?;
+    for language in &languages {
+        let found = language.interpreter();
+        checks.push(("interpreter", Ok(format!("{} {} at {}", found.name, found.version, found.path))));
+        checks.extend(language.tools().into_iter().map(|(name, found)| (name, Ok(found))));
+    }
+    checks.push(("command", lang::command(&project, &languages)));
+    Ok(())
+}
+
+fn tried_sandbox(access: &Access, scratch: &Path, control: &Control) -> Result<Sandbox> {
+    let sandbox = Sandbox::new(access, &[scratch], control)?;
+    let trial = sandbox.launch(scratch.join("trial"), ":".to_owned(), Duration::from_secs(60))?;
+    sandbox.run(&trial, &mut || Ok(()))?;
+    Ok(sandbox)
+}
+
+fn describe(access: &Access) -> String {
+    let network = if access.allow_network { "an open network" } else { "no network" };
+    match access.isolation {
+        Isolation::Bubblewrap => format!("bubblewrap: a read-only system, a hidden home folder, {network}"),
         Isolation::Copy => "copy: a private tree only, so the suite can reach all that you can".to_owned(),
-    })
+    }
 }

@@ -107,6 +107,11 @@ pub fn read(folder: &Path, run: &mut Run) -> Result<()> {
         let mut reader = BufReader::new(open(&path)?);
         let (mut open_tests, mut open_sessions, mut line) = (Vec::new(), 0_usize, Vec::new());
         while (&mut reader).take(limits::EVENT_BYTES).read_until(b'\n', &mut line).on("read", &path)? > 0 {
+            if line.len() as u64 == limits::EVENT_BYTES {
+                let limit = limits::in_mib(limits::EVENT_BYTES);
+                return Err(Error::new(format!("the run wrote an event of over {limit} of evidence"))
+                    .cure("Shorten the ids of the parametrised tests, or split the suite."));
+            }
             match serde_json::from_slice(&line) {
                 Ok(Event::Uncaught { file, message }) => uncaught = Some((file, message)),
                 Ok(event) => take(event, run, &mut open_tests, &mut open_sessions),

@@ -37,10 +37,15 @@ impl Environment {
             return Err(Error::new("--pass-env takes a variable's name, without a value")
                 .cure(format!("Set {name} in your shell, then give --pass-env {name}.")));
         }
+        if let Some(name) = named.iter().find(|name| matches!(name.as_str(), "HOME" | "TMPDIR")) {
+            return Err(Error::new(format!("--pass-env cannot pass {name}: each run has a private one"))
+                .cure("Show what the suite needs from there with --bind PATH."));
+        }
+        let named = Vec::from_iter(named.iter().map(String::as_str));
         let (mut passed, mut dropped) = (BTreeMap::new(), Vec::new());
         for (name, value) in std::env::vars_os() {
             let name = name.to_string_lossy().into_owned();
-            if is_among(ALLOWED, &name) || named.contains(&name) {
+            if is_among(ALLOWED, &name) || is_among(&named, &name) {
                 passed.insert(name, value.to_string_lossy().into_owned());
             } else if !is_among(REPLACED, &name) {
                 dropped.push(name);

@@ -1,31 +1,45 @@
 //! Runs a command where it can do no harm. The only module that starts processes.
 
 mod bubblewrap;
+mod disk;
 mod environment;
 mod process;
+mod sockets;
+mod view;
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Stdio;
 use std::time::Duration;
 
-pub use bubblewrap::Mount;
 use clap::{Args, ValueEnum};
 use environment::Environment;
-pub use process::Finished;
+pub use process::{Finished, kill_runs_in};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use tokio::process::Command;
+pub use view::Mount;
+use view::View;
 
+use crate::change::Change;
 use crate::control::Control;
 use crate::error::{Context, Error, Result};
 use crate::evidence::Exit;
+use crate::text;
 
 /// Where verdiff's own files appear inside the sandbox.
 const INSIDE: &str = "/run/verdiff";
 /// Says that the sandbox came up, then runs the set-up (`$1`) and the command (`$2`).
-const SCRIPT: &str = r#": >"$VERDIFF_RUN/out/started" && /bin/sh -c "$1" && exec /bin/sh -c "$2""#;
-/// With less than this free, a run may have failed for want of space.
-const LEAST_FREE_BYTES: u64 = 1 << 20;
+const SCRIPT: &str = r#"exec </dev/null
+: >"$VERDIFF_RUN/out/started" || exit
+/bin/sh -c "$1" || { echo "The set-up command failed with code $?, so no test ran."; exit 1; }
+exec /bin/sh -c "$2""#;
+/// Without bubblewrap, this ends the run when verdiff is killed, which closes stdin. It is started twice
+/// removed, so that a test which waits for all its children does not wait for it.
+const WATCHDOG: &str = "exec 3<&0; ( (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec 3<&-\n";
+/// A socket may close between being listed and being covered up, which bubblewrap takes as an error.
+const ATTEMPTS: usize = 3;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -42,7 +56,7 @@ pub enum Isolation {
 #[command(next_help_heading = "Sandbox")]
 pub struct Access {
     /// Pass this environment variable to the suite
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pub pass_env: Vec<String>,
     /// Show this file, folder or socket to the suite, read-only; PATH:rw lets it write
     #[arg(long, value_name = "PATH")]
@@ -70,7 +84,7 @@ pub struct Launch {
     pub mounts: Vec<Mount>,
     /// What must stay readable though it may lie in a hidden folder.
     pub reveal: Vec<PathBuf>,
-    /// False only for commands that run none of the project's code.
+    /// False only for commands that run none of the project's code. Those never get the network.
     pub hides: bool,
     pub limit: Duration,
 }
@@ -93,8 +107,8 @@ pub struct Sandbox {
     pub access: Access,
     pub environment: Environment,
     pub control: Control,
-    /// `None` under `--isolation copy`.
-    walls: Option<bubblewrap::Walls>,
+    /// bubblewrap and what it is to show; `None` under `--isolation copy`.
+    walls: Option<(PathBuf, View)>,
 }
 
 impl Sandbox {
@@ -102,7 +116,8 @@ impl Sandbox {
     pub fn new(access: &Access, private: &[&Path], control: &Control) -> Result<Self> {
         let environment = Environment::new(&access.pass_env)?;
         let confined = access.isolation == Isolation::Bubblewrap;
-        let walls = confined.then(|| bubblewrap::Walls::new(access, private)).transpose()?;
+        let walls =
+            if confined { Some((bubblewrap::find()?, View::new(access, private)?)) } else { None };
         Ok(Self { access: access.clone(), environment, control: control.clone(), walls })
     }
 
@@ -110,8 +125,19 @@ impl Sandbox {
         self.walls.is_some()
     }
 
-    pub fn hides(&self, path: &Path) -> bool {
-        self.walls.as_ref().is_some_and(|walls| walls.hides(path))
+    /// A `--bind` inside the project shows the checkout's files on both sides, so no change may lie in it.
+    pub fn check_shows(&self, project: &Path, change: &Change) -> Result<()> {
+        let opened = self.walls.iter().flat_map(|(_, view)| view.opened());
+        for folder in opened.filter_map(|path| path.strip_prefix(project).ok()).filter(|it| *it != "") {
+            let mut versions = change.files.iter().flat_map(|file| file.versions());
+            if let Some(version) = versions.find(|it| Path::new(&it.path).starts_with(folder)) {
+                let cause = format!("--bind {} would hide the change to {}", folder.display(), version.path);
+                return Err(
+                    Error::new(cause).cure("Leave it out: the suite has a copy of the whole project.")
+                );
+            }
+        }
+        Ok(())
     }
 
     pub fn shares_the_network(&self) -> bool {
@@ -130,7 +156,7 @@ impl Sandbox {
         }
         let seen = self.place(&folder, "run");
         let (home, tmp) = match &self.walls {
-            Some(walls) => (walls.home.clone(), PathBuf::from("/tmp")),
+            Some((_, view)) => (view.home.clone(), PathBuf::from("/tmp")),
             None => (folder.join("home"), folder.join("tmp")),
         };
         let mut variables = self.environment.passed.clone();
@@ -147,34 +173,45 @@ impl Sandbox {
 
     /// `watch` is called a few times a second, and ends the run by failing.
     pub fn run(&self, launch: &Launch, watch: &mut dyn FnMut() -> Result<()>) -> Result<Finished> {
-        let mut command = match &self.walls {
-            Some(walls) => {
-                let mut command = walls.command(launch)?;
+        tracing::debug!(command = text::harmless(&launch.command), folder = %launch.folder.display(), "starting");
+        let mut gauge = disk::Gauge::new(&launch.folder);
+        let mark = (!self.is_confined()).then_some(&*launch.folder);
+        let mut complaint = String::new();
+        for _ in 0..ATTEMPTS {
+            let (command, mut watch) = (self.command(launch)?, || gauge.check().and_then(|()| watch()));
+            let finished = self.control.block_on(process::run(
+                command,
+                launch.limit,
+                mark,
+                &self.control,
+                &mut watch,
+            ))?;
+            gauge.check_after(&finished)?;
+            if finished.exit == Exit::TimedOut || launch.folder.join("out/started").exists() {
+                return Ok(finished);
+            }
+            complaint = finished.output;
+        }
+        Err(bubblewrap::refusal(complaint.trim()))
+    }
+
+    fn command(&self, launch: &Launch) -> Result<Command> {
+        let (mut command, script) = match &self.walls {
+            Some((program, view)) => {
+                let has_network = self.access.allow_network && launch.hides;
+                let mounts = view.mounts(launch, has_network)?;
+                let mut command = bubblewrap::command(program, launch, &mounts, has_network)?;
                 command.arg("/bin/sh");
-                command
+                (command, SCRIPT.to_owned())
             }
             None => {
-                let mut command = tokio::process::Command::new("/bin/sh");
-                command.current_dir(&launch.directory);
-                command
+                let mut command = Command::new("/bin/sh");
+                command.current_dir(&launch.directory).stdin(Stdio::piped());
+                command.env_clear().envs(&launch.variables);
+                (command, format!("{WATCHDOG}{SCRIPT}"))
             }
         };
-        let setup = launch.setup.as_deref().unwrap_or(":");
-        command.args(["-c", SCRIPT, "sh", setup, &launch.command]).env_clear().envs(&launch.variables);
-        tracing::debug!(command = launch.command, folder = %launch.folder.display(), "starting");
-        let mark = (!self.is_confined()).then(|| format!("VERDIFF_RUN={}", launch.folder.display()));
-        let finished =
-            self.control.block_on(process::run(command, launch.limit, mark, &self.control, watch))?;
-        let space = rustix::fs::statvfs(&launch.folder).on("measure", &launch.folder)?;
-        let is_full = space.f_bavail.saturating_mul(space.f_frsize) < LEAST_FREE_BYTES;
-        let ran_out = finished.exit != Exit::Success && finished.output.contains("[Errno 28] No space left");
-        if is_full || ran_out && space.f_bavail.saturating_mul(space.f_frsize) < 1024 * LEAST_FREE_BYTES {
-            return Err(Error::new(format!("the disk that holds {} is full", launch.folder.display()))
-                .cure("Free some space, or point TMPDIR at another disk."));
-        }
-        if finished.exit != Exit::TimedOut && !launch.folder.join("out/started").exists() {
-            return Err(bubblewrap::refusal(finished.output.trim()));
-        }
-        Ok(finished)
+        command.args(["-c", &script, "sh", launch.setup.as_deref().unwrap_or(":"), &launch.command]);
+        Ok(command)
     }
 }

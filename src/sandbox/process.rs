@@ -1,8 +1,10 @@
 //! Sees one process through: its output, its time limit, and the end of all that it started.
 
 use std::collections::VecDeque;
+use std::ffi::OsStr;
 use std::fs;
-use std::process::Stdio;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
@@ -25,20 +27,22 @@ pub struct Finished {
     pub output: String,
 }
 
-/// Outside a sandbox, processes that left the group are found by `mark`, an entry of their environment.
+/// Outside a sandbox, processes that left the group are found by `mark`, the run's folder.
 pub async fn run(
     mut command: Command,
     limit: Duration,
-    mark: Option<String>,
+    mark: Option<&Path>,
     control: &Control,
     watch: &mut dyn FnMut() -> Result<()>,
 ) -> Result<Finished> {
     let failed = |error| Error::new(format!("cannot run the command: {error}"));
     let (reader, writer) = std::io::pipe().map_err(failed)?;
-    command.stdin(Stdio::null()).stdout(writer.try_clone().map_err(failed)?).stderr(writer).process_group(0);
+    command.stdout(writer.try_clone().map_err(failed)?).stderr(writer).process_group(0);
     let started = Instant::now();
     let mut child = command.kill_on_drop(true).spawn().map_err(failed)?;
     drop(command);
+    // Waiting for the child would close this, which tells the watchdog that verdiff is gone.
+    let _lifeline = child.stdin.take();
     let group = child.id().and_then(|id| Pid::from_raw(id as i32));
     let mut reader = pipe::Receiver::from_owned_fd(reader.into()).map_err(failed)?;
 
@@ -70,7 +74,7 @@ pub async fn run(
         if let Some(group) = group {
             kill_process_group(group, Signal::KILL).ok();
         }
-        mark.iter().for_each(|mark| kill_marked(mark));
+        mark.into_iter().for_each(kill_runs_in);
         child.wait().await.ok();
         if !is_read {
             tokio::time::timeout(GRACE, reading).await.ok();
@@ -81,14 +85,21 @@ pub async fn run(
     Ok(Finished { exit: outcome?, seconds: started.elapsed().as_secs_f64(), output })
 }
 
-fn kill_marked(mark: &str) {
-    for process in fs::read_dir("/proc").into_iter().flatten().flatten() {
-        let pid = process.file_name().to_str().and_then(|name| Pid::from_raw(name.parse().ok()?));
-        let environment = fs::read(process.path().join("environ")).unwrap_or_default();
-        if let Some(pid) =
-            pid.filter(|_| environment.split(|&byte| byte == 0).any(|it| it == mark.as_bytes()))
-        {
-            kill_process(pid, Signal::KILL).ok();
-        }
-    }
+/// Ends the unconfined processes of the runs in a folder, which their environment names.
+pub fn kill_runs_in(folder: &Path) {
+    let is_mark = |entry: &[u8]| {
+        entry
+            .strip_prefix(b"VERDIFF_RUN=")
+            .is_some_and(|it| Path::new(OsStr::from_bytes(it)).starts_with(folder))
+    };
+    let kill_if_marked = |process: fs::DirEntry| {
+        let pid = Pid::from_raw(process.file_name().to_str()?.parse().ok()?)?;
+        let is_marked = fs::read(process.path().join("environ")).ok()?.split(|&byte| byte == 0).any(is_mark);
+        is_marked.then(|| kill_process(pid, Signal::KILL).ok())?
+    };
+    // A process may fork while the list is read, so it is read until it has none.
+    let deadline = Instant::now() + GRACE;
+    while fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(kill_if_marked).count() > 0
+        && Instant::now() < deadline
+    {}
 }

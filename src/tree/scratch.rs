@@ -37,8 +37,15 @@ impl Scratch {
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        remove(&self.path);
+        remove_scratch(&self.path);
     }
+}
+
+/// The lock goes last, so that a sweep still knows the folder if this is cut short.
+fn remove_scratch(scratch: &Path) {
+    let entries = fs::read_dir(scratch).into_iter().flatten().flatten();
+    entries.filter(|it| it.file_type().is_ok_and(|it| it.is_dir())).for_each(|it| remove(&it.path()));
+    remove(scratch);
 }
 
 /// Removes what killed runs of this user left behind.
@@ -47,15 +54,19 @@ fn sweep(parent: &Path) {
     for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
         let is_ours = entry.file_name().to_string_lossy().starts_with(PREFIX)
             && entry.metadata().is_ok_and(|it| it.is_dir() && it.uid() == user);
-        if is_ours && File::open(entry.path().join(LOCK)).is_ok_and(|lock| lock.try_lock().is_ok()) {
-            remove(&entry.path());
+        if is_ours
+            && let Ok(lock) = File::open(entry.path().join(LOCK))
+            && lock.try_lock().is_ok()
+        {
+            crate::sandbox::kill_runs_in(&entry.path());
+            remove_scratch(&entry.path());
         }
     }
 }
 
 /// Removes a folder, even if a test took away the right to.
 pub fn remove(folder: &Path) {
-    if fs::remove_dir_all(folder).is_ok() {
+    if fs::remove_dir_all(folder).is_ok() || !folder.exists() {
         return;
     }
     let mut locked = vec![folder.to_owned()];

@@ -17,6 +17,9 @@ use crate::paths;
 use crate::sandbox::{Launch, Mount};
 use crate::settings::Measure;
 
+/// As many as the kernel follows.
+const MOST_LINKS: usize = 40;
+
 macro_rules! embedded {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("runtime/", $name)))),*] };
 }
@@ -38,9 +41,9 @@ pub fn equip(job: &Job, survey: &Survey, runtime: &Path, launch: &mut Launch) ->
     let seen = job.sandbox.place(runtime, "python");
     launch.mounts.push(Mount::ReadOnly { from: runtime.to_owned(), at: seen.clone() });
     launch.reveal.extend(survey.prefixes.iter().chain(&survey.import_path).cloned());
-    launch.reveal.extend(
-        fs::read_link(&survey.executable).ok().and_then(|it| Some(it.parent()?.parent()?.to_owned())),
-    );
+    // An environment's interpreter is a link, often to another, and each must still lead somewhere.
+    let next = |link: &PathBuf| Some(link.with_file_name(fs::read_link(link).ok()?));
+    launch.reveal.extend(std::iter::successors(Some(survey.executable.clone()), next).take(MOST_LINKS));
     let bin = survey.executable.with_file_name("").components().collect::<PathBuf>();
     if !launch.variables.get("PATH").is_some_and(|path| std::env::split_paths(path).any(|it| it == bin)) {
         launch.prepend("PATH", &bin);

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -86,30 +87,37 @@ pub fn interpreter(project: &Project) -> Result<PathBuf> {
         "pytest" if word.contains("bin/") => Some(format!("{}/python", paths::parent(word))),
         _ => None,
     });
-    if let Some(Ok(path)) =
-        named.map(|name| which::which_in(name, std::env::var_os("PATH"), &checkout.project))
-    {
+    // The survey sees the home folder, so no file of the project's may stand in for the interpreter.
+    let is_installed = |path: &PathBuf| {
+        let link =
+            path.with_file_name("").canonicalize().ok().zip(path.file_name()).map(|it| it.0.join(it.1));
+        let is_foreign = |real: PathBuf| {
+            !real
+                .strip_prefix(&checkout.top)
+                .is_ok_and(|it| checkout.state.contains_key(it.as_os_str().as_bytes()))
+        };
+        link.is_some_and(is_foreign) && path.canonicalize().is_ok_and(is_foreign)
+    };
+    let on_path = |name: &str| {
+        which::which_in_all(name, std::env::var_os("PATH"), &checkout.project).ok()?.find(is_installed)
+    };
+    if let Some(path) = named.as_deref().and_then(on_path) {
         return Ok(path);
     }
-    let variable = |name| std::env::var_os(name).map(PathBuf::from);
-    // Only an environment that git does not track: a repository must not choose what runs unconfined.
+    let variable = |name| std::env::var_os(name).filter(|it| !it.is_empty()).map(PathBuf::from);
     let own = [&checkout.project, &checkout.top]
         .into_iter()
         .flat_map(|it| [".venv", "venv", "env"].map(|name| it.join(name)));
-    let own = own.filter(|folder| checkout.shared.iter().any(|shared| checkout.top.join(shared) == *folder));
     let (mut active, mut own) = (Vec::from_iter(variable("VIRTUAL_ENV")), Vec::from_iter(own));
     if program == "uv" {
         std::mem::swap(&mut active, &mut own);
     }
     let environments = active.into_iter().chain(own).chain(variable("CONDA_PREFIX"));
-    let mut found = environments.map(|folder| folder.join("bin/python")).filter(|path| path.exists());
-    found.next().or_else(|| which::which("python").or_else(|_| which::which("python3")).ok()).ok_or_else(
-        || {
-            Error::new("found no Python interpreter: no active environment, no .venv, and none on PATH").cure(
-                "Activate the environment that you run the tests in, or make one: python3 -m venv .venv",
-            )
-        },
-    )
+    let mut found = environments.map(|folder| folder.join("bin/python")).filter(is_installed);
+    found.next().or_else(|| on_path("python")).or_else(|| on_path("python3")).ok_or_else(|| {
+        Error::new("found no Python interpreter: no active environment, no .venv, and none on PATH")
+            .cure("Activate the environment that you run the tests in, or make one: python3 -m venv .venv")
+    })
 }
 
 /// Compiles the changed files with the interpreter, and learns what it has installed.
@@ -155,7 +163,10 @@ pub fn survey(
             });
         }
     }
-    launch.plan("survey", &json!({ "sources": sources, "modules": modules }))?;
+    launch.plan(
+        "survey",
+        &json!({ "sources": sources, "modules": modules, "checkout": project.checkout.top }),
+    )?;
     let arguments = [
         interpreter,
         "-I".as_ref(),

@@ -43,6 +43,25 @@ def editable_folders() -> list[str]:
     return [os.path.dirname(path) for finder in finders for path in getattr(finder, "MAPPING", {}).values()]
 
 
+def keep_out(checkout: str) -> None:
+    """Stops a `.pth` file from importing the project's code here, where the home folder is in sight."""
+    inside = os.path.join(checkout, "")
+    # Before `site` has run, only the executable's path tells where a virtual environment is.
+    environment = os.path.dirname(os.path.dirname(sys.executable))
+    toolchain = [os.path.realpath(folder) for folder in (environment, sys.base_prefix, RUNTIME)]
+    trusted = tuple(folder + os.sep for folder in toolchain if folder.startswith(inside))
+
+    def check(event: str, arguments: tuple[object, ...]) -> None:
+        # Source and bytecode are opened; an extension is named by its `import` event.
+        path = arguments[0] if event == "open" else arguments[1] if event == "import" else None
+        if isinstance(path, str) and path.endswith((".py", ".pyc", ".so", ".zip")):
+            path = os.path.realpath(path)
+            if path.startswith(inside) and not path.startswith(trusted):
+                raise ImportError(f"{path} is the project's own")
+
+    sys.addaudithook(check)
+
+
 def main(question_path: str, answer_path: str) -> None:
     with open(question_path, encoding="utf-8") as file:
         question = json.load(file)
@@ -54,6 +73,7 @@ def main(question_path: str, answer_path: str) -> None:
     for name in ALWAYS_IMPORTED:
         SourceFileLoader(name, os.path.join(RUNTIME, "_verdiff", f"{name}.py")).get_code(name)
 
+    keep_out(question["checkout"])
     # A `sitecustomize` may be the project's.
     vars(site).update(execsitecustomize=lambda: None, execusercustomize=lambda: None)
     site.main()
