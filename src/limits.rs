@@ -12,6 +12,8 @@ pub const CHANGE_BYTES: u64 = 512 * MIB;
 pub const ENTRIES: usize = 1_000_000;
 /// One file of code that is parsed.
 pub const SOURCE_BYTES: u64 = 8 * MIB;
+/// `verdiff.toml`.
+pub const SETTINGS_BYTES: u64 = MIB;
 /// The depth of a syntax tree.
 pub const NESTING: usize = 1_000;
 /// What one run's instruments write.

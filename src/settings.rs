@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::globs::Globs;
+use crate::limits;
 use crate::rules::{self, Code, Level, Verdict};
 
 pub const FILE: &str = "verdiff.toml";
@@ -172,15 +173,23 @@ impl Settings {
 }
 
 fn parse(bytes: &[u8]) -> Result<Options> {
-    let cure = format!("It is read from the base, so the fix must be there too. {}", "See docs/settings.md.");
+    if bytes.len() as u64 > limits::SETTINGS_BYTES {
+        return Err(Error::new(format!(
+            "{FILE} is over the limit of {}",
+            limits::in_mib(limits::SETTINGS_BYTES)
+        )));
+    }
+    let cure = "It is read from the base, so the fix must be there too. See docs/settings.md.";
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     if malformed {
         return Err(Error::new(format!("{FILE} is not UTF-8 text")).cure("Save it as UTF-8."));
     }
     let invalid =
-        |error: toml::de::Error| Error::new(format!("{FILE}: {}", error.to_string().trim_end())).cure(&cure);
+        |error: toml::de::Error| Error::new(format!("{FILE}: {}", error.to_string().trim_end())).cure(cure);
     let keys: BTreeMap<String, toml::Value> = toml::from_str(&text).map_err(invalid)?;
-    if let Some(key) = COMMAND_LINE_ONLY.iter().find(|key| keys.contains_key(**key)) {
+    if let Some(key) =
+        COMMAND_LINE_ONLY.iter().find(|key| keys.keys().any(|it| it.replace('_', "-") == **key))
+    {
         return Err(Error::new(format!("{FILE} sets `{key}`, which a repository may not decide for itself"))
             .cure(format!("Take it out of the file and give --{key} on the command line.")));
     }

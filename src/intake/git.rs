@@ -5,13 +5,17 @@ use std::fs;
 use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
 
-use git2::{Commit, ErrorCode, Repository, Tree};
+use git2::{Commit, ErrorCode, Oid, Repository, Tree};
 
+use super::line_ends;
 use crate::change::{Change, FileChange, Mode, Version};
 use crate::error::{Context, Error, Result};
 use crate::tree::checkout::Checkout;
 use crate::tree::state::{Blob, State};
 use crate::{limits, text};
+
+const DEEPEN: &str =
+    "Fetch it: git fetch --unshallow. In GitHub Actions, give the checkout `fetch-depth: 0`.";
 
 /// `None` in a repository with no commits yet.
 pub fn head(repository: &Repository) -> Result<Option<Commit<'_>>> {
@@ -25,28 +29,60 @@ pub fn head(repository: &Repository) -> Result<Option<Commit<'_>>> {
 pub fn resolve<'a>(repository: &'a Repository, name: &str) -> Result<Commit<'a>> {
     repository.revparse_single(name).and_then(|object| object.peel_to_commit()).map_err(|_| {
         let branch = name.trim_start_matches("origin/");
-        Error::new(format!("git knows no commit `{name}` here")).cure(format!(
-            "Check the name, or fetch it: git fetch origin {branch}:refs/remotes/origin/{branch}, \
-             then use origin/{branch}."
-        ))
+        let cure = if repository.revparse_single(&format!("origin/{name}")).is_ok() {
+            format!("Did you mean origin/{name}?")
+        } else if name.contains(['~', '^']) || name.len() >= 7 && name.chars().all(|c| c.is_ascii_hexdigit()) {
+            if repository.is_shallow() { DEEPEN } else { "Check the name, or run: git fetch" }.to_owned()
+        } else {
+            let deepen = if repository.is_shallow() { " --unshallow" } else { "" };
+            format!(
+                "Check the name, or fetch it: git fetch{deepen} origin {branch}:refs/remotes/origin/{branch}, \
+                 then use origin/{branch}."
+            )
+        };
+        Error::new(format!("git knows no commit `{name}` here")).cure(cure)
     })
+}
+
+/// `None` for the first commit of all, but not for the first of a shallow clone.
+pub fn parent<'a>(commit: &Commit<'a>) -> Result<Option<Commit<'a>>> {
+    let parent = commit.parents().next();
+    if parent.is_none() && commit.header_field_bytes("parent").is_ok() {
+        return Err(
+            Error::new(format!("this shallow clone lacks the parent of {}", commit.id())).cure(DEEPEN)
+        );
+    }
+    Ok(parent)
 }
 
 pub fn merge_base<'a>(repository: &'a Repository, other: &Commit, name: &str) -> Result<Commit<'a>> {
     let head = head(repository)?.ok_or_else(|| Error::new("HEAD has no commit to compare with --base"))?;
     match repository.merge_base(other.id(), head.id()) {
         Ok(id) => Ok(repository.find_commit(id)?),
-        Err(_) if repository.is_shallow() => Err(Error::new(format!(
-            "this shallow clone lacks the merge base of {name} and HEAD"
-        ))
-        .cure("Fetch it: git fetch --unshallow. In GitHub Actions, give the checkout `fetch-depth: 0`.")),
+        Err(_) if repository.is_shallow() => {
+            Err(Error::new(format!("this shallow clone lacks the merge base of {name} and HEAD"))
+                .cure(DEEPEN))
+        }
         Err(_) => Err(Error::new(format!("{name} and HEAD have no history in common"))),
     }
 }
 
-pub fn file_at(repository: &Repository, commit: &Commit, path: &str) -> Result<Option<Vec<u8>>> {
+pub fn file_at(repository: &Repository, commit: &Commit, path: &str) -> Result<Option<Version>> {
     let Ok(entry) = commit.tree()?.get_path(Path::new(path)) else { return Ok(None) };
-    Ok(Some(repository.find_blob(entry.id())?.content().to_vec()))
+    check_size(path, size_of(repository, entry.id(), path)?, 0)?;
+    let contents = repository.find_blob(entry.id())?.content().to_vec();
+    Ok(Some(Version { path: path.to_owned(), mode: Mode::from_git(entry.filemode() as u32), contents }))
+}
+
+fn size_of(repository: &Repository, id: Oid, path: &str) -> Result<u64> {
+    match repository.odb()?.read_header(id) {
+        Ok((size, _)) => Ok(size as u64),
+        Err(error) if error.code() == ErrorCode::NotFound => Err(Error::new(format!(
+            "this partial clone lacks the base's version of {path}"
+        ))
+        .cure(format!("Fetch it: git cat-file -s {id}, or all at once: git fetch --refetch --no-filter"))),
+        Err(error) => Err(error.into()),
+    }
 }
 
 fn list(repository: &Repository, tree: &Tree, folder: &[u8], state: &mut State) -> Result<()> {
@@ -108,16 +144,17 @@ pub fn read(checkout: &Checkout, repository: &Repository, base: Option<&Commit>)
         paths.filter(|path| old.get(*path) != checkout.state.get(*path)).collect();
     let (mut change, mut outside, mut total) = (Change::default(), Vec::new(), 0);
     for key in paths {
-        let from_top = checked_path(key)?;
-        let Some(path) = from_top.strip_prefix(&checkout.prefix) else {
-            outside.push(from_top);
+        if !key.starts_with(checkout.prefix.as_bytes()) {
+            outside.push(String::from_utf8_lossy(key));
             continue;
-        };
+        }
+        let from_top = checked_path(key)?;
+        let path = &from_top[checkout.prefix.len()..];
         let mut version = |blob: &Blob, is_old: bool| -> Result<Version> {
             let on_disk = checkout.on_disk(Path::new(&from_top));
             let size = match blob.mode {
                 Mode::Submodule => 0,
-                _ if is_old => repository.odb()?.read_header(blob.id)?.0 as u64,
+                _ if is_old => size_of(repository, blob.id, path)?,
                 _ => on_disk.symlink_metadata().on("read", &on_disk)?.len(),
             };
             total += size;
@@ -130,8 +167,12 @@ pub fn read(checkout: &Checkout, repository: &Repository, base: Option<&Commit>)
             };
             Ok(Version { path: path.to_owned(), mode: blob.mode, contents })
         };
-        let old = old.get(key).map(|blob| version(blob, true)).transpose()?;
+        let mut old = old.get(key).map(|blob| version(blob, true)).transpose()?;
         let new = checkout.state.get(key).map(|blob| version(blob, false)).transpose()?;
+        if let Some((old, new)) = old.as_mut().zip(new.as_ref()).filter(|(old, _)| old.mode.is_regular()) {
+            old.contents =
+                line_ends::like(repository, key, std::mem::take(&mut old.contents), &new.contents)?;
+        }
         change.files.push(FileChange { old, new });
     }
     if !outside.is_empty() {

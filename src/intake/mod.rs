@@ -3,6 +3,7 @@
 pub mod diff;
 pub mod emit;
 pub mod git;
+pub mod line_ends;
 mod renames;
 
 use std::fs;
@@ -60,10 +61,7 @@ pub fn read(source: &Source, checkout: &mut Checkout, scratch: &Path) -> Result<
     let head_commit = head.as_ref().map(|commit| commit.id().to_string());
     let path = checkout.project.join(settings::FILE);
     let from_disk = |change| -> Result<Intake> {
-        let settings = match fs::read(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => None,
-            read => Some(read.on("read", &path)?),
-        };
+        let settings = settings_on_disk(&path)?;
         let (base_commit, head_commit) = (head_commit.clone(), head_commit.clone());
         Ok(Intake { change, on_disk: Side::Base, settings, base_commit, head_commit })
     };
@@ -79,7 +77,7 @@ pub fn read(source: &Source, checkout: &mut Checkout, scratch: &Path) -> Result<
         }
         (Source::Commit(name), Some(repository)) => {
             let commit = git::resolve(repository, name)?;
-            let parent = commit.parents().next();
+            let parent = git::parent(&commit)?;
             let (base_commit, head_commit) =
                 (parent.as_ref().map(|it| it.id().to_string()), Some(commit.id().to_string()));
             let settings = from_disk(Change::default())?.settings;
@@ -97,13 +95,13 @@ pub fn read(source: &Source, checkout: &mut Checkout, scratch: &Path) -> Result<
                 _ => (head.clone(), head.clone()),
             };
             let path = format!("{}{}", checkout.prefix, settings::FILE);
+            let file = policy.map(|commit| git::file_at(repository, &commit, &path)).transpose()?.flatten();
+            let settings =
+                file.map(|it| if it.mode.is_regular() { Ok(it.contents) } else { Err(not_a_file()) });
             Intake {
                 change: git::read(checkout, repository, base.as_ref())?,
                 on_disk: Side::Candidate,
-                settings: policy
-                    .map(|commit| git::file_at(repository, &commit, &path))
-                    .transpose()?
-                    .flatten(),
+                settings: settings.transpose()?,
                 base_commit: base.map(|commit| commit.id().to_string()),
                 head_commit,
             }
@@ -116,4 +114,21 @@ pub fn read(source: &Source, checkout: &mut Checkout, scratch: &Path) -> Result<
     }
     renames::pair(&mut intake.change);
     Ok(intake)
+}
+
+fn settings_on_disk(path: &Path) -> Result<Option<Vec<u8>>> {
+    match path.symlink_metadata() {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        Ok(metadata) if !metadata.is_file() => return Err(not_a_file()),
+        _ => {}
+    }
+    let (file, mut bytes) = (fs::File::open(path).on("read", path)?, Vec::new());
+    file.take(limits::SETTINGS_BYTES + 1).read_to_end(&mut bytes).on("read", path)?;
+    Ok(Some(bytes))
+}
+
+/// A link could lead to one of the user's secrets, which a syntax error would then quote.
+fn not_a_file() -> Error {
+    Error::new(format!("{} is not a plain file", settings::FILE))
+        .cure("Replace it with one. Links are not followed.")
 }

@@ -116,8 +116,7 @@ impl Sandbox {
     pub fn new(access: &Access, private: &[&Path], control: &Control) -> Result<Self> {
         let environment = Environment::new(&access.pass_env)?;
         let confined = access.isolation == Isolation::Bubblewrap;
-        let walls =
-            if confined { Some((bubblewrap::find()?, View::new(access, private)?)) } else { None };
+        let walls = if confined { Some((bubblewrap::find()?, View::new(access, private)?)) } else { None };
         Ok(Self { access: access.clone(), environment, control: control.clone(), walls })
     }
 

@@ -42,8 +42,12 @@ impl Entry {
     }
 
     pub fn is_left_by_runs(&self) -> bool {
-        self.path.iter().any(|part| LEFT_BY_RUNS.iter().any(|name| part == *name))
+        is_left_by_runs(&self.path)
     }
+}
+
+pub fn is_left_by_runs(path: &Path) -> bool {
+    path.iter().any(|part| LEFT_BY_RUNS.iter().any(|name| part == *name))
 }
 
 /// A file's identity, whatever it is called.
@@ -97,10 +101,13 @@ impl Checkout {
             state: BTreeMap::new(),
             stand_ins: Default::default(),
         };
+        let mut own = own.clone();
         if let Some(repository) = &repository {
-            checkout.state = super::state::of_index(repository)?;
+            checkout.state = super::state::of_index(repository).map_err(unreadable)?;
+            // Git's folder may lie in the checkout under another name, with its credentials.
+            own.extend(repository.commondir().metadata().map(|it| inode(&it)));
         }
-        checkout.walk(own, control)?;
+        checkout.walk(&own, control)?;
         super::state::refresh(&mut checkout, repository.as_ref())?;
         Ok(checkout)
     }
@@ -149,22 +156,34 @@ impl Checkout {
         Ok(())
     }
 
+    /// Whether git knows this file, or any in this folder. The path is from the top.
     fn is_tracked(&self, path: &Path) -> bool {
-        self.state.contains_key(path.as_os_str().as_bytes())
+        let key = path.as_os_str().as_bytes();
+        let inside = [key, b"/"].concat();
+        self.state.contains_key(key)
+            || self.state.range(inside.clone()..).next().is_some_and(|it| it.0.starts_with(&inside))
     }
 
     /// A committed environment is the repository's own content, and is treated as such.
     fn is_shared(&self, folder: &Path) -> bool {
-        let inside = [folder.as_os_str().as_bytes(), b"/"].concat();
-        let is_tracked =
-            || self.state.range(inside.clone()..).next().is_some_and(|it| it.0.starts_with(&inside));
+        let has = |mark: &str| self.top.join(folder).join(mark).symlink_metadata().is_ok();
         let is_environment =
-            ["pyvenv.cfg", "conda-meta"].iter().any(|mark| self.top.join(folder).join(mark).exists());
-        (folder.ends_with("node_modules") || is_environment) && !is_tracked()
+            has("pyvenv.cfg") && (has("bin/python") || has("Scripts")) || has("conda-meta/history");
+        (folder.ends_with("node_modules") || is_environment) && !self.is_tracked(folder)
+    }
+
+    /// Where the top is the home folder, as with a repository of dotfiles, a copy of it must not undo its hiding.
+    fn is_personal(&self, path: &Path) -> bool {
+        let is_the_projects = match &*self.prefix {
+            "" => !path.as_os_str().as_bytes().starts_with(b"."),
+            prefix => path.starts_with(prefix) || Path::new(prefix).starts_with(path),
+        };
+        !is_the_projects && (!self.prefix.is_empty() || !self.is_tracked(path))
     }
 
     fn walk(&mut self, own: &BTreeSet<Inode>, control: &Control) -> Result<()> {
         let top = self.top.clone();
+        let is_home = std::env::home_dir().and_then(|home| home.canonicalize().ok()).as_ref() == Some(&top);
         let mut walk = WalkDir::new(&top).min_depth(1).sort_by_file_name().into_iter();
         while let Some(found) = walk.next() {
             control.check()?;
@@ -173,12 +192,13 @@ impl Checkout {
             let Ok(metadata) = found.path().symlink_metadata() else { continue };
             let path = found.path().strip_prefix(&top).on("list", found.path())?.to_owned();
             let name = found.file_name();
-            let is_own = own.contains(&inode(&metadata)) && !self.is_tracked(&path);
+            let is_left_out = own.contains(&inode(&metadata)) && !self.is_tracked(&path)
+                || is_home && self.is_personal(&path);
             if name == ".git" {
                 self.repositories.push(path.with_file_name(""));
             } else if metadata.is_dir() && self.is_shared(&path) {
                 self.shared.push(path);
-            } else if !is_own && !NOT_COPIED.iter().any(|cache| name == *cache) {
+            } else if !is_left_out && !NOT_COPIED.iter().any(|cache| name == *cache) {
                 self.add(path, &metadata)?;
                 continue;
             }
@@ -222,7 +242,7 @@ fn discover(project: &Path) -> Result<Option<Repository>> {
                 Error::from(error).cure("If you trust it: git config --global --add safe.directory PATH")
             );
         }
-        Err(error) => return Err(error.into()),
+        Err(error) => return Err(unreadable(error.into())),
     };
     let top = repository.workdir().and_then(|top| top.canonicalize().ok());
     let Some(inside) = top.and_then(|top| Some(project.strip_prefix(top).ok()?.to_owned())) else {
@@ -230,4 +250,21 @@ fn discover(project: &Path) -> Result<Option<Repository>> {
     };
     let is_ignored = !inside.as_os_str().is_empty() && repository.is_path_ignored(&inside)?;
     Ok((!is_ignored).then_some(repository))
+}
+
+/// Names the way out of each of git's formats that libgit2 does not read.
+fn unreadable(error: Error) -> Error {
+    let cures = [
+        ("'link'", "This index is split. Join it: git update-index --no-split-index"),
+        ("'sdir'", "This index is sparse. Expand it: git sparse-checkout reapply --no-sparse-index"),
+        ("refstorage", "This repository uses reftable. Convert it: git refs migrate --ref-format=files"),
+        (
+            "sha256",
+            "verdiff reads only repositories with SHA-1 ids. Give it a copy without .git, and --diff.",
+        ),
+    ];
+    match cures.iter().find(|(sign, _)| error.cause.contains(sign)) {
+        Some((_, cure)) => error.cure(*cure),
+        None => error,
+    }
 }

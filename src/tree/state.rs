@@ -1,15 +1,19 @@
 //! The working tree as git would record it, worked out without writing to the repository.
 
 use std::collections::{BTreeMap, HashMap};
+use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 
 use bstr::ByteSlice;
-use git2::{Delta, DiffOptions, IndexEntryExtendedFlag, ObjectType, Oid, Repository};
+use git2::{Delta, DiffOptions, IndexEntryExtendedFlag, ObjectType, Oid, Repository, StatusOptions};
 
-use super::checkout::{Checkout, Entry, Kind};
+use super::checkout::{Checkout, Entry, Kind, is_left_by_runs};
 use crate::change::{Change, Mode, Side};
 use crate::error::{Context, Result};
+use crate::intake::line_ends;
+use crate::limits;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Blob {
@@ -33,31 +37,34 @@ pub fn refresh(checkout: &mut Checkout, repository: Option<&Repository>) -> Resu
     let files = checkout.entries.iter().filter(|entry| entry.kind != Kind::Folder);
     let Some(repository) = repository else {
         for entry in files.filter(|entry| !entry.is_left_by_runs()) {
-            let blob = hash(&checkout.top, entry, false)?;
+            let blob = hash(&checkout.top, entry, None)?;
             checkout.state.insert(entry.key().to_vec(), blob);
         }
         return Ok(());
     };
     let files: HashMap<&[u8], &Entry> = files.map(|entry| (entry.key(), entry)).collect();
-    let (config, index) = (repository.config()?, repository.index()?);
-    let converts = config.get_string("core.autocrlf").is_ok_and(|value| matches!(&*value, "true" | "input"));
+    let (index, trusts_modes) =
+        (repository.index()?, repository.config()?.get_bool("core.filemode") != Ok(false));
     let mut options = DiffOptions::new();
     options.include_untracked(true).recurse_untracked_dirs(true).include_typechange(true);
     for delta in repository.diff_index_to_workdir(Some(&index), Some(&mut options))?.deltas() {
         let file = delta.new_file();
         let (Some(key), Some(path)) = (file.path_bytes(), file.path()) else { continue };
-        let flags = index.get_path(path, 0).map_or(0, |entry| entry.flags_extended);
+        let indexed = index.get_path(path, 0);
+        let flags = indexed.as_ref().map_or(0, |entry| entry.flags_extended);
         let is_untracked = delta.status() == Delta::Untracked;
+        let is_nested = (is_untracked || Mode::from_git(file.mode().into()) == Mode::Submodule)
+            && checkout.repositories.iter().any(|folder| folder == path);
         if IndexEntryExtendedFlag::from_bits_truncate(flags).is_skip_worktree() {
             continue;
-        } else if Mode::from_git(file.mode().into()) == Mode::Submodule {
-            // Uncommitted work inside a submodule has no id, and must still show as a change.
-            let id = if file.id() == delta.old_file().id() { Oid::ZERO_SHA1 } else { file.id() };
-            checkout.state.insert(key.to_vec(), Blob { mode: Mode::Submodule, id });
-        } else if let Some(entry) = files.get(key).filter(|entry| !(is_untracked && is_by_product(entry))) {
-            let mut blob = hash(&checkout.top, entry, converts)?;
-            if blob.mode.is_regular() && delta.status() == Delta::Modified {
-                blob.mode = Mode::from_git(file.mode().into());
+        } else if is_nested {
+            let blob = Blob { mode: Mode::Submodule, id: submodule_id(&checkout.top.join(path))? };
+            checkout.state.insert(key.trim_end_with(|c| c == '/').to_vec(), blob);
+        } else if let Some(entry) = files.get(key).filter(|it| !(is_untracked && is_by_product(&it.path))) {
+            let mut blob = hash(&checkout.top, entry, Some(repository))?;
+            if blob.mode.is_regular() && !trusts_modes {
+                let known = indexed.map(|entry| Mode::from_git(entry.mode)).filter(|mode| mode.is_regular());
+                blob.mode = known.unwrap_or(Mode::File);
             }
             checkout.state.insert(key.to_vec(), blob);
         } else {
@@ -67,30 +74,37 @@ pub fn refresh(checkout: &mut Checkout, repository: Option<&Repository>) -> Resu
     Ok(())
 }
 
-fn is_by_product(entry: &Entry) -> bool {
-    entry.is_left_by_runs() || entry.key().contains_str(".egg-info/")
+/// Its commit. Uncommitted work inside it has no id, and must still show as a change.
+fn submodule_id(folder: &Path) -> Result<Oid> {
+    let repository = Repository::open(folder)?;
+    let statuses = repository.statuses(Some(StatusOptions::new().include_untracked(true)))?;
+    let is_clean = statuses
+        .iter()
+        .all(|it| it.status().is_wt_new() && is_by_product(Path::new(OsStr::from_bytes(it.path_bytes()))));
+    Ok(repository.refname_to_id("HEAD").ok().filter(|_| is_clean).unwrap_or(Oid::ZERO_SHA1))
 }
 
-fn hash(top: &std::path::Path, entry: &Entry, converts_line_ends: bool) -> Result<Blob> {
+fn is_by_product(path: &Path) -> bool {
+    is_left_by_runs(path) || path.iter().any(|part| part.as_bytes().ends_with(b".egg-info"))
+}
+
+fn hash(top: &Path, entry: &Entry, repository: Option<&Repository>) -> Result<Blob> {
     let path = top.join(&entry.path);
-    if entry.kind == Kind::Link {
+    let (mode, id) = if entry.kind == Kind::Link {
         let target = fs::read_link(&path).on("read", &path)?;
-        return Ok(Blob {
-            mode: Mode::Link,
-            id: Oid::hash_object(ObjectType::Blob, target.as_os_str().as_bytes())?,
-        });
-    }
-    let mode = Mode::from_git(entry.permissions);
-    if converts_line_ends && entry.size <= crate::limits::FILE_BYTES {
+        (Mode::Link, Oid::hash_object(ObjectType::Blob, target.as_os_str().as_bytes())?)
+    } else if repository.is_some() && entry.size <= limits::FILE_BYTES {
         let contents = fs::read(&path).on("read", &path)?;
-        if !contents.contains(&0) {
-            return Ok(Blob {
-                mode,
-                id: Oid::hash_object(ObjectType::Blob, &contents.replace("\r\n", "\n"))?,
-            });
-        }
-    }
-    Ok(Blob { mode, id: Oid::hash_file(ObjectType::Blob, &path).on("read", &path)? })
+        (Mode::from_git(entry.permissions), hash_contents(repository, entry.key(), &contents)?)
+    } else {
+        (Mode::from_git(entry.permissions), Oid::hash_file(ObjectType::Blob, &path).on("read", &path)?)
+    };
+    Ok(Blob { mode, id })
+}
+
+fn hash_contents(repository: Option<&Repository>, key: &[u8], contents: &[u8]) -> Result<Oid> {
+    let stored = repository.map(|it| line_ends::as_stored(it, key, contents)).transpose()?;
+    Ok(Oid::hash_object(ObjectType::Blob, stored.as_deref().unwrap_or(contents))?)
 }
 
 /// The id that git gives, or would give, to the repository's tree on one side of a change.
@@ -105,12 +119,13 @@ pub fn tree_id(checkout: &Checkout, change: &Change, on_disk: Side, side: Side) 
     for (path, _) in &gone {
         blobs.remove(path.as_bytes());
     }
+    let repository = checkout.repository()?;
     for (path, version) in &come {
         let id = match version.mode {
             Mode::Submodule => {
                 Oid::from_str(version.contents.to_str_lossy().trim()).unwrap_or(Oid::ZERO_SHA1)
             }
-            _ => Oid::hash_object(ObjectType::Blob, &version.contents)?,
+            _ => hash_contents(repository.as_ref(), path.as_bytes(), &version.contents)?,
         };
         blobs.insert(path.as_bytes(), Blob { mode: version.mode, id });
     }

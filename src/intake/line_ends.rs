@@ -1,0 +1,44 @@
+//! Git's conversion of line ends, by `core.autocrlf` and the `text` and `eol` attributes.
+
+use std::borrow::Cow;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use bstr::ByteSlice;
+use git2::{AttrCheckFlags, AttrValue, Repository};
+
+use crate::error::Result;
+
+/// What git would store for a file with these contents. `key` is its path from the top.
+pub fn as_stored<'a>(repository: &Repository, key: &[u8], contents: &'a [u8]) -> Result<Cow<'a, [u8]>> {
+    let converts = contents.contains_str("\r\n") && converts(repository, key, contents)?;
+    Ok(if converts { contents.replace("\r\n", "\n").into() } else { contents.into() })
+}
+
+/// A stored version with the line ends of the file on disk, so that they are no part of the change.
+pub fn like(repository: &Repository, key: &[u8], stored: Vec<u8>, on_disk: &[u8]) -> Result<Vec<u8>> {
+    let is_converted = !stored.contains(&b'\r') && as_stored(repository, key, on_disk)?.len() < on_disk.len();
+    Ok(if is_converted && !stored.contains(&0) { stored.replace("\n", "\r\n") } else { stored })
+}
+
+fn converts(repository: &Repository, key: &[u8], contents: &[u8]) -> Result<bool> {
+    let path = Path::new(OsStr::from_bytes(key));
+    let attribute =
+        |name| repository.get_attr(path, name, AttrCheckFlags::default()).map(AttrValue::from_string);
+    let config = repository.config()?;
+    let by_config = config.get_bool("core.autocrlf").unwrap_or_else(|_| {
+        config.get_string("core.autocrlf").is_ok_and(|value| value.eq_ignore_ascii_case("input"))
+    });
+    match (attribute("text")?, attribute("eol")?) {
+        (AttrValue::True, _) | (AttrValue::Unspecified, AttrValue::String(_)) => return Ok(true),
+        (AttrValue::String("auto"), _) => {}
+        (AttrValue::Unspecified, _) if by_config => {}
+        _ => return Ok(false),
+    }
+    // Left to guess, git spares binary files, and those that were committed with CRLF.
+    let is_binary =
+        contents.contains(&0) || contents.find_iter("\r").count() > contents.find_iter("\r\n").count();
+    let indexed = repository.index()?.get_path(path, 0).and_then(|entry| repository.find_blob(entry.id).ok());
+    Ok(!is_binary && !indexed.is_some_and(|blob| blob.content().contains_str("\r\n")))
+}
