@@ -2,6 +2,7 @@
 //!
 //! The program is the interface: this crate offers nothing but its entry point.
 
+mod audit;
 mod change;
 mod cli;
 mod control;
@@ -14,6 +15,8 @@ mod judge;
 mod lang;
 mod limits;
 mod map;
+mod mcp;
+mod merge;
 mod obligation;
 mod paths;
 mod plan;

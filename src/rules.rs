@@ -21,6 +21,10 @@ pub fn current() -> &'static Rules {
     VERSIONS.last().expect("there is a version")
 }
 
+pub fn version(number: u32) -> Option<&'static Rules> {
+    VERSIONS.iter().find(|rules| rules.version == number)
+}
+
 /// Ordered from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "UPPERCASE")]
@@ -103,6 +107,40 @@ pub struct Rules {
     pub findings: BTreeMap<Code, Rule>,
 }
 
+impl Rules {
+    /// What a verdict says at a level, under these rules.
+    pub fn meaning(&self, verdict: Verdict, level: Level) -> String {
+        let causes = self.findings.iter().filter(|(_, rule)| rule.effect == verdict && rule.level <= level);
+        let causes = Vec::from_iter(causes.map(|(code, _)| code.to_string()));
+        match verdict {
+            Verdict::Safe => {
+                let asked = Vec::from_iter(self.levels.range(..=level).map(|(_, asks)| asks.as_str()));
+                format!(
+                    "The whole suite passed. {} It does not say that the change is correct.",
+                    asked.join(" ")
+                )
+            }
+            Verdict::Unproven => {
+                "Nothing was shown to break, but the tests did not prove all of the change.".to_owned()
+            }
+            Verdict::Unsafe => format!("The change broke something: one of {}.", causes.join(", ")),
+        }
+    }
+
+    /// What these rules look for, at `level` or their own default, and `older` at `level` did not, or not so.
+    pub fn beyond(&self, older: &Self, level: Level) -> BTreeMap<Code, String> {
+        let was_checked = |code: &Code, now: &Rule| {
+            let then = older.findings.get(code);
+            then.is_some_and(|then| then.level <= level && then.when == now.when && then.effect >= now.effect)
+        };
+        let checked = self.findings.iter().filter(|(_, rule)| rule.level <= level.max(self.default_level));
+        checked
+            .filter(|(code, rule)| !was_checked(code, rule))
+            .map(|(code, rule)| (*code, rule.when.clone()))
+            .collect()
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Rule {
@@ -144,6 +182,17 @@ mod tests {
         assert_eq!(rules.findings.keys().collect::<Vec<_>>(), Vec::from_iter(Code::value_variants()));
         assert_eq!(rules.levels.len(), Level::value_variants().len());
         assert!(rules.findings.values().all(|rule| rule.effect != Verdict::Safe));
+    }
+
+    #[test]
+    fn newer_rules_name_what_older_ones_missed() {
+        let mut older: Rules = toml::from_str(include_str!("../engine-rules/1.toml")).unwrap();
+        let first = version(1).unwrap();
+        assert!(first.beyond(&older, Level::Branch).is_empty());
+        older.findings.remove(&Code::TestWeakened);
+        older.findings.get_mut(&Code::Timeout).unwrap().when = "Something narrower.".to_owned();
+        let missed = Vec::from_iter(first.beyond(&older, Level::Branch).into_keys());
+        assert_eq!(missed, [Code::Timeout, Code::TestWeakened]);
     }
 
     #[test]

@@ -1,16 +1,49 @@
-//! Writes files so that a reader never finds half of one.
+//! Writes files so that a reader never finds half of one, and reads them back.
 
 use std::fs::{self, Permissions};
-use std::io::Write;
+use std::io::{Read, Write};
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::error::{Context, Error, Result};
+use crate::limits;
 
 pub fn json(value: &impl Serialize) -> String {
     serde_json::to_string_pretty(value).expect("reports have only text keys") + "\n"
+}
+
+/// As with [`parse`], an error's cause says "it", and [`about`] says what.
+pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let read = fs::File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes));
+    read.map_err(|error| Error::new(format!("it cannot be read: {error}")))?;
+    if bytes.len() as u64 > limit {
+        return Err(Error::new(format!("it is over the limit of {}", limits::in_mib(limit))));
+    }
+    Ok(bytes)
+}
+
+pub fn parse(bytes: &[u8]) -> Result<Value> {
+    serde_json::from_slice(bytes).map_err(|error| match error.is_eof() {
+        true => Error::new(format!("it is cut off after {}", crate::text::count(bytes.len(), "byte"))),
+        false => Error::new(format!("it was altered, or is not JSON: {error}")),
+    })
+}
+
+/// Names the file in an error about what it holds.
+pub fn about(path: &Path, error: Error) -> Error {
+    Error { cause: format!("{}: {}", path.display(), error.cause), ..error }
+}
+
+/// The same for every name of one file, whether it exists yet or not. `None` for a device or a pipe.
+pub fn identity(path: &Path) -> Option<PathBuf> {
+    match path.metadata() {
+        Ok(metadata) => path.canonicalize().ok().filter(|_| metadata.is_file()),
+        Err(_) => Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?)),
+    }
 }
 
 fn folder_of(path: &Path) -> &Path {

@@ -12,11 +12,13 @@ use crate::evidence::{Evidence, Exit, Purpose};
 use crate::intake::{self, Source};
 use crate::judge;
 use crate::lang::{self, Depth, Language};
+use crate::merge::Leg;
 use crate::obligation::Analysis;
 use crate::plan::{self, Aim};
 use crate::policy::{self, Waiver};
 use crate::project::Project;
 use crate::report::{self, Environment, Frame, Report, Subject};
+use crate::rules::Level;
 use crate::runs::Runner;
 use crate::runs::cache::{self, Cache};
 use crate::sandbox::{Access, Sandbox};
@@ -31,6 +33,8 @@ pub struct Question {
     pub folder: PathBuf,
     pub source: Source,
     pub options: Options,
+    /// Raises the level that the options and the settings come to, and never lowers it.
+    pub least_level: Option<Level>,
     pub access: Access,
     pub cache_dir: Option<PathBuf>,
     pub affected: bool,
@@ -44,6 +48,8 @@ pub struct Answer {
     pub report: Report,
     /// The clean git diff of what was judged.
     pub diff: Vec<u8>,
+    /// What the verdict was made from, for merging with other machines' evidence.
+    pub leg: Leg,
 }
 
 pub fn verify(question: &Question, control: &Control) -> Result<Answer> {
@@ -70,7 +76,9 @@ pub fn verify(question: &Question, control: &Control) -> Result<Answer> {
     frame.read_texts(&session.project, &analysis, &judgement.findings);
     let mut report = report::assemble(&analysis, &evidence, &judgement, &frame);
     policy::apply(&mut report, settings, &question.waivers);
-    Ok(Answer { report, diff })
+    let settings =
+        session.project.intake.settings.as_deref().map(|it| String::from_utf8_lossy(it).into_owned());
+    Ok(Answer { report, diff, leg: Leg { analysis, evidence, aim, frame, settings } })
 }
 
 /// A project with its change read, its toolchain found and its sandbox ready.
@@ -94,7 +102,8 @@ impl Session {
         let mut checkout =
             Checkout::open(&question.folder, &own.chain(question.own_files.clone()).collect(), control)?;
         let intake = intake::read(&question.source, &mut checkout, scratch.path())?;
-        let settings = Settings::new(&question.options, intake.settings.as_deref())?;
+        let mut settings = Settings::new(&question.options, intake.settings.as_deref())?;
+        settings.level = settings.level.max(question.least_level.unwrap_or(settings.level));
         let project = Project::new(checkout, intake, settings);
         let sandbox = Sandbox::new(&question.access, &private, control)?;
         control.say("checking syntax and imports");

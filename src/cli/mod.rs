@@ -1,8 +1,13 @@
 //! The command line: parses it, runs one command, and turns the outcome into an exit code.
 
 mod adopt;
+mod deliver;
 mod doctor;
+mod mcp;
 mod output;
+mod reference;
+mod signing;
+mod stored;
 mod verify;
 
 use std::io::IsTerminal;
@@ -39,6 +44,16 @@ enum Command {
     Verify(verify::Verify),
     /// Before a change is applied, list the tests that execute what it will touch
     Map(verify::Map),
+    /// Print a stored report as text, Markdown, HTML, SARIF or GitHub annotations
+    Show(stored::Show),
+    /// Give one verdict from the evidence of several shards or interpreters
+    Merge(stored::Merge),
+    /// Check stored reports and their signatures, and find commits that have none
+    Audit(stored::Audit),
+    /// Say what a finding means and what to do about it
+    Explain(reference::Explain),
+    /// Serve coding agents over the Model Context Protocol, on stdin and stdout
+    Mcp(mcp::Mcp),
     /// Run the suite once in the sandbox, and propose a verdiff.toml
     Init(adopt::Init),
     /// Judge each commit of a range against its parent, and sum up
@@ -47,6 +62,8 @@ enum Command {
     Doctor(doctor::Doctor),
     /// Print the JSON schema of the report
     Schema,
+    /// Print the completion script for a shell
+    Completions(reference::Completions),
 }
 
 /// Runs the `verdiff` program with the process's own arguments.
@@ -61,7 +78,13 @@ pub fn main() -> ExitCode {
         .init();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let outcome = runtime.map_err(|error| Error::new(format!("cannot start: {error}")));
-    match outcome.and_then(|runtime| runtime.block_on(run(cli.command))) {
+    let outcome = outcome.and_then(|runtime| {
+        let outcome = runtime.block_on(run(cli.command));
+        // A read of stdin cannot be interrupted, so it is not waited for.
+        runtime.shutdown_background();
+        outcome
+    });
+    match outcome {
         Ok(code) => code.into(),
         Err(error) => {
             let (red, bold) = (AnsiColor::Red.on_default().bold(), Style::new().bold());
@@ -79,20 +102,31 @@ async fn run(command: Command) -> Result<u8> {
         Command::Doctor(command) => command.run().await,
         Command::Init(command) => command.run().await,
         Command::Replay(command) => command.run().await,
+        Command::Show(command) => command.run(),
+        Command::Merge(command) => command.run(),
+        Command::Audit(command) => command.run(),
+        Command::Explain(command) => command.run(),
+        Command::Mcp(command) => command.run().await,
+        Command::Completions(command) => command.run(),
         Command::Schema => output::print_json(&schemars::schema_for!(crate::report::Report)).map(|()| 0),
     }
 }
 
-/// Runs work with progress on a terminal. A signal stops it, and it cleans up before this returns.
-async fn supervised<T: Send + 'static>(
-    work: impl FnOnce(&Control) -> Result<T> + Send + 'static,
-) -> Result<T> {
+fn cancel_on_signals() -> Result<CancellationToken> {
     let cancel = CancellationToken::new();
     for kind in [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()] {
         let (mut signals, cancel) =
             (signal(kind).map_err(|error| Error::new(error.to_string()))?, cancel.clone());
         tokio::spawn(async move { signals.recv().await.map(|()| cancel.cancel()) });
     }
+    Ok(cancel)
+}
+
+/// Runs work with progress on a terminal. A signal stops it, and it cleans up before this returns.
+async fn supervised<T: Send + 'static>(
+    work: impl FnOnce(&Control) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let cancel = cancel_on_signals()?;
     let spinner = std::io::stderr().is_terminal().then(|| {
         let style =
             ProgressStyle::with_template("{spinner} {elapsed:>3} {wide_msg}").expect("a valid template");

@@ -17,6 +17,10 @@ pub fn print(text: &str) -> Result<()> {
     }
 }
 
+pub fn print_lines(lines: &[String]) -> Result<()> {
+    print(&lines.iter().map(|line| crate::text::harmless(line) + "\n").collect::<String>())
+}
+
 pub fn print_json(value: &impl Serialize) -> Result<()> {
     print(&crate::store::json(value))
 }

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::{output, supervised};
+use super::deliver::Delivery;
+use super::{output, signing, supervised};
 use crate::error::Result;
 use crate::intake::Source;
 use crate::policy::{self, Waiver};
@@ -55,11 +56,12 @@ impl Running {
             .map(|it| inode(&it))
             .collect();
         let Self { options, access, cache_dir } = self;
-        let (affected, fail_fast, waivers) = Default::default();
+        let (least_level, affected, fail_fast, waivers) = Default::default();
         Ok(Question {
             folder: ".".into(),
             source,
             options,
+            least_level,
             access,
             cache_dir,
             affected,
@@ -84,34 +86,6 @@ impl Named {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Output")]
-struct Shown {
-    /// Print JSON instead of text
-    #[arg(long)]
-    json: bool,
-    /// Print only the ids of the tests that executed the change, one on each line
-    #[arg(long, conflicts_with = "json")]
-    witnesses: bool,
-}
-
-impl Shown {
-    fn print(
-        &self,
-        value: &impl serde::Serialize,
-        witnesses: &[String],
-        text: impl FnOnce() -> String,
-    ) -> Result<()> {
-        match self {
-            Self { json: true, .. } => output::print_json(value),
-            Self { witnesses: true, .. } => output::print(
-                &witnesses.iter().map(|id| crate::text::harmless(id) + "\n").collect::<String>(),
-            ),
-            _ => output::print(&text()),
-        }
-    }
-}
-
-#[derive(Args)]
 pub struct Verify {
     #[command(flatten)]
     named: Named,
@@ -127,10 +101,10 @@ pub struct Verify {
     #[arg(long, conflicts_with = "affected", help_heading = "Speed")]
     fail_fast: bool,
     #[command(flatten)]
-    shown: Shown,
-    /// Also write the JSON report to this file
-    #[arg(long, value_name = "REPORT")]
-    out: Option<PathBuf>,
+    delivery: Delivery,
+    /// Write this shard's or interpreter's evidence, for `verdiff merge`
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["affected", "fail_fast"])]
+    evidence_out: Option<PathBuf>,
     /// Write the clean git diff of exactly what was judged
     #[arg(long, value_name = "FILE")]
     emit_diff: Option<PathBuf>,
@@ -138,16 +112,19 @@ pub struct Verify {
 
 impl Verify {
     pub async fn run(self) -> Result<u8> {
-        let outputs: Vec<&Path> = self.out.iter().chain(&self.emit_diff).map(PathBuf::as_path).collect();
-        let question = self.named.question(self.running, &outputs)?;
+        let mut outputs: Vec<&Path> =
+            self.evidence_out.iter().chain(&self.emit_diff).map(PathBuf::as_path).collect();
+        let key = self.delivery.prepare(&Vec::from_iter(self.named.diff.as_deref()), &outputs)?;
+        outputs.extend(self.delivery.files());
+        let mut question = self.named.question(self.running, &outputs)?;
+        self.delivery.sign.iter().try_for_each(|path| signing::keep_from_the_suite(path, &mut question))?;
         let question =
             Question { affected: self.affected, fail_fast: self.fail_fast, waivers: self.waive, ..question };
         let answer = supervised(move |control| crate::verify::verify(&question, control)).await?;
-        let report = &answer.report;
-        self.shown.print(report, &report.witnesses, || render::text::report(report))?;
-        self.out.iter().try_for_each(|path| store::write(path, store::json(report).as_bytes()))?;
-        self.emit_diff.iter().try_for_each(|path| store::write(path, &answer.diff))?;
-        Ok(report.policy.exit_code)
+        let delivered = self.delivery.deliver(&answer.report, key.as_ref());
+        let emitted = self.emit_diff.map_or(Ok(()), |path| store::write(&path, &answer.diff));
+        let kept = self.evidence_out.map_or(Ok(()), |path| answer.leg.write(&path));
+        delivered.and(emitted).and(kept).map(|()| answer.report.policy.exit_code)
     }
 }
 
@@ -157,15 +134,23 @@ pub struct Map {
     named: Named,
     #[command(flatten)]
     running: Running,
-    #[command(flatten)]
-    shown: Shown,
+    /// Print JSON instead of text
+    #[arg(long, help_heading = "Output")]
+    json: bool,
+    /// Print only the ids of the tests that execute what the change will touch, one on each line
+    #[arg(long, conflicts_with = "json", help_heading = "Output")]
+    witnesses: bool,
 }
 
 impl Map {
     pub async fn run(self) -> Result<u8> {
         let question = self.named.question(self.running, &[])?;
         let map = supervised(move |control| crate::map::map(&question, control)).await?;
-        self.shown.print(&map, &map.witnesses, || render::text::map(&map))?;
+        match (self.json, self.witnesses) {
+            (true, _) => output::print_json(&map),
+            (_, true) => output::print_lines(&map.witnesses),
+            _ => output::print(&render::text::map(&map)),
+        }?;
         Ok(if map.orphans.is_empty() { 0 } else { policy::exit_code(Verdict::Unproven) })
     }
 }

@@ -1,0 +1,89 @@
+//! Where a new report goes: stdout, files in any format, and a signed envelope.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use ed25519_dalek::SigningKey;
+
+use super::output;
+use crate::audit::{envelope, stored};
+use crate::error::{Error, Result};
+use crate::render::Format;
+use crate::report::Report;
+use crate::store;
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct Delivery {
+    /// What to print
+    #[arg(long, default_value = "text")]
+    format: Format,
+    /// The same as --format json
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+    /// Print only the ids of the tests that executed the change, one on each line
+    #[arg(long, conflicts_with_all = ["json", "format"])]
+    witnesses: bool,
+    /// Also write the JSON report to this file
+    #[arg(long, value_name = "REPORT")]
+    out: Option<PathBuf>,
+    /// Also write the report in this format to this file, as in html=report.html. Repeatable
+    #[arg(long, value_name = "FORMAT=FILE", value_parser = format_and_file)]
+    write: Vec<(Format, PathBuf)>,
+    /// Sign what --out writes with this Ed25519 key, as an in-toto statement in a DSSE envelope
+    #[arg(long, value_name = "KEY.pem", requires = "out")]
+    pub sign: Option<PathBuf>,
+}
+
+fn format_and_file(given: &str) -> std::result::Result<(Format, PathBuf), String> {
+    let parsed = given.split_once('=').filter(|(_, file)| !file.is_empty());
+    parsed.and_then(|(format, file)| Some((Format::from_str(format, false).ok()?, file.into()))).ok_or_else(
+        || {
+            let formats = Format::value_variants().iter().filter_map(Format::to_possible_value);
+            let names: Vec<String> = formats.map(|format| format.get_name().to_owned()).collect();
+            format!("give a format, `=` and a file; the formats are {}", names.join(", "))
+        },
+    )
+}
+
+impl Delivery {
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.out.iter().chain(self.write.iter().map(|(_, path)| path)).map(PathBuf::as_path)
+    }
+
+    /// Fails before a long run, not after it, and before an output could replace an input or another output.
+    pub fn prepare(&self, inputs: &[&Path], other_outputs: &[&Path]) -> Result<Option<SigningKey>> {
+        let inputs = inputs.iter().copied().chain(self.sign.as_deref());
+        let mut taken: BTreeSet<PathBuf> = inputs.filter_map(store::identity).collect();
+        for path in self.files().chain(other_outputs.iter().copied()) {
+            store::check_writable(path)?;
+            if store::identity(path).is_some_and(|identity| !taken.insert(identity)) {
+                return Err(Error::new(format!(
+                    "{} is named twice, and would be overwritten",
+                    path.display()
+                )));
+            }
+        }
+        self.sign.as_deref().map(envelope::private_key).transpose()
+    }
+
+    /// Every output is tried, so one that fails loses no other.
+    pub fn deliver(&self, report: &Report, key: Option<&SigningKey>) -> Result<()> {
+        let mut outcomes = vec![match self {
+            Self { witnesses: true, .. } => output::print_lines(&report.witnesses),
+            Self { json: true, .. } => output::print_json(report),
+            Self { format, .. } => output::print(&format.render(report)),
+        }];
+        if let Some(path) = &self.out {
+            let text = key.map_or_else(|| store::json(report), |key| stored::sign(report, key));
+            outcomes.push(store::write(path, text.as_bytes()));
+        }
+        for (format, path) in &self.write {
+            let text = format.render(report);
+            let text = if *format == Format::Text { strip_ansi_escapes::strip_str(text) } else { text };
+            outcomes.push(store::write(path, text.as_bytes()));
+        }
+        outcomes.into_iter().collect()
+    }
+}

@@ -1,0 +1,31 @@
+//! `verdiff mcp`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::cancel_on_signals;
+use super::verify::Running;
+use crate::error::{Context, Result};
+use crate::intake::Source;
+use crate::verify::Question;
+
+#[derive(Args)]
+pub struct Mcp {
+    /// The project's folder, for a client that starts its servers elsewhere
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    project: PathBuf,
+    /// Judge the working tree against its merge base with this commit [default: against HEAD]
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
+    #[command(flatten)]
+    running: Running,
+}
+
+impl Mcp {
+    pub async fn run(self) -> Result<u8> {
+        let folder = self.project.canonicalize().on("open", &self.project)?;
+        let question = self.running.question(self.base.map_or(Source::Uncommitted, Source::Base), &[])?;
+        crate::mcp::serve(Question { folder, ..question }, cancel_on_signals()?).await.map(|()| 0)
+    }
+}

@@ -1,0 +1,107 @@
+//! `verdiff show`, `verdiff merge` and `verdiff audit`: the commands that read stored files and run nothing.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::deliver::Delivery;
+use super::output;
+use crate::audit::{self, Trusted, envelope, stored};
+use crate::error::{Error, Result};
+use crate::policy::Waiver;
+use crate::render::{self, Format};
+use crate::settings::{Allowance, Options};
+use crate::{merge, store, text};
+
+const AUDIT_FAILED: u8 = 1;
+
+#[derive(Args)]
+pub struct Show {
+    /// A report, signed or not. Only `audit` checks signatures
+    #[arg(value_name = "REPORT")]
+    path: PathBuf,
+    /// What to print
+    #[arg(long, default_value = "text")]
+    format: Format,
+}
+
+impl Show {
+    pub fn run(self) -> Result<u8> {
+        let (report, _) = stored::open(&self.path, &[]).map_err(|error| store::about(&self.path, error))?;
+        output::print(&self.format.render(&report)).map(|()| 0)
+    }
+}
+
+#[derive(Args)]
+pub struct Merge {
+    /// What `verify --evidence-out` wrote on each shard or interpreter
+    #[arg(value_name = "FILE", required = true)]
+    paths: Vec<PathBuf>,
+    /// Give no verdict unless there are this many files, so that a leg which wrote none is noticed
+    #[arg(long, value_name = "COUNT")]
+    legs: Option<usize>,
+    /// Exit 0 despite findings of this kind. The verdict stays UNPROVEN
+    #[arg(long, value_name = "CODE", value_parser = Allowance::parse, help_heading = "Policy")]
+    allow: Vec<Allowance>,
+    /// Exit 0 despite unproven statements, if this share of the changed ones is proven
+    #[arg(long, value_name = "PERCENT", help_heading = "Policy")]
+    min_proven: Option<f64>,
+    /// Exit 0 only if a new or changed test fails without the change and passes with it
+    #[arg(long, help_heading = "Policy")]
+    require_failing_test: bool,
+    /// Approve one finding of this change, by its id
+    #[arg(long, value_name = "ID=REASON", help_heading = "Policy")]
+    waive: Vec<Waiver>,
+    #[command(flatten)]
+    delivery: Delivery,
+}
+
+impl Merge {
+    pub fn run(self) -> Result<u8> {
+        let Self { paths, legs, allow, min_proven, require_failing_test, waive, delivery } = self;
+        let inputs: Vec<&Path> = paths.iter().map(PathBuf::as_path).collect();
+        let given =
+            BTreeSet::from_iter(inputs.iter().map(|it| store::identity(it).unwrap_or(it.into()))).len();
+        if let Some(legs) = legs.filter(|legs| *legs != given) {
+            return Err(Error::new(format!(
+                "expected {}, and got {given}",
+                text::count(legs, "evidence file")
+            ))
+            .cure("Look at the log of the leg that wrote none."));
+        }
+        let key = delivery.prepare(&inputs, &[])?;
+        let options = Options { allow, min_proven, require_failing_test, ..Options::default() };
+        let report = merge::merge(&paths, &options, &waive)?;
+        delivery.deliver(&report, key.as_ref()).map(|()| report.policy.exit_code)
+    }
+}
+
+#[derive(Args)]
+#[command(after_help = "Exit codes: 0 passed, 1 a report is refused or a commit lacks one, 2 bad usage.")]
+pub struct Audit {
+    /// Reports, or folders of them
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// Refuse every report that this Ed25519 key did not sign. Repeat it to trust several
+    #[arg(long, value_name = "PUBLIC.pem")]
+    key: Vec<PathBuf>,
+    /// List the commits after A, up to B along first parents, that have no SAFE report
+    #[arg(long, value_name = "A..B")]
+    range: Option<String>,
+    /// Print JSON instead of text
+    #[arg(long)]
+    json: bool,
+}
+
+impl Audit {
+    pub fn run(self) -> Result<u8> {
+        let trusted = |path: &PathBuf| {
+            Ok(Trusted { name: path.display().to_string(), key: envelope::public_key(path)? })
+        };
+        let keys: Vec<Trusted> = self.key.iter().map(trusted).collect::<Result<_>>()?;
+        let audit = audit::audit(&self.paths, &keys, self.range.as_deref())?;
+        if self.json { output::print_json(&audit) } else { output::print(&render::audit::audit(&audit)) }?;
+        Ok(if audit.passed { 0 } else { AUDIT_FAILED })
+    }
+}

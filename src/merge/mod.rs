@@ -1,0 +1,101 @@
+//! Gives one verdict from the evidence of several shards or interpreters.
+
+mod leg;
+mod union;
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+pub use leg::Leg;
+
+use crate::error::{Error, Result};
+use crate::evidence::{Evidence, Purpose, Test};
+use crate::judge::{self, Judgement};
+use crate::policy::{self, Waiver};
+use crate::report::{self, Finding, Report};
+use crate::rules::{Code, Level};
+use crate::settings::{Options, Settings};
+use crate::{store, text};
+
+/// Failures that another leg's evidence could hide, and cannot cure.
+const FAILURES: [Code; 4] = [Code::TestRegressed, Code::TestFlaky, Code::CommandFailed, Code::TestRewritten];
+
+/// `paths` is not empty. `options` holds the policy from the command line.
+pub fn merge(paths: &[PathBuf], options: &Options, waivers: &[Waiver]) -> Result<Report> {
+    let open = |path: &PathBuf| Leg::open(path).map_err(|error| store::about(path, error));
+    let legs: Vec<Leg> = paths.iter().map(open).collect::<Result<_>>()?;
+    for (leg, path) in legs.iter().zip(paths) {
+        check_alike(&legs[0], leg).map_err(|it| Error {
+            cause: format!("{} and {} {}", paths[0].display(), path.display(), it.cause),
+            ..it
+        })?;
+    }
+    let settings = Settings::new(options, legs[0].settings.as_deref().map(str::as_bytes))?;
+
+    let (analysis, evidence, mut frame) =
+        (union::analysis(&legs), union::evidence(&legs), union::frame(&legs));
+    let mut judgement = judge::judge(&analysis, &evidence, legs[0].aim);
+    frame.notes.push(format!("Merged from the evidence of {}.", text::count(legs.len(), "leg")));
+    for (leg, path) in legs.iter().zip(paths) {
+        let failures = failures(leg, &evidence);
+        if !failures.is_empty() {
+            let codes: BTreeSet<Code> = failures.iter().map(|finding| finding.code).collect();
+            frame.notes.push(format!("The leg {} has {}.", path.display(), text::some_of(codes)));
+        }
+        failures.into_iter().for_each(|finding| add(&mut judgement, finding));
+    }
+    let mut report = report::assemble(&analysis, &evidence, &judgement, &frame);
+    policy::apply(&mut report, &settings, waivers);
+    Ok(report)
+}
+
+fn check_alike(first: &Leg, other: &Leg) -> Result<()> {
+    let change = |leg: &Leg| {
+        let subject = leg.frame.subject.clone();
+        (subject.base_tree, subject.candidate_tree, subject.diff, subject.folder)
+    };
+    let mutants = |leg: &Leg| Vec::from_iter(leg.analysis.mutants().map(|(_, mutant)| mutant.clone()));
+    let has_mutants = |leg: &Leg| leg.aim.level == Level::Asserted && !leg.analysis.fails_a_gate();
+    if change(first) != change(other) {
+        Err(Error::new("are of different changes").cure(
+            "Give every leg the same commit and base, and write evidence outside the project or where git ignores it.",
+        ))
+    } else if first.aim.level != other.aim.level {
+        Err(Error::new(format!("are of different levels, {} and {}", first.aim.level, other.aim.level)))
+    } else if first.settings != other.settings {
+        Err(Error::new("were judged under different versions of verdiff.toml")
+            .cure("Give every leg the same base."))
+    } else if has_mutants(first) && has_mutants(other) && mutants(first) != mutants(other) {
+        Err(Error::new("tried different mutants").cure("Merge them at level branch."))
+    } else {
+        Ok(())
+    }
+}
+
+/// What went wrong on one leg. A test that regressed there may have failed on another leg's base, which
+/// in the union would excuse it.
+fn failures(leg: &Leg, all: &Evidence) -> Vec<Finding> {
+    let mut evidence = leg.evidence.clone();
+    // A splitter may give a test to one shard without the change and to another with it.
+    for (_, base) in evidence.runs.iter_mut().filter(|(request, _)| request.purpose == Purpose::Base) {
+        let own: BTreeSet<_> = base.tests.iter().map(|test| (test.key.clone(), test.row.clone())).collect();
+        let elsewhere = all.run(Purpose::Base).into_iter().flat_map(|run| run.failures());
+        let elsewhere = elsewhere
+            .filter(|it| !it.key.name.is_empty() && !own.contains(&(it.key.clone(), it.row.clone())));
+        base.tests.extend(elsewhere.map(|test| Test { hits: Vec::new(), ..test.clone() }));
+    }
+    let findings = judge::judge(&leg.analysis, &evidence, leg.aim).findings;
+    findings.into_iter().filter(|finding| FAILURES.contains(&finding.code)).collect()
+}
+
+/// This can only make a verdict worse.
+fn add(judgement: &mut Judgement, finding: Finding) {
+    let alike = || judgement.findings.iter().filter(|known| known.code == finding.code);
+    let is_known = alike().next().is_some()
+        && finding.tests.iter().all(|test| alike().any(|it| it.tests.contains(test)));
+    if !is_known {
+        judgement.verdict = judgement.verdict.max(finding.effect);
+        let at = judgement.findings.partition_point(|known| known.code <= finding.code);
+        judgement.findings.insert(at, finding);
+    }
+}

@@ -1,0 +1,81 @@
+//! The report as a SARIF 2.1.0 log, for code scanning.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::place;
+use crate::report::{Finding, Report};
+use crate::rules::{Code, Verdict};
+
+/// In a message, brackets would make a link and braces a placeholder.
+fn message(text: &str) -> Value {
+    let text = text.replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]");
+    json!({ "text": text.replace('{', "{{").replace('}', "}}") })
+}
+
+fn uri(path: &str) -> String {
+    let encoded = path.bytes().map(|byte| match byte {
+        b'/' | b'-' | b'.' | b'_' | b'~' => char::from(byte).to_string(),
+        _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
+        _ => format!("%{byte:02X}"),
+    });
+    encoded.collect()
+}
+
+fn level(effect: Verdict) -> &'static str {
+    if effect == Verdict::Unsafe { "error" } else { "warning" }
+}
+
+fn rule(code: Code) -> Value {
+    json!({
+        "id": code,
+        "shortDescription": message(&code.rule().when),
+        "help": message(&code.rule().cure),
+        "defaultConfiguration": { "level": level(code.rule().effect) },
+    })
+}
+
+fn result(report: &Report, finding: &Finding) -> Value {
+    // Code scanning refuses a result with no place, so one about the whole run goes on the first changed file.
+    let location = finding.file.as_ref().or(report.changed_files.first()).map(|file| {
+        let (first, last) = place::lines(report, finding).unwrap_or((1, 1));
+        json!({ "physicalLocation": {
+            "artifactLocation": { "uri": uri(&place::from_top(report, file)), "uriBaseId": "%SRCROOT%" },
+            "region": { "startLine": first, "endLine": last },
+        }})
+    });
+    let suppression = report
+        .excuse(finding)
+        .map(|excuse| json!({ "kind": "external", "status": "accepted", "justification": excuse.reason }));
+    json!({
+        "ruleId": finding.code,
+        "level": level(finding.effect),
+        "message": message(&format!("{} {}", finding.message, finding.hint)),
+        "locations": Vec::from_iter(location),
+        "partialFingerprints": { "verdiffFinding/v1": finding.id },
+        "suppressions": Vec::from_iter(suppression),
+    })
+}
+
+pub fn log(report: &Report) -> Value {
+    let codes: BTreeSet<Code> = report.findings.iter().map(|finding| finding.code).collect();
+    json!({
+        "version": "2.1.0",
+        "runs": [{
+            "tool": { "driver": {
+                "name": "verdiff",
+                "version": report.tool_version,
+                "rules": Vec::from_iter(codes.into_iter().map(rule)),
+            }},
+            "results": Vec::from_iter(report.findings.iter().map(|finding| result(report, finding))),
+            "properties": {
+                "verdict": report.verdict,
+                "reason": report.reason,
+                "level": report.level,
+                "engineVersion": report.engine_version,
+                "subject": report.subject,
+            },
+        }],
+    })
+}
