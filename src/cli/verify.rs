@@ -89,6 +89,9 @@ impl Named {
 pub struct Verify {
     #[command(flatten)]
     named: Named,
+    /// If nothing changed, exit 0 with no report, as a commit hook needs
+    #[arg(long, conflicts_with = "diff")]
+    skip_empty: bool,
     #[command(flatten)]
     running: Running,
     /// Approve one finding of this change, by its id
@@ -120,7 +123,13 @@ impl Verify {
         self.delivery.sign.iter().try_for_each(|path| signing::keep_from_the_suite(path, &mut question))?;
         let question =
             Question { affected: self.affected, fail_fast: self.fail_fast, waivers: self.waive, ..question };
-        let answer = supervised(move |control| crate::verify::verify(&question, control)).await?;
+        let answer = match supervised(move |control| crate::verify::verify(&question, control)).await {
+            Err(error) if self.skip_empty && error.cause.starts_with("the change is empty") => {
+                eprintln!("Nothing changed, so there is nothing to judge.");
+                return Ok(0);
+            }
+            answer => answer?,
+        };
         let delivered = self.delivery.deliver(&answer.report, key.as_ref());
         let emitted = self.emit_diff.map_or(Ok(()), |path| store::write(&path, &answer.diff));
         let kept = self.evidence_out.map_or(Ok(()), |path| answer.leg.write(&path));
