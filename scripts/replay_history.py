@@ -33,6 +33,8 @@ class History:
     commits: int
     requirements: tuple[str, ...] = ()
     options: tuple[str, ...] = ()
+    # One on which the oldest of the commits still passed its tests.
+    python: str = "3.11"
     # Replayed only after the rules were settled.
     is_held_out: bool = False
 
@@ -61,7 +63,7 @@ HISTORIES = [
         "1251593f6b0e3b45f2cc8aba662622bc22d6a5e2",
         "src",
         20,
-        ("setuptools",),
+        ("setuptools>=77",),
         ("--setup", "python setup.py --quiet build_ext --inplace --force"),
     ),
     History(
@@ -70,6 +72,7 @@ HISTORIES = [
         "aioitertools",
         20,
         options=("--test-cmd", "python -m aioitertools.tests"),
+        python="3.10",
     ),
     History("tkem/cachetools", "28d4506f2a49d781ffbcecb095fa7aba5bb80aff", "src", 25),
     History("andialbrecht/sqlparse", "60cdc649726bf1bc4f1b336050560b336da715ec", "sqlparse", 25),
@@ -112,7 +115,7 @@ def replay(history: History, options: Any, verdiff: Verdiff, expect: Expectation
     """The report of each commit that got a verdict."""
     folder, out = clone(history, options.mirrors), options.out.resolve() / history.name
     requirements = ["-e", str(folder), *history.requirements]
-    env = activated(make_environment(find_interpreter(options.python), folder.with_name("env"), requirements))
+    env = activated(make_environment(find_interpreter(history.python), folder.with_name("env"), requirements))
     if not out.exists():
         (folder / "verdiff.toml").unlink(missing_ok=True)
         check([verdiff.binary, "init", *history.options], folder, env)
@@ -148,7 +151,6 @@ def main(expect: Expectations) -> None:
     parser.add_argument(
         "--out", type=Path, default=CACHE / "history" / "reports", help="where reports are kept"
     )
-    parser.add_argument("--python", default="3.11", help="a version or a path (default: 3.11)")
     parser.add_argument("--mirrors", type=Path, help="a folder with local clones, as OWNER+NAME/repo")
     parser.add_argument("--projects", nargs="+", choices=[history.name for history in HISTORIES])
     options = parser.parse_args()

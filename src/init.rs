@@ -23,7 +23,10 @@ const ASIDES: [&str; 15] = [
 pub fn propose(question: &Question, control: &Control) -> Result<String> {
     let session = Session::open(question, control)?;
     let mut analysis = session.analyse(Depth::default())?;
-    let asides = analysis.code_files.iter().filter(|file| ASIDES.contains(&top(file).split('.').next().unwrap_or_default()));
+    let asides = analysis
+        .code_files
+        .iter()
+        .filter(|file| ASIDES.contains(&top(file).split('.').next().unwrap_or_default()));
     analysis.base_probes = asides.map(|file| Site::load(file)).collect();
     let (frame, _) = session.frame()?;
     let mut evidence = Evidence::default();
@@ -54,7 +57,10 @@ pub fn propose(question: &Question, control: &Control) -> Result<String> {
     }
     let unloaded = unloaded_folders(&analysis, &evidence, run);
     if !unloaded.is_empty() {
-        let globs: Vec<String> = unloaded.iter().map(|it| quoted(&if it.contains('.') { (*it).to_owned() } else { format!("{it}/**") })).collect();
+        let globs: Vec<String> = unloaded
+            .iter()
+            .map(|it| quoted(&if it.contains('.') { (*it).to_owned() } else { format!("{it}/**") }))
+            .collect();
         proposal += &format!(
             "\n# No test loads the code in these. A file that one does load is judged all the same.\ninert = [{}]\n",
             globs.join(", ")
@@ -86,8 +92,7 @@ fn exclusions(run: &Run) -> BTreeMap<String, String> {
 
 fn unloaded_folders<'a>(analysis: &'a Analysis, evidence: &Evidence, run: &Run) -> BTreeSet<&'a str> {
     let roles = Roles::new(analysis, evidence);
-    let mut folders: BTreeSet<&str> =
-        analysis.base_probes.iter().map(|site| top(&site.file)).collect();
+    let mut folders: BTreeSet<&str> = analysis.base_probes.iter().map(|site| top(&site.file)).collect();
     for site in analysis.base_probes.iter().filter(|site| run.ran(site) || roles.of(&site.file) == Role::Test)
     {
         folders.remove(top(&site.file));

@@ -251,3 +251,26 @@ fn fail_fast_stops_at_a_witness_that_fails_and_otherwise_runs_everything() {
     let judged = repo.break_total().verify(&["--fail-fast"]);
     assert!(!judged.is("UNSAFE", &["test-regressed"]).runs().contains(&"candidate"));
 }
+
+#[test]
+fn an_untested_guard_is_not_succeeded_by_unrelated_code() {
+    let before = "def f(x):\n    if x < 0:\n        return None\n    return x\n";
+    let in_its_place = "def f(x):\n    if x > 50:\n        x += 7\n    return x\n";
+    judge(before, in_its_place, "assert unit.f(1) and unit.f(51)").is("UNPROVEN", &["removed-unwitnessed"]);
+    let elsewhere = "def f(x):\n    g()\n    return x\n\n\ndef g():\n    return None\n";
+    judge(before, elsewhere, "assert unit.f(1)").is("UNPROVEN", &["removed-unwitnessed"]);
+}
+
+#[test]
+fn a_statement_that_is_moved_and_edited_is_not_removed() {
+    let before = "def f(text):\n    if '!' in text:\n        text = text.replace('!', '.')\n    text += ' '\n    return text\n";
+    let after = "def f(text):\n    text += ' '\n    text = text.replace('!', '.').lower()\n    return text\n";
+    judge(before, after, "assert unit.f('a') == 'a '").is_safe();
+}
+
+#[test]
+fn a_function_that_runs_only_during_import_has_no_witness() {
+    let module = |value| format!("def make():\n    return {value}\n\n\nMADE = make()\n");
+    let judged = judge(&module("2"), &module("1 + 1"), "assert unit.MADE == 2");
+    assert!(messages(judged.is("UNPROVEN", &["not-executed"]))[0].contains("only during import"));
+}

@@ -153,3 +153,57 @@ fn tests_that_fail_for_one_cause_are_one_finding() {
     assert_eq!(judged.findings().len(), 1);
     assert_eq!(judged.finding("test-regressed")["tests"].as_array().unwrap().len(), 16);
 }
+
+#[test]
+fn a_dropped_import_of_any_kind_leaves_no_use_unproven() {
+    for (before, after) in [
+        ("def f():\n    import os\n    return os.sep\n", "def f():\n    return os.sep\n"),
+        ("from math import *\n\n\ndef f():\n    return int(pi)\n", "def f():\n    return int(pi)\n"),
+        (
+            "import os\n\n\ndef f():\n    import os\n    return os\n\n\ndef g():\n    return os\n",
+            "def f():\n    import os\n    return os\n\n\ndef g():\n    return os\n",
+        ),
+    ] {
+        assert_eq!(judge(UNIT, before, after).is("UNPROVEN", &["not-executed"]).findings().len(), 1);
+    }
+}
+
+#[test]
+fn constants_reordered_and_not_two_values_of_one() {
+    exempt(
+        UNIT,
+        "A = 1\nB = 2\nB = 3\n",
+        "B = 2\nB = 3\nA = 1\n",
+        "A = 1\nB = 3\nB = 2\n",
+        "import-time-only",
+    );
+}
+
+#[test]
+fn a_migration_that_loads() {
+    let module = |base: &str, steps| {
+        format!(
+            "import argparse as {base}\n{base}.Migration = object\n\n\nclass Migration({base}.Migration):\n    operations = {steps}\n"
+        )
+    };
+    judge(UNIT, &module("migrations", "[]"), &module("migrations", "[1]")).is_safe();
+    judge(UNIT, &module("birds", "[]"), &module("birds", "[1]")).is("UNPROVEN", &["import-time-only"]);
+}
+
+#[test]
+fn a_route_whose_view_is_called() {
+    let routes = |list| format!("from depot.stock import restock, total\n\nurlpatterns = [{list}]\n");
+    exempt(UNIT, &routes(""), &routes("('sum', total)"), &routes("('fill', restock)"), "import-time-only");
+}
+
+#[test]
+fn a_type_imported_from_its_new_home() {
+    let module = |import| format!("{import}\n\n\ndef f(x):\n    return isinstance(x, Sized)\n");
+    let [before, routine, look_alike] = [
+        "from typing import Sized",
+        "from collections.abc import Sized",
+        "from collections.abc import Set as Sized",
+    ]
+    .map(module);
+    exempt(UNIT, &before, &routine, &look_alike, "import-time-only");
+}

@@ -126,6 +126,14 @@ fn grouped<'a, 'b: 'a>(
             _ if is_unloaded => format!("No test loads {file}, where the change touches {count}."),
             _ => format!("No passing test executed {count} {place} that the change touches."),
         };
+        let has_run = |it: &&Proof| it.unmet[0].need.sites().iter().any(|site| run(side).ran(site));
+        let is_plain = matches!(code, Code::NotExecuted | Code::RemovedUnwitnessed);
+        let aside = if is_plain && proofs.iter().all(has_run) {
+            " It ran only during import, or in tests that did not pass."
+        } else {
+            ""
+        };
+        let message = message + aside;
         let subject = proofs.iter().flat_map(|it| {
             [it.statement.digest.clone()]
                 .into_iter()

@@ -1,5 +1,7 @@
 //! Turns two outlines of each changed file into the obligations that all languages share.
 
+mod successors;
+
 use std::collections::HashMap;
 
 use super::outline::{Node, Outline, Part, Shape, Way, executed};
@@ -7,6 +9,7 @@ use super::pairing::{Pairing, pair};
 use crate::obligation::{Analysis, Fate, Mutant, Need, Obligation, Site, Span, Statement};
 use crate::rules::Code;
 use crate::text::quote;
+use successors::Successors;
 
 /// One changed file. A side on which it does not exist has an outline with no statements.
 pub struct Compared {
@@ -88,30 +91,16 @@ pub fn statement(outline: &Outline, number: usize, fate: Fate, obligations: Vec<
 }
 
 pub fn drafts(files: &[Compared]) -> Vec<Draft> {
-    // What turns up unpaired elsewhere in the change has a successor, so it was moved and not removed.
-    let mut arrivals: HashMap<u64, usize> = HashMap::new();
-    for Compared { new, pairing, .. } in files {
-        let unpaired = new.nodes.iter().zip(&pairing.old_of).filter(|(_, old)| old.is_none());
-        unpaired.for_each(|(node, _)| *arrivals.entry(node.own).or_default() += 1);
-    }
-    let mut drafts = Vec::new();
+    let (mut drafts, mut successors) = (Vec::new(), Successors::new(files));
     for (file, compared) in files.iter().enumerate() {
         let Compared { old, new, pairing } = compared;
-        let mut departed: HashMap<u64, &Node> = HashMap::new();
-        for (number, node) in old.nodes.iter().enumerate().filter(|(it, _)| pairing.new_of[*it].is_none()) {
-            match arrivals.get_mut(&node.own).filter(|left| **left > 0) {
-                Some(left) => {
-                    *left -= 1;
-                    departed.insert(node.own, node);
-                }
-                None => drafts.extend(removed(old, number).map(|statement| Draft {
-                    file,
-                    old: Some(number),
-                    new: None,
-                    untouched: Vec::new(),
-                    statement,
-                })),
-            }
+        let (moved, gone) = successors.sort_out(file);
+        let departed: HashMap<u64, &Node> =
+            moved.into_iter().map(|it| (old.nodes[it].own, &old.nodes[it])).collect();
+        for number in gone {
+            let draft =
+                |statement| Draft { file, old: Some(number), new: None, untouched: Vec::new(), statement };
+            drafts.extend(removed(old, number).map(draft));
         }
         for (number, node) in new.nodes.iter().enumerate() {
             let Some(site) = &node.site else { continue };

@@ -9,6 +9,8 @@ use crate::text::similarity;
 
 /// A function or class with another name is the same one if this much of it is.
 const RENAME_SIMILARITY: f64 = 0.5;
+/// A statement with blocks that keeps less than this was not edited: it was removed, and another added.
+const EDITED_SIMILARITY: f64 = 0.4;
 /// Past this many comparisons, a rewritten stretch is paired in order instead of by likeness.
 const MOST_COMPARISONS: usize = 250_000;
 
@@ -119,7 +121,12 @@ impl Pairer<'_> {
             for (&new, new_words) in alike {
                 let same_header =
                     self.old.nodes[old].site.is_some() && self.old.nodes[old].own == self.new.nodes[new].own;
-                scored.push((similarity(&words, new_words) + f64::from(same_header), old, new));
+                let score = similarity(&words, new_words) + f64::from(same_header);
+                let has_blocks =
+                    self.old.nodes[old].shape != Shape::Clause && !self.old.nodes[old].children.is_empty();
+                if !has_blocks || score >= EDITED_SIMILARITY {
+                    scored.push((score, old, new));
+                }
             }
         }
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));

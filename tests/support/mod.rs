@@ -280,6 +280,13 @@ impl Judged {
         found.unwrap_or_else(|| panic!("no {code} in {:#}", self.report["findings"]))
     }
 
+    /// The tests that the findings with this code name, sorted.
+    pub fn tests(&self, code: &str) -> Vec<&str> {
+        let findings = self.findings().iter().filter(|it| it["code"] == code);
+        let tests = findings.flat_map(|it| it["tests"].as_array().unwrap());
+        Vec::from_iter(tests.map(|it| it.as_str().unwrap()).collect::<BTreeSet<_>>())
+    }
+
     /// The kinds of the runs that were made, in order.
     pub fn runs(&self) -> Vec<&str> {
         self.report["runs"].as_array().unwrap().iter().map(|run| run["kind"].as_str().unwrap()).collect()

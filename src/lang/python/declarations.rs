@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use ruff_python_ast::helpers::{any_over_expr, is_dunder};
-use ruff_python_ast::{Expr, Stmt};
+use ruff_python_ast::{Expr, Stmt, StmtClassDef};
 
 use super::index::{Index, stem_of};
 use super::lower::Origin;
 use super::source::{dotted, last_name};
-use super::symbols::{Holder, Import, Symbols, declared, imports_of};
+use super::symbols::{Holder, Import, Owner, Symbols, declared, imports_of, is_builtin};
 use super::typing;
 use super::usage::Usage;
 use crate::change::Side;
@@ -59,6 +59,12 @@ fn exported(statement: &Stmt) -> Vec<&str> {
 /// The name of the class that a node stands in, qualified within the file.
 fn class_of(outline: &Outline, node: usize) -> String {
     outline.qualified_name(outline.nodes[node].parent)
+}
+
+/// Django loads a migration in order to apply it, which it does before any test runs.
+fn is_migration(class: &StmtClassDef) -> bool {
+    &class.name == "Migration"
+        && class.bases().iter().any(|base| dotted(base).is_some_and(|it| it == "migrations.Migration"))
 }
 
 fn unused(need: Need, what: &str, wanted: String) -> Obligation {
@@ -143,13 +149,26 @@ impl<'a> Changed<'a> {
         if is_private && is_deleted { Vec::new() } else { names }
     }
 
+    /// Among several definitions of one name, the order decides which of them holds.
+    fn is_redefined(&self, new: usize) -> bool {
+        let outline = &self.compared.new;
+        let names = |node: usize| {
+            let declared = self.origins[1][node].statement.map_or(Vec::new(), declared);
+            declared.into_iter().chain(outline.nodes[node].name.clone()).collect::<Vec<_>>()
+        };
+        let (own, mut siblings) = (names(new), outline.nodes[outline.nodes[new].parent].children.iter());
+        self.compared.pairing.moved[new]
+            && siblings.any(|&other| other != new && names(other).iter().any(|it| own.contains(it)))
+    }
+
     fn changed(&self, draft: &mut Draft, new: usize, old: Option<&Stmt>) {
         let (outline, origin) = (&self.compared.new, &self.origins[1][new]);
         let (Some(statement), node, file) = (origin.statement, &outline.nodes[new], &*outline.file) else {
             return;
         };
         let behaves_as_before =
-            draft.old.is_some_and(|old| self.origins[0][old].behaviour == origin.behaviour);
+            draft.old.is_some_and(|old| self.origins[0][old].behaviour == origin.behaviour)
+                && !self.is_redefined(new);
         let obligations = &mut draft.statement.obligations;
         let mut usage = Usage::new(self.index, Side::Candidate);
         match statement {
@@ -183,7 +202,8 @@ impl<'a> Changed<'a> {
                     obligations.push(obligation.wanting(format!("calls {name}")));
                 }
             }
-            _ if outline.is_in_function(new) || origin.class.is_some_and(typing::is_shape) => {}
+            _ if outline.is_in_function(new)
+                || origin.class.is_some_and(|it| typing::is_shape(it) || is_migration(it)) => {}
             Stmt::ClassDef(class) if !typing::is_shape(class) => {
                 let name = outline.qualified_name(new);
                 // With a method to witness, or a member to use, those say the same of a new class.
@@ -292,8 +312,15 @@ impl<'a> Changed<'a> {
     fn redirected(&self, import: &Import) -> Option<Obligation> {
         let (old_file, file, name) = (&*self.compared.old.file, &*self.compared.new.file, &import.bound);
         let mut before = self.symbols[0].imports.iter().filter(|old| old.bound == *name && !old.in_function);
-        let is_same =
-            |old: &Import| old.origin() == import.origin() || (old.binds_the_top && import.binds_the_top);
+        // These three offer the same types under the same names.
+        let is_type = |it: &Import| {
+            it.level == 0 && matches!(&*it.module, "typing" | "typing_extensions" | "collections.abc")
+        };
+        let is_same = |old: &Import| {
+            old.origin() == import.origin()
+                || (old.binds_the_top && import.binds_the_top)
+                || (old.name == import.name && is_type(old) && is_type(import))
+        };
         if name == "*" || !self.symbols[0].bound.contains(name) || before.any(is_same) {
             return None;
         }
@@ -317,15 +344,28 @@ impl<'a> Changed<'a> {
             .then(|| unused(usage.need(file), &format!("The redirected import of {}", quote(name)), wanted))
     }
 
+    /// The names that the file had from a definition or an import, and may no longer have.
+    fn lost_names(&self) -> BTreeSet<&'a str> {
+        let [old, new] = self.symbols;
+        let mut names: BTreeSet<&str> =
+            old.bound.iter().chain(old.imports.iter().map(|it| &it.bound)).map(String::as_str).collect();
+        let is_dropped = |import: &&Import| !new.imports.iter().any(|it| it.origin() == import.origin());
+        let dropped = || old.imports.iter().filter(is_dropped);
+        if dropped().any(|import| import.bound == "*") {
+            let bare = new.uses.iter().filter(|it| it.owner == Owner::Module);
+            names.extend(bare.map(|it| it.name.as_str()).filter(|name| !is_builtin(name)));
+        }
+        names.retain(|name| !new.bound.contains(*name));
+        names
+    }
+
     /// When a module-level name is gone, each read of it that is left must be shown to work.
     pub fn remaining_uses(&self) -> Vec<Statement> {
         let (usage, file) = (Usage::new(self.index, Side::Candidate), &*self.compared.new.file);
         let mut statements = Vec::new();
-        for name in self.symbols[0].bound.difference(&self.symbols[1].bound) {
-            let is_local_import =
-                |user: &str| user == file && self.symbols[1].imports.iter().any(|it| it.bound == *name);
+        for name in self.lost_names() {
             for (user, read) in
-                usage.uses_of(file, name).into_iter().filter(|(user, _)| !is_local_import(user))
+                usage.uses_of(file, name).into_iter().filter(|(_, read)| !read.is_imported_locally)
             {
                 let message = format!(
                     "{} is no longer defined in {file}, and no passing test executed this use of it.",
@@ -336,7 +376,7 @@ impl<'a> Changed<'a> {
                     fate: Fate::Kept,
                     file: user.to_owned(),
                     span: read.span,
-                    digest: name.clone(),
+                    digest: name.to_owned(),
                     function: None,
                     guard: None,
                     obligations: vec![Obligation::new(Code::NotExecuted, need, message)],

@@ -9,6 +9,7 @@ use ruff_text_size::{Ranged, TextRange, TextSize};
 
 use super::parts::{self, Standing};
 use super::source::{Source, children};
+use super::symbols::is_builtin;
 use super::typing::{self, Typing};
 use crate::lang::outline::{Node, Outline, Part, Shape, Way, hash};
 use crate::obligation::Probe;
@@ -208,6 +209,9 @@ impl<'a> Lowerer<'a> {
         if shape != Shape::Filler && !matches!(statement, Stmt::Assign(_) | Stmt::AnnAssign(_)) {
             node.own = hash(&ComparableStmt::from(statement));
         }
+        if statement.as_ann_assign_stmt().is_some_and(|it| it.value.is_none()) {
+            node.own = hash(&(node.own, "bare annotation"));
+        }
         if tag == "import" {
             let names =
                 node.text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|it| !it.is_empty());
@@ -227,7 +231,6 @@ impl<'a> Lowerer<'a> {
     ) {
         let Some(names) = self.eager_names.filter(|_| !scope.in_function) else { return };
         let is_unknown = |it: &Expr| {
-            let is_builtin = |name: &str| super::BUILTIN_TYPES.contains(&name) || name.ends_with("Error");
             it.as_name_expr().is_some_and(|name| !names.contains(name.id.as_str()) && !is_builtin(&name.id))
         };
         for annotation in annotations.into_iter().filter(|it| any_over_expr(it, is_unknown)) {

@@ -31,12 +31,6 @@ use crate::report::Interpreter;
 use crate::sandbox::{Launch, Sandbox};
 use crate::{paths, text};
 
-#[rustfmt::skip]
-const BUILTIN_TYPES: [&str; 18] = [
-    "bool", "bytearray", "bytes", "complex", "dict", "float", "frozenset", "int", "list", "memoryview", "object",
-    "range", "set", "slice", "str", "tuple", "type", "Exception",
-];
-
 pub struct Python {
     survey: Survey,
     /// Where the embedded runtime is unpacked.

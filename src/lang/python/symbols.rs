@@ -16,6 +16,18 @@ use crate::obligation::{Probe, Site, Span};
 const OPENERS: [&str; 9] =
     ["globals", "locals", "vars", "exec", "modules", "__path__", "meta_path", "global_enum", "_convert_"];
 
+/// The common ones. Taking another for unknown only asks for more proof.
+const BUILTINS: &str = "abs aiter all anext any ascii bin bool bytearray bytes callable chr classmethod complex \
+    delattr dict dir divmod enumerate filter float format frozenset getattr hasattr hash hex id int isinstance \
+    issubclass iter len list map max memoryview min next object oct open ord pow print property range repr \
+    reversed round set setattr slice sorted staticmethod str sum super tuple type zip BaseException Exception \
+    KeyboardInterrupt NotImplemented StopIteration SystemExit ImportError KeyError IndexError OSError \
+    AttributeError NotImplementedError RuntimeError TypeError ValueError Warning __name__ __file__";
+
+pub fn is_builtin(name: &str) -> bool {
+    BUILTINS.split_whitespace().any(|builtin| builtin == name)
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Import {
     /// The number of leading dots.
@@ -72,6 +84,8 @@ pub struct Use {
     pub holder: Holder,
     /// It is called, raised or handed to a call: for a class, an instance may come of it.
     pub is_active: bool,
+    /// A function around it imports the name for itself.
+    pub is_imported_locally: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -157,6 +171,8 @@ struct Collector<'a> {
     source: &'a Source,
     typing: &'a Typing,
     locals: Vec<HashSet<&'a str>>,
+    /// What the functions around the current place have imported so far.
+    local_imports: Vec<String>,
     symbols: Symbols,
 }
 
@@ -167,7 +183,8 @@ impl Symbols {
         top.visit_body(&source.module.body);
         let symbols =
             Self { bound: top.names.iter().map(|name| (*name).to_owned()).collect(), ..Self::default() };
-        let mut collector = Collector { source, typing: &typing, locals: Vec::new(), symbols };
+        let mut collector =
+            Collector { source, typing: &typing, locals: Vec::new(), local_imports: Vec::new(), symbols };
         collector.block(&source.module.body, &Place { in_function: false, is_certain: true, class: None });
         let mut symbols = collector.symbols;
         symbols.is_open |= symbols.bound.contains("__getattr__") || symbols.bound.contains("__path__");
@@ -253,6 +270,8 @@ impl<'a> Collector<'a> {
                     self.symbols.is_open |= import.bound == "*";
                     if !in_function && place.class.is_none() {
                         self.symbols.bound.insert(import.bound.clone());
+                    } else if in_function {
+                        self.local_imports.push(import.bound.clone());
                     }
                     self.symbols.imports.push(Import { line, is_certain, in_function, ..import });
                 }
@@ -322,7 +341,9 @@ impl<'a> Collector<'a> {
         own.names.extend(function.parameters.iter().map(|it| it.name().as_str()));
         self.symbols.bound.extend(own.globals.iter().map(|name| (*name).to_owned()));
         self.locals.push(&own.names - &own.globals);
+        let imported = self.local_imports.len();
         self.block(&function.body, &Place { in_function: true, is_certain: place.is_certain, class: None });
+        self.local_imports.truncate(imported);
         self.locals.pop();
     }
 
@@ -355,7 +376,17 @@ impl<'a> Collector<'a> {
             OPENERS.contains(&name) && (name != "modules" || owner == Owner::Object(Some("sys".into())));
         let Reading { site, statement, holder, .. } = reading.clone();
         let (name, span) = (name.to_owned(), self.source.span(at));
-        self.symbols.uses.push(Use { name, owner, site, statement, span, holder, is_active });
+        let is_imported_locally = owner == Owner::Module && self.local_imports.contains(&name);
+        self.symbols.uses.push(Use {
+            name,
+            owner,
+            site,
+            statement,
+            span,
+            holder,
+            is_active,
+            is_imported_locally,
+        });
     }
 
     fn expression(&mut self, expression: &'a Expr, reading: &Reading, is_active: bool) {
