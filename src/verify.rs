@@ -106,6 +106,7 @@ impl Session {
         settings.level = settings.level.max(question.least_level.unwrap_or(settings.level));
         let project = Project::new(checkout, intake, settings);
         let sandbox = Sandbox::new(&question.access, &private, control)?;
+        sandbox.check_shows(&project.checkout.project, project.change())?;
         control.say("checking syntax and imports");
         let languages = lang::find(&project, &sandbox, scratch.path())?;
         let command = lang::command(&project, &languages)?;

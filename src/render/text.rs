@@ -42,14 +42,18 @@ impl Page {
         self
     }
 
-    fn finding(&mut self, finding: &Finding, excuse: Option<&Excuse>) {
+    /// `said` is what the page has said already.
+    fn finding(&mut self, finding: &Finding, excuse: Option<&Excuse>, said: &str) {
         let style = colour(finding.effect);
         self.line("").put(style.bold(), finding.code);
         if let Some(place) = finding.place() {
             self.put(BOLD, format!("  {place}"))
                 .put(DIM, if finding.side == Some(Side::Base) { " (before the change)" } else { "" });
         }
-        self.put(DIM, format!("  [{}]", finding.id)).line("").line(format!("  {}", finding.message));
+        self.put(DIM, format!("  [{}]", finding.id)).line("");
+        if !said.ends_with(&finding.message) {
+            self.line(format!("  {}", finding.message));
+        }
         let width = finding.excerpt.last().map_or(0, |last| last.line.to_string().len());
         for source in &finding.excerpt {
             let is_marked = finding.lines.contains(&source.line);
@@ -79,8 +83,14 @@ impl Page {
         };
     }
 
-    fn findings<'a>(&mut self, findings: &'a [Finding], excuse: impl Fn(&'a Finding) -> Option<&'a Excuse>) {
-        findings.iter().take(FINDINGS_SHOWN).for_each(|finding| self.finding(finding, excuse(finding)));
+    fn findings<'a>(
+        &mut self,
+        findings: &'a [Finding],
+        reason: &str,
+        excuse: impl Fn(&'a Finding) -> Option<&'a Excuse>,
+    ) {
+        let said = if findings.len() == 1 { reason } else { "" };
+        findings.iter().take(FINDINGS_SHOWN).for_each(|finding| self.finding(finding, excuse(finding), said));
         if findings.len() > FINDINGS_SHOWN {
             self.line("")
                 .line(format!("… and {} in --json.", count(findings.len() - FINDINGS_SHOWN, "more finding")));
@@ -158,7 +168,7 @@ pub fn summary(report: &Report) -> String {
         .map(|(number, what)| format!(", {number} {what}"))
         .collect();
     let mut parts = vec![format!("{} passed{others}", count(tests.passed, "test"))];
-    if statements.total > 0 {
+    if statements.total > 0 && report.verdict != Verdict::Unsafe {
         parts.push(format!(
             "{} of {} proven",
             statements.proven,
@@ -173,7 +183,7 @@ pub fn summary(report: &Report) -> String {
 pub fn report(report: &Report) -> String {
     let mut page = Page::default();
     page.put(colour(report.verdict).bold(), report.verdict).line(format!("  {}", report.reason));
-    page.findings(&report.findings, |finding| report.excuse(finding));
+    page.findings(&report.findings, &report.reason, |finding| report.excuse(finding));
     if report.verdict != Verdict::Unsafe {
         page.hunks(&report.hunks, Side::Candidate);
     }
@@ -204,7 +214,7 @@ pub fn map(map: &Map) -> String {
             .put(colour(Verdict::Unproven).bold(), count(orphans, "orphan"))
             .line("  The change will touch statements that no test executes."),
     };
-    page.findings(&map.orphans, |_| None);
+    page.findings(&map.orphans, "", |_| None);
     page.hunks(&map.hunks, Side::Base);
     page.notes(&map.notes);
     page.0
