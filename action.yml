@@ -1,0 +1,74 @@
+# Judges a pull request, or merges the evidence of a matrix. docs/ci.md has whole workflows.
+name: verdiff
+description: Tell whether the project's own tests prove a change
+branding:
+  icon: check-circle
+  color: green
+
+inputs:
+  base:
+    description: The commit to compare with. By default, the pull request's target or the commit before a push.
+    default: ""
+  test-cmd:
+    description: The command that runs the whole suite. By default, it is found from the project.
+    default: ""
+  level:
+    description: statement, branch or asserted.
+    default: ""
+  args:
+    description: More arguments for verdiff, one on each line. No shell reads them.
+    default: ""
+  working-directory:
+    description: The project's folder.
+    default: .
+  evidence-out:
+    description: On a leg of a matrix, the file to write its evidence to. The step then passes on any verdict.
+    default: ""
+  merge:
+    description: A folder of evidence files to give one verdict from, instead of running the suite.
+    default: ""
+
+outputs:
+  verdict:
+    description: SAFE, UNSAFE or UNPROVEN.
+    value: ${{ steps.judge.outputs.verdict }}
+  reports:
+    description: The folder that holds report.json, report.md, report.html and report.sarif.
+    value: ${{ steps.judge.outputs.reports }}
+
+runs:
+  using: composite
+  steps:
+    - name: Look for verdiff
+      id: find
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/scripts/action" find'
+    - name: Restore the build
+      if: steps.find.outputs.build-key != ''
+      uses: actions/cache@v4
+      with:
+        path: ${{ runner.tool_cache }}/verdiff
+        key: ${{ steps.find.outputs.build-key }}
+    - name: Build verdiff
+      if: steps.find.outputs.build-key != ''
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/scripts/action" build'
+    - name: Set up the sandbox
+      if: inputs.merge == '' && runner.os == 'Linux' && runner.environment == 'github-hosted'
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/scripts/action" sandbox'
+    - name: Judge the change
+      id: judge
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      # Inputs travel as variables, so that none is ever read as script.
+      env:
+        VERDIFF_BASE: >-
+          ${{ inputs.base || (github.base_ref && format('origin/{0}', github.base_ref))
+          || github.event.merge_group.base_sha || github.event.before }}
+        VERDIFF_TEST_CMD: ${{ inputs.test-cmd }}
+        VERDIFF_LEVEL: ${{ inputs.level }}
+        VERDIFF_ARGS: ${{ inputs.args }}
+        VERDIFF_EVIDENCE_OUT: ${{ inputs.evidence-out }}
+        VERDIFF_MERGE: ${{ inputs.merge }}
+      run: '"$GITHUB_ACTION_PATH/scripts/action" judge'

@@ -1,0 +1,102 @@
+//! The Action's script, the pre-commit hook and the recipes in docs/ci.md.
+
+mod support;
+
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::process::Command;
+
+use support::{Ran, Repo, binary, venv};
+
+const SOURCE: &str = env!("CARGO_MANIFEST_DIR");
+
+/// Runs a program with verdiff on PATH, and the folder and variables that verdiff would get.
+fn run(repo: &Repo, program: &str, arguments: &[&str], variables: &[(&str, &str)]) -> Ran {
+    let (bin, verdiff) = (repo.beside("bin"), repo.command(&[]));
+    if fs::create_dir(&bin).is_ok() {
+        symlink(binary(), bin.join("verdiff")).unwrap();
+    }
+    let mut command = Command::new(program);
+    command.args(arguments).current_dir(&repo.root).env_clear();
+    command.envs(verdiff.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    command.env("PATH", format!("{}:{}", bin.display(), std::env::var("PATH").unwrap()));
+    command.envs(variables.iter().copied()).output().unwrap().into()
+}
+
+/// The step's result, its outputs and the job's summary.
+fn judge(repo: &Repo, inputs: &[(&str, &str)]) -> (Ran, String, String) {
+    let files = [("GITHUB_OUTPUT", "../outputs"), ("GITHUB_STEP_SUMMARY", "../summary")];
+    files.iter().for_each(|(_, path)| _ = repo.write(path, ""));
+    let variables = [&files, inputs, &[("RUNNER_TEMP", repo.tmp.to_str().unwrap())]].concat();
+    let ran = run(repo, &format!("{SOURCE}/scripts/action"), &["judge"], &variables);
+    (ran, repo.read("../outputs"), repo.read("../summary"))
+}
+
+#[test]
+fn the_action_annotates_sums_up_and_fails_as_verdiff_does() {
+    let repo = Repo::depot(&[]);
+    repo.change_untested().commit();
+    let (ran, outputs, summary) = judge(&repo, &[("VERDIFF_BASE", "HEAD~")]);
+    assert!(ran.code == 3 && ran.stdout.contains("\n::error file=depot/stock.py,line=20,"), "{ran:#?}");
+    assert!(outputs.contains("verdict=UNPROVEN\n") && summary.starts_with("### verdiff: UNPROVEN"));
+    let reports = outputs.lines().find_map(|line| line.strip_prefix("reports=")).unwrap();
+    assert_eq!(fs::read_dir(reports).unwrap().count(), 4);
+
+    let id = ran.stdout.split(['[', ']']).nth(1).unwrap();
+    let (ran, ..) = judge(
+        &repo,
+        &[("VERDIFF_BASE", "HEAD~"), ("VERDIFF_ARGS", &format!("--waive={id}=it's $(fine) *\n\n"))],
+    );
+    assert!(ran.code == 0 && ran.stdout.contains("%0AWaived: it's $(fine) *\n"), "{ran:#?}");
+    for base in ["absent", "0000000000"] {
+        let (ran, outputs, _) = judge(&repo, &[("VERDIFF_BASE", base)]);
+        assert_eq!((ran.code, &*outputs), (2, ""), "{ran:#?}");
+    }
+}
+
+#[test]
+fn the_action_passes_each_leg_and_judges_the_merge() {
+    let repo = Repo::depot(&[]);
+    repo.refactor().commit();
+    fs::create_dir(repo.beside("evidence")).unwrap();
+    for (name, command) in [("a", "pytest -k total"), ("b", "pytest -k 'not total'")] {
+        let file = format!("../evidence/{name}.json");
+        let leg = [("VERDIFF_BASE", "HEAD~"), ("VERDIFF_TEST_CMD", command), ("VERDIFF_EVIDENCE_OUT", &file)];
+        let (ran, outputs, summary) = judge(&repo, &leg);
+        assert!(ran.code == 0 && outputs.contains("verdict=UNPROVEN") && summary.is_empty(), "{ran:#?}");
+    }
+    let (ran, outputs, _) = judge(&repo, &[("VERDIFF_MERGE", "../evidence"), ("VERDIFF_ARGS", "--legs=2")]);
+    assert!(ran.code == 0 && outputs.contains("verdict=SAFE\n"), "{ran:#?}");
+}
+
+#[test]
+fn the_hook_stops_a_breaking_commit_and_no_other() {
+    let hooks = fs::read_to_string(format!("{SOURCE}/.pre-commit-hooks.yaml")).unwrap();
+    let entry = hooks.lines().find_map(|line| line.trim().strip_prefix("entry: ")).unwrap();
+    let repo = Repo::depot(&[]);
+    let hook = |more: &str| run(&repo, "sh", &["-c", &format!("{entry} {more}")], &[]).code;
+    assert_eq!(hook(""), 0);
+    repo.break_total();
+    assert_eq!((hook(""), hook("--affected --allow=scope-narrowed")), (1, 1));
+    repo.git(&["checkout", "-q", "."]);
+    repo.refactor();
+    assert_eq!((hook(""), hook("--affected --allow=scope-narrowed")), (0, 0));
+    assert_eq!(hook("--base absent"), 2);
+}
+
+#[test]
+fn the_action_and_the_recipes_fit_their_schemas() {
+    let (repo, guide) = (Repo::empty(), fs::read_to_string(format!("{SOURCE}/docs/ci.md")).unwrap());
+    let recipes = guide.split("```yaml\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+    let recipes = recipes.filter(|recipe| !recipe.starts_with("repos:"));
+    let action = fs::read_to_string(format!("{SOURCE}/action.yml")).unwrap();
+    let schema = |recipe: &str| if recipe.contains("\njobs:") { "github-workflows" } else { "gitlab-ci" };
+    let files = Vec::from_iter(recipes.map(|it| (schema(it), it)).chain([("github-actions", &*action)]));
+    assert_eq!(files.len(), 4);
+    for (schema, text) in files {
+        repo.write("file.yml", text);
+        let check = venv().join("bin/check-jsonschema");
+        let ran = run(&repo, check.to_str().unwrap(), &["--builtin-schema", schema, "file.yml"], &[]);
+        assert_eq!(ran.code, 0, "{ran:#?}");
+    }
+}
