@@ -1,0 +1,88 @@
+# On a tag such as v1.2.3: checks, builds wheels and binaries, and publishes to PyPI, crates.io and GitHub.
+name: Release
+
+on:
+  push:
+    tags: ["v[0-9]*"]
+
+permissions:
+  contents: read
+
+jobs:
+  check:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      - name: Hold the tag to the crate's version
+        run: test "v$(cargo metadata --no-deps --format-version 1 | jq -r '.packages[0].version')" = "$GITHUB_REF_NAME"
+      - run: scripts/action sandbox
+      - run: .ci/run
+      - run: scripts/check-install
+
+  build:
+    strategy:
+      matrix:
+        include:
+          - { runner: ubuntu-latest, target: x86_64-unknown-linux-gnu }
+          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
+          - { runner: macos-latest, target: aarch64-apple-darwin }
+    runs-on: ${{ matrix.runner }}
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: PyO3/maturin-action@v1
+        with:
+          target: ${{ matrix.target }}
+          manylinux: "2_28"
+          args: --release --out wheels
+      - name: Try the wheel's binary, and pack it alone
+        env:
+          TARGET: ${{ matrix.target }}
+        run: |
+          python3 -m venv "$RUNNER_TEMP/venv"
+          "$RUNNER_TEMP/venv/bin/pip" install wheels/*.whl pytest
+          (cd examples/shop && VIRTUAL_ENV="$RUNNER_TEMP/venv" PATH="$RUNNER_TEMP/venv/bin:$PATH" \
+            verdiff verify --isolation copy --diff ../changes/refactor.diff)
+          tar -czf "verdiff-$TARGET.tar.gz" LICENSE-* -C "$RUNNER_TEMP/venv/bin" verdiff
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.target }}
+          path: |
+            wheels/*.whl
+            verdiff-*.tar.gz
+
+  publish:
+    needs: [check, build]
+    runs-on: ubuntu-latest
+    # Both registries trust this environment's identity, so no token is stored.
+    environment: release
+    permissions:
+      contents: write
+      id-token: write
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - id: crates
+        uses: rust-lang/crates-io-auth-action@v1
+      - run: cargo publish --locked
+        env:
+          CARGO_REGISTRY_TOKEN: ${{ steps.crates.outputs.token }}
+      - uses: actions/download-artifact@v5
+        with:
+          path: dist
+          merge-multiple: true
+      - uses: pypa/gh-action-pypi-publish@release/v1
+        with:
+          packages-dir: dist/wheels
+      - name: Make the GitHub release
+        working-directory: dist
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          sha256sum verdiff-*.tar.gz >SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes verdiff-*.tar.gz SHA256SUMS
