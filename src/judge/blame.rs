@@ -38,9 +38,8 @@ impl<'a> Results<'a> {
     pub fn obstacle(&self, key: &TestKey) -> Option<&'a Test> {
         let has_nothing_else = self.run.tests.len() == self.uncollected.len() && self.run.listings.is_empty();
         self.uncollected.iter().copied().find(|broken| {
-            let file = &broken.key.file;
-            let folder = if paths::name(file) == "conftest.py" { paths::parent(file) } else { file };
-            *file == key.file || paths::is_under(&key.file, folder) || has_nothing_else
+            let place = &broken.key.file;
+            *place == key.file || place == "." || paths::is_under(&key.file, place) || has_nothing_else
         })
     }
 
@@ -80,8 +79,11 @@ fn blamed<'a>(analysis: &'a Analysis, evidence: &'a Evidence) -> Vec<(&'a Test, 
         }
         let has_answer = |results: &Results, key| !results.rows(key).is_empty() || results.run.is_complete();
         let code = if rechecks.iter().any(|recheck| recheck.failure(&old_key, test, &candidate).is_some()) {
-            // Alone, a test may fail for want of those before it. The base's own whole run knows better.
-            let passed_just_now = !base.run.cached && !base.rows(&old_key).is_empty();
+            // Alone, a test may fail for want of those before it. A whole run of the base knows better.
+            let passes = |results: &Results| {
+                !results.rows(&old_key).is_empty() && results.failure(&old_key, test, &candidate).is_none()
+            };
+            let passed_just_now = (!base.run.cached && passes(&base)) || rechecks.iter().any(passes);
             if passed_just_now { Code::TestRegressed } else { Code::BaselineFailing }
         } else if !has_answer(&base, &old_key)
             && !rechecks.iter().any(|recheck| has_answer(recheck, &old_key))
@@ -156,7 +158,10 @@ pub fn findings(analysis: &Analysis, evidence: &Evidence) -> Vec<Finding> {
             Code::TestFlaky => format!("{who} failed, then did not in a fresh tree with no probes."),
             _ => format!("{who} {fails}, and the run that would say whose fault that is did not finish."),
         };
-        let keys: BTreeSet<String> = tests.iter().map(|test| test.key.to_string()).collect();
+        let version = |test: &Test| {
+            analysis.files.iter().find(|file| file.path() == test.key.file).map_or("", |file| &file.digest)
+        };
+        let keys: BTreeSet<String> = tests.iter().map(|it| format!("{}{}", it.key, version(it))).collect();
         let finding = Finding::new(code, keys, message).at(&first.key.file, None).detail(&first.message);
         let finding = finding.about(tests.iter().map(|test| test.id.clone()));
         match sandbox_hint(first, asked_early) {

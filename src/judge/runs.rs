@@ -40,6 +40,14 @@ pub fn unfinished(run: &Run, name: &str) -> Option<Finding> {
     Some(finding.detail(&tail(run)))
 }
 
+/// A finding about a run is about the whole change, so a waiver of it must not outlive any edit.
+pub fn of_the_whole_change(case: &Case, mut finding: Finding) -> Finding {
+    let files = case.analysis.files.iter().flat_map(|file| [file.path(), &file.digest]);
+    let subject = [finding.id.as_str()].into_iter().chain(files).map(str::to_owned);
+    finding.id = Finding::new(finding.code, subject, "").id;
+    finding
+}
+
 pub fn findings(case: &Case) -> Vec<Finding> {
     let Case { base, candidate, .. } = case;
     let mut findings = Vec::from_iter(unfinished(candidate, "run with the change"));
@@ -82,7 +90,7 @@ pub fn findings(case: &Case) -> Vec<Finding> {
     }
     findings.extend(skipped_for_a_variable(candidate));
     findings.extend(case.evidence.all(Purpose::FullRetry).filter_map(|run| unfinished(run, "retry")));
-    findings
+    findings.into_iter().map(|finding| of_the_whole_change(case, finding)).collect()
 }
 
 /// What is asked for outside every test, as by a `skipif`, may be behind any skip.

@@ -1,11 +1,11 @@
 //! Compares the tests that ran with the tests that there are.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::blame::Results;
-use super::{Case, Finding};
+use super::{Case, Finding, runs};
 use crate::change::Side;
-use crate::evidence::{Purpose, Rows, Run, TestKey};
+use crate::evidence::{Listing, Purpose, Rows, Run, TestKey};
 use crate::obligation::Analysis;
 use crate::report::{Scope, TestScope};
 use crate::rules::Code;
@@ -41,20 +41,40 @@ pub fn suite(case: &Case, side: Side) -> Rows {
     rows
 }
 
+/// A runner leaves out of its listing the tests that something else switched off for it. Unless the
+/// inventory has them switched off too, they were filtered out, and did not skip themselves.
+fn discount_filtered(ran: &mut Rows, candidate: &Results, inventory: &Run) {
+    let mut listed: BTreeMap<&TestKey, usize> = BTreeMap::new();
+    for (key, count) in candidate.run.listings.iter().flat_map(|listing| &listing.tests) {
+        *listed.entry(key).or_default() += count;
+    }
+    let is_comparable = |it: &&Listing| candidate.run.listings.iter().any(|own| own.language == it.language);
+    let off = |results: &Results, key| results.rows(key).iter().filter(|it| it.outcome.is_disabled()).count();
+    let unselected = Results::new(inventory);
+    let known = inventory.listings.iter().filter(is_comparable).flat_map(|listing| &listing.tests);
+    for key in BTreeSet::from_iter(known.map(|(key, _)| key)) {
+        if let Some(count) = ran.get_mut(key) {
+            let unlisted = count.saturating_sub(listed.get(key).copied().unwrap_or(0));
+            *count -= unlisted.min(off(candidate, key)).saturating_sub(off(&unselected, key));
+        }
+    }
+}
+
 pub fn observe(case: &Case) -> TestScope {
     let (candidate, inventory) = (case.candidate, inventory(case, Side::Candidate));
-    let (ran, found, results) = (candidate.rows(), suite(case, Side::Candidate), Results::new(candidate));
+    let (mut ran, found, results) = (candidate.rows(), suite(case, Side::Candidate), Results::new(candidate));
+    if let Some(inventory) = inventory {
+        discount_filtered(&mut ran, &results, inventory);
+    }
     let has_whole_result =
         |file: &str| candidate.tests.iter().any(|test| test.key.name.is_empty() && test.key.file == file);
     let short = found.iter().filter(|(key, count)| ran.get(key) < Some(count));
     let short = short.filter(|(key, _)| results.obstacle(key).is_none() && !has_whole_result(&key.file));
     let mut missed: Vec<String> = short.map(|(key, _)| key.to_string()).collect();
     let seen: BTreeSet<&str> = candidate.tests.iter().map(|test| test.key.file.as_str()).collect();
-    let unloaded = inventory.into_iter().flat_map(Run::failures).map(|test| &test.key.file);
-    let is_support = |file: &str| {
-        file.ends_with("conftest.py") && candidate.runners.keys().any(|it| it.starts_with("pytest"))
-    };
-    missed.extend(unloaded.filter(|file| !seen.contains(file.as_str()) && !is_support(file)).cloned());
+    // An inventory that lists nothing leaves the scope unknown, whatever it failed to load.
+    let unloaded = inventory.into_iter().filter(|run| !run.listings.is_empty()).flat_map(Run::failures);
+    missed.extend(unloaded.map(|test| &test.key.file).filter(|file| !seen.contains(file.as_str())).cloned());
 
     let is_listed =
         |language: &str| inventory.is_some_and(|run| run.is_complete() && run.lists_all_of(language));
@@ -89,7 +109,7 @@ pub fn observe(case: &Case) -> TestScope {
 }
 
 pub fn finding(case: &Case, scope: &TestScope) -> Option<Finding> {
-    match scope.scope {
+    let finding = match scope.scope {
         Scope::Narrowed => {
             let message = format!(
                 "{} of {} ran: {}.",
@@ -120,5 +140,6 @@ pub fn finding(case: &Case, scope: &TestScope) -> Option<Finding> {
             Some(finding.detail(inventory(case, Side::Candidate).map_or("", |run| &run.output)))
         }
         _ => None,
-    }
+    };
+    finding.map(|finding| runs::of_the_whole_change(case, finding))
 }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import os
+import re
 import sys
 import unittest
 from importlib.util import find_spec
@@ -11,6 +12,9 @@ from pathlib import Path
 
 from . import record, session, unittest_adapter
 from .session import Attempt, Test
+
+# Anything else that is named like a test may be a script, which importing would run.
+MAY_HOLD_CASES = re.compile(rb"Test|load_tests|^class ", re.MULTILINE)
 
 
 class _Paths:
@@ -27,18 +31,24 @@ def _load(file: Path) -> unittest.TestSuite:
     top = file.parent
     while (top / "__init__.py").exists():
         top = top.parent
-    if str(top) not in sys.path:
-        sys.path.insert(0, str(top))
-    module = importlib.import_module(".".join(file.relative_to(top).with_suffix("").parts))
-    return unittest.defaultTestLoader.loadTestsFromModule(module)
+    sys.path[:] = [str(top), *(folder for folder in sys.path if folder != str(top))]
+    parts = [part for part in file.relative_to(top).with_suffix("").parts if part != "__init__"]
+    # Two folders may each have a module or package of this name.
+    namesake = getattr(sys.modules.get(parts[0]), "__file__", None)
+    if namesake and Path(namesake) not in (top / parts[0] / "__init__.py", file):
+        for name in [name for name in sys.modules if name.partition(".")[0] == parts[0]]:
+            del sys.modules[name]
+    module = importlib.import_module(".".join(parts))
+    return unittest.TestLoader().loadTestsFromModule(module, pattern="test*.py")
 
 
 def _list_unittest(files: list[str]) -> None:
     session.begin("unittest", [])
     tests: list[Test] = []
-    for file in files:
+    packages = {os.path.join(os.path.dirname(file), "__init__.py") for file in files if "/" in file}
+    for file in [*files, *sorted(packages)]:
         path = Path(record.ROOT, file)
-        if session.is_excluded(file) or b"Test" not in path.read_bytes():
+        if session.is_excluded(file) or not path.is_file() or not MAY_HOLD_CASES.search(path.read_bytes()):
             continue
         attempt = Attempt(Test(file, file), is_test=False)
         try:
@@ -63,7 +73,8 @@ def main(runners: list[str]) -> None:
     if find_spec("pytest"):
         import pytest
 
-        os.environ.pop("PYTEST_ADDOPTS", None)
+        for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
+            os.environ.pop(name, None)
         pytest.main(["--collect-only", "-qq", "-o", "cache_dir=" + record.RUN + "/out/cache"], [paths])
     if runners != ["pytest"]:
         inside = tuple(os.path.normpath(folder) for folder in paths.folders if folder != ".") or ("",)

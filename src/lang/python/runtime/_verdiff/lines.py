@@ -1,41 +1,83 @@
-"""Measures by line, with coverage.py, a file whose text an import hook changed before compiling it.
+"""Measures a file whose text an import hook changed before compiling it.
 
-Probes go by position, so they cannot be placed in such text. A line settles only the first
-statement on it, and never an arm or a condition.
+Probes go by position, so they follow only the lines that the hook left alone. The other lines are
+traced with coverage.py. A line settles only a statement that starts it, never an arm or a condition.
 """
 
 from __future__ import annotations
 
 import atexit
+from difflib import SequenceMatcher
+from importlib.util import decode_source
 from typing import Any
 
 from . import record
 
-# For each traced file, the slot of the first statement on each line.
+# For each traced file, the slot of the statement that starts each line.
 _slots: dict[str, dict[int, int]] = {}
 
 
-def trace(source: str | bytes, path: str, plan: dict[str, Any]) -> None:
+def _lines(source: str | bytes) -> list[str]:
+    text = source if isinstance(source, str) else decode_source(source)
+    return text.replace("\r\n", "\n").rstrip().split("\n")
+
+
+def _places(old: list[str], new: list[str]) -> dict[int, int]:
+    """Where each line went, counting from 1. Nowhere, if the new text is not a version of the old."""
+    if len(old) == len(new):
+        return {line: line for line in range(1, len(old) + 1)}
+    places: dict[int, int] = {}
+    matcher = SequenceMatcher(None, old, new, autojunk=False)
+    for _, start, end, new_start, new_end in matcher.get_opcodes():
+        if end - start == new_end - new_start:
+            places.update(zip(range(start + 1, end + 1), range(new_start + 1, new_end + 1)))
+    return places if 2 * len(places) > len(old) else {}
+
+
+def follow(source: str | bytes, path: str, plan: dict[str, Any]) -> dict[str, Any] | None:
+    """The plan as it applies to the changed text. Statements that it loses are traced instead."""
+    try:
+        old, new = _lines(record.read(path)), _lines(source)
+    except (OSError, SyntaxError, ValueError):
+        return None
+    places = _places(old, new)
+    if not places:
+        return None
+    kept = {line: place for line, place in places.items() if old[line - 1] == new[place - 1]}
+
+    def moved(rows: list[list[Any]]) -> list[list[Any]]:
+        return [
+            [*head, kept[line], column, kept[last], end]
+            for *head, line, column, last, end in rows
+            if line in kept and last in kept
+        ]
+
+    rewritten = {
+        places[line]: slot
+        for slot, kind, line, column, *_ in plan["probes"]
+        if kind == "statement" and line in places and line not in kept and not old[line - 1][:column].strip()
+    }
+    if rewritten and record.plan["coverage"]:
+        _trace(path, rewritten)
+    loads = [probe for probe in plan["probes"] if probe[1] == "load"]
+    return {"probes": loads + moved(plan["probes"]), "mutants": moved(plan["mutants"])}
+
+
+def _trace(path: str, slots: dict[int, int]) -> None:
     try:
         import coverage
     except ImportError:
         return
-    keeps_its_lines = len(source.splitlines()) == len(record.read(path).splitlines())
-    if not keeps_its_lines or (not _slots and coverage.Coverage.current() is not None):
-        return
     if not _slots:
+        if coverage.Coverage.current() is not None:
+            return
         tracer = coverage.Coverage(data_file=None, config_file=False, include=list(record.plan["files"]))
         tracer.set_option("run:disable_warnings", ["no-data-collected", "trace-changed", "already-imported"])
         tracer.start()
         record.emit("instrument", name="coverage.py")
         record.hits.before_drain.append(lambda: _flush(tracer.get_data()))
         atexit.register(record.hits.before_drain[-1])
-    slots = _slots.setdefault(path, {})
-    for slot, kind, line, *_ in sorted(plan["probes"], key=lambda probe: probe[2:]):
-        if kind == "statement":
-            slots.setdefault(line, slot)
-        elif kind == "load":
-            record.hits.map[slot] = 1
+    _slots[path] = slots
 
 
 def _flush(data: Any) -> None:

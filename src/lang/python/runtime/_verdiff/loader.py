@@ -8,6 +8,7 @@ from __future__ import annotations
 import __future__
 
 import builtins
+import gc
 import os
 import sys
 
@@ -37,6 +38,21 @@ def _measured(filename: object) -> str | None:
     return path if path in _files else None
 
 
+def _probed(source: Any, filename: Any, path: str, flags: int) -> Any:
+    from . import rewrite
+
+    plan = record.load(f"python-{_files[path]}")
+    if isinstance(source, (str, bytes)):
+        if not rewrite.is_text_of(source, path):
+            from . import lines
+
+            plan = lines.follow(source, path, plan)
+        if plan:
+            source = _real_compile(source, filename, "exec", flags | ONLY_AST, True)
+    rewrite.instrument(source, plan)
+    return source
+
+
 def _compile(
     source: Any,
     filename: Any,
@@ -48,18 +64,18 @@ def _compile(
 ) -> Any:
     if not dont_inherit:
         flags |= sys._getframe(1).f_code.co_flags & FUTURE_FLAGS
-    if mode == "exec" and not flags & ONLY_AST and (path := _measured(filename)):
-        from . import rewrite
-
-        if isinstance(source, (str, bytes)):
-            if rewrite.is_text_of(source, path):
-                source = _real_compile(source, filename, mode, flags | ONLY_AST, True)
-            elif record.plan["coverage"]:
-                from . import lines
-
-                lines.trace(source, path, record.load(f"python-{_files[path]}"))
-        rewrite.instrument(source, record.load(f"python-{_files[path]}"))
-    return _real_compile(source, filename, mode, flags, True, optimize, **more)
+    if mode != "exec" or flags & ONLY_AST or not (path := _measured(filename)):
+        return _real_compile(source, filename, mode, flags, True, optimize, **more)
+    # A syntax tree is many objects and no cycles: the collector would walk the heap for nothing.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return _real_compile(
+            _probed(source, filename, path, flags), filename, mode, flags, True, optimize, **more
+        )
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def _run_script(event: str, arguments: tuple[Any, ...]) -> None:

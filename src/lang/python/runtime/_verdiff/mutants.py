@@ -13,7 +13,10 @@ from .record import Real, hits
 from .session import Attempt, Test, orders
 
 RunEach = Callable[[list[Any]], Iterator[Attempt]]
-PASSED, CRASHED, ASSERTED = b"p", b"c", b"a"
+PASSED, CRASHED, ASSERTED, HUNG = b"p", b"c", b"a", b"h"
+# With no mutant, a witness gets this many times its limit: it may now pay for a shared fixture alone.
+PATIENCE = 30
+SLOWDOWN = 3
 
 
 class Witness(NamedTuple):
@@ -22,15 +25,15 @@ class Witness(NamedTuple):
     limit: float
 
 
-def _in_fork(witnesses: list[Witness], run_each: RunEach) -> bytes:
-    """One letter for each witness, up to the first failed assertion. A hang or a death is a crash."""
+def _in_fork(items: list[Any], limits: list[float], run_each: RunEach) -> list[bytes]:
+    """One letter for each test, up to the first that fails an assertion, hangs or dies."""
     reader, writer = os.pipe()
     child = os.fork()
     if child == 0:
         try:
             os.setpgid(0, 0)
             record.Events.muted = True
-            for attempt in run_each([witness.item for witness in witnesses]):
+            for attempt in run_each(items):
                 failed = attempt.outcome == "failed"
                 letter = ASSERTED if failed and attempt.by_assertion else CRASHED if failed else PASSED
                 Real.write(writer, letter)
@@ -39,11 +42,11 @@ def _in_fork(witnesses: list[Witness], run_each: RunEach) -> bytes:
         finally:
             os._exit(0)
     Real.close(writer)
-    letters = b""
-    for witness in witnesses:
-        letter = Real.read(reader, 1) if select.select([reader], [], [], witness.limit)[0] else b""
-        letters += letter or CRASHED
-        if letter in (ASSERTED, b""):
+    letters = []
+    for limit in limits:
+        letter = Real.read(reader, 1) if select.select([reader], [], [], limit)[0] else HUNG
+        letters.append(letter or CRASHED)
+        if letter not in (PASSED, CRASHED):
             break
     for kill in (os.killpg, os.kill):
         try:
@@ -56,30 +59,52 @@ def _in_fork(witnesses: list[Witness], run_each: RunEach) -> bytes:
     return letters
 
 
-def _fate(slot: int, witnesses: list[Witness], run_each: RunEach, sound: dict[str, bool]) -> str:
-    while witnesses:
-        hits.map[slot] = 1
-        letters = _in_fork(witnesses, run_each)
-        hits.map[slot] = 0
-        if not letters.endswith(ASSERTED):
-            return "crashed" if CRASHED in letters else "survived"
-        # A test that fails out of its usual order would kill every mutant.
-        killer = witnesses[len(letters) - 1]
-        if killer.test.id not in sound:
-            sound[killer.test.id] = (
-                _in_fork(witnesses[: len(letters)], run_each)[len(letters) - 1 :] == PASSED
-            )
-        if sound[killer.test.id]:
-            return "killed"
-        witnesses = [witness for witness in witnesses if witness is not killer]
-    return "untried"
+class Trials:
+    """A test that fails, or is slow, out of its usual order would seem to notice every mutant.
+
+    So a witness is believed only after it has passed, in time, with no mutant.
+    """
+
+    def __init__(self, run_each: RunEach) -> None:
+        self.run_each = run_each
+        # Seconds to allow beyond the limit, for each witness that has been checked and passed.
+        self.grace: dict[Test, float] = {}
+        self.unsound: set[Test] = set()
+
+    def check(self, witnesses: list[Witness]) -> None:
+        """Runs the last of the witnesses, after the others, with no mutant."""
+        started = Real.clock()
+        limits = [witness.limit * PATIENCE for witness in witnesses]
+        letters = _in_fork([witness.item for witness in witnesses], limits, self.run_each)
+        if letters[len(witnesses) - 1 :] == [PASSED]:
+            self.grace[witnesses[-1].test] = (Real.clock() - started) * SLOWDOWN
+        else:
+            self.unsound.add(witnesses[-1].test)
+
+    def fate(self, slot: int, witnesses: list[Witness]) -> str:
+        while witnesses := [witness for witness in witnesses if witness.test not in self.unsound]:
+            limits = [witness.limit + self.grace.get(witness.test, 0) for witness in witnesses]
+            hits.map[slot] = 1
+            letters = _in_fork([witness.item for witness in witnesses], limits, self.run_each)
+            hits.map[slot] = 0
+            failures = [at for at, letter in enumerate(letters) if letter != PASSED]
+            if not failures:
+                return "survived"
+            last = witnesses[failures[-1]]
+            if last.test not in self.grace:
+                self.check(witnesses[: failures[-1] + 1])
+                was_hurried = letters[-1] == HUNG and self.grace.get(last.test, 0) > last.limit
+                if last.test in self.unsound or was_hurried:
+                    continue
+            return "killed" if letters[-1] == ASSERTED else "crashed"
+        return "untried"
 
 
 def try_all(tests: list[tuple[Test, Any]], run_each: RunEach) -> None:
     rows: dict[tuple[str, str], list[tuple[Test, Any]]] = {}
     for test, item in tests:
         rows.setdefault((test.file, test.name), []).append((test, item))
-    sound: dict[str, bool] = {}
+    trials = Trials(run_each)
     for mutant in orders["mutants"]:
         witnesses = [
             Witness(test, item, limit)
@@ -87,6 +112,4 @@ def try_all(tests: list[tuple[Test, Any]], run_each: RunEach) -> None:
             for test, item in rows.get((file, name), ())
         ]
         if witnesses:
-            record.emit(
-                "mutant", number=mutant["number"], fate=_fate(mutant["slot"], witnesses, run_each, sound)
-            )
+            record.emit("mutant", number=mutant["number"], fate=trials.fate(mutant["slot"], witnesses))

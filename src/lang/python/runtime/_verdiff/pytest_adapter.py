@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
+import unittest  # noqa: F401  (importing it installs its adapter, which must not be half loaded then)
 from collections.abc import Generator
 from typing import Any
 
 import pytest
 
-from . import pytest_selection, session, unittest_adapter
+from . import pytest_selection, session, unittest_adapter, watch
 from .record import hits
 from .session import Attempt, Test
 
@@ -15,6 +17,9 @@ Wrapper = Generator[None, Any, None]
 # Both sides must shuffle and draw alike, or chance would look like drift.
 SEED_OPTIONS = {"randomly_seed": 1, "random_order_seed": "1", "hypothesis_seed": "1"}
 ASSERTIONS = ("AssertionError", "Failed", "DocTestFailure", "MultipleDoctestFailures")
+
+# A script that calls `pytest.main` sets its variables after start-up. No conftest has loaded yet.
+watch.environment_at_start.update(os.environ)
 
 
 def _is_nested() -> bool:
@@ -59,11 +64,15 @@ class Adapter:
         self.config = config
         self.choices = [] if session.orders["listOnly"] else pytest_selection.outside_choices(config)
         self.collected: list[pytest.Item] = []
+        self.tests: dict[pytest.Item, Test] = {}
         self.chosen: list[pytest.Item] = []
         self.excluded_files: set[str] = set()
         self.files: dict[object, str] = {}
         self.attempt: Attempt | None = None
         self.fixture_hits: dict[object, list[int]] = {}
+        self.fixture_users: dict[object, list[Attempt]] = {}
+        # For each phase of the running test, the error that it last ended in.
+        self.raised: dict[str | None, str | None] = {}
 
     def file(self, node: Any) -> str:
         path = getattr(node, "path", None) or node.fspath
@@ -134,19 +143,34 @@ class Adapter:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Wrapper:
-        yield
-        tests = {item: self.describe(item) for item in (*self.collected, *items)}
-        left_out = {item for item, test in tests.items() if session.is_excluded(*test[1:4])}
+        lists_only = session.orders["listOnly"]
+        marked = {item: len(item.own_markers) for item in items} if self.choices or lists_only else {}
+        with pytest_selection.noting_markers() as by_markers:
+            yield
+        left_out: set[pytest.Item] = set()
         if not self.choices:
-            dropped = list(tests.keys() - set(items))
-            trusted = session.orders["trustConfigured"]
-            left_out.update(
-                dropped if trusted else pytest_selection.left_out_by_markers(dropped, self.config)
-            )
-        in_suite = [test for item, test in tests.items() if item not in left_out]
+            left_out = set(self.collected) - set(items)
+            if not session.orders["trustConfigured"]:
+                others = list(left_out - by_markers)
+                left_out = (left_out & by_markers) | pytest_selection.left_out_by_markers(others, self.config)
+        # Markers may leave out most of what was collected, so only the rest is described.
+        self.tests = {item: self.describe(item) for item in {*self.collected, *items} - left_out}
+        if session.orders["exclude"]:
+            left_out.update(item for item, test in self.tests.items() if session.is_excluded(*test[1:4]))
+        # A hook can filter by skipping. The inventory shows whether it does so with nothing selecting.
+        passed_over = {
+            it for it, count in marked.items() if pytest_selection.switch_off(it.own_markers[count:])
+        }
+        for item in passed_over - left_out if lists_only else ():
+            attempt = Attempt(self.tests[item])
+            attempt.settle("skipped")
+            attempt.finish()
+        unlisted = left_out if lists_only else left_out | passed_over
         whole = not self.choices and not session.is_partial()
-        session.found(in_suite, whole, len(left_out) + len(self.excluded_files))
-        items[:] = [item for item in items if item not in left_out and session.wants(tests[item])]
+        unvisited = pytest_selection.left_out_by_paths(self.config, set(self.files.values())) if whole else 0
+        in_suite = [test for item, test in self.tests.items() if item not in unlisted]
+        session.found(in_suite, whole, len(left_out) + len(self.excluded_files) + unvisited)
+        items[:] = [item for item in items if item not in left_out and session.wants(self.tests[item])]
         self.chosen = list(items)
 
     @pytest.hookimpl(tryfirst=True)
@@ -166,15 +190,19 @@ class Adapter:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Wrapper:
-        attempt = self.last_attempt = self.attempt = Attempt(self.describe(item))
+        attempt = self.last_attempt = self.attempt = Attempt(self.tests.get(item) or self.describe(item))
+        named = getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {})
+        fixtures = [definition for definitions in named.values() for definition in definitions[-1:]]
+        for fixture in fixtures:
+            if fixture in self.fixture_users:
+                self.fixture_users[fixture].append(attempt)
         outcome = yield
         if outcome.excinfo is not None:
             attempt.settle("failed", f"The test stopped pytest: {outcome.excinfo[1]!r}")
-        if self.fixture_hits:
-            fixtures = getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {})
-            for definitions in fixtures.values():
-                attempt.hits.update(self.fixture_hits.get(definitions[-1], ()))
+        for fixture in fixtures:
+            attempt.hits.update(self.fixture_hits.get(fixture, ()))
         self.attempt = None
+        self.raised.clear()
         attempt.finish()
 
     @pytest.hookimpl(hookwrapper=True)
@@ -184,8 +212,12 @@ class Adapter:
         if attempt is None or fixturedef.scope == "function":
             yield
             return
-        attempt.hits.update(hits.drain())
+        self.fixture_users[fixturedef] = [attempt]
+        self.take_hits()
+        # Finalizers run last first, so these two enclose the fixture's own.
+        fixturedef.addfinalizer(lambda: self.credit_tear_down(fixturedef))
         outcome = yield
+        fixturedef.addfinalizer(self.take_hits)
         own = hits.drain()
         attempt.hits.update(own)
         if own and outcome.excinfo is None:
@@ -193,7 +225,21 @@ class Adapter:
         else:
             self.fixture_hits.pop(fixturedef, None)
 
+    def take_hits(self) -> None:
+        if self.attempt is not None:
+            self.attempt.hits.update(hits.drain())
+
+    def credit_tear_down(self, fixture: object) -> None:
+        """A shared fixture ends during whichever test is last, which may not be one that used it."""
+        passed = [user for user in self.fixture_users.pop(fixture, ()) if user.outcome == "passed"]
+        late = session.unwitnessed()
+        if passed and passed[-1] is self.attempt:
+            passed[-1].hits.update(late)
+        elif passed and late:
+            passed[-1].add_late_hits(late)
+
     def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> None:
+        self.raised[call.when] = None if call.excinfo is None else call.excinfo.exconly()
         if self.attempt is not None and call.excinfo is not None:
             self.attempt.by_assertion |= any(
                 kind.__name__ in ASSERTIONS for kind in call.excinfo.type.__mro__
@@ -206,8 +252,9 @@ class Adapter:
         if report.failed:
             self.attempt.settle("failed", _message(report))
         elif hasattr(report, "context"):
-            # A subtest counts only by failing.
-            return
+            self.attempt.end_subtest(report.passed)
+        elif report.passed and (error := self.raised.pop(report.when, None)):
+            self.attempt.settle("failed", f"{error}\nA hook reported this as a pass.")
         elif hasattr(report, "wasxfail"):
             self.attempt.settle("expectedFailure", report.wasxfail)
         elif report.skipped:

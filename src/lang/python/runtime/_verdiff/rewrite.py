@@ -115,7 +115,8 @@ class Rewriter:
             return []
         # An interpreter without the instruments, such as `python -S`, may load this bytecode.
         spare = f"bytearray({record.plan['slots']})"
-        guard = f"__import__('builtins').__dict__.setdefault({record.MAP_NAME!r}, {spare})"
+        fallback = f"__import__('builtins').{record.MAP_NAME} = {spare}"
+        guard = f"try: {record.MAP_NAME}\nexcept NameError: {fallback}"
         opening = [_placed(ast.parse(guard).body[0], _at(first))]
         return [*opening, _mark_statement(self.load, _at(first))] if self.load else opening
 
@@ -170,5 +171,7 @@ class Rewriter:
 
 
 def instrument(tree: object, plan: dict[str, Any]) -> None:
-    if isinstance(tree, ast.Module):
+    # A hook may compile one tree twice.
+    if isinstance(tree, ast.Module) and not hasattr(tree, record.MAP_NAME):
+        setattr(tree, record.MAP_NAME, True)
         tree.body = Rewriter(plan).block(tree, tree.body)

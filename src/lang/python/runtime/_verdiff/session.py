@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -11,11 +11,11 @@ from . import record, watch
 from .record import Real, emit, hits
 
 MESSAGE_LIMIT = 4000
-# Shells, make and the runners set these. None of them chooses tests.
+# Shells, make, readline and the runners set these. None of them chooses tests.
 HARMLESS_VARIABLES = (
     *("_", "PWD", "OLDPWD", "SHLVL", "LC_CTYPE", "PATH", "VIRTUAL_ENV", "MAKE*", "MFLAGS", "UV", "UV_*"),
     *("PYTHONPATH", "PYTHONWARNINGS", "PYTHONDONTWRITEBYTECODE", "PYTEST_ADDOPTS", "PYTEST_VERSION"),
-    *("PYTEST_XDIST_*", "COV_CORE_*", "COVERAGE_*", "PYENV_*"),
+    *("PYTEST_XDIST_*", "COV_CORE_*", "COVERAGE_*", "PYENV_*", "COLUMNS", "LINES", "*_COLOR", "PY_COLORS"),
 )
 
 orders = record.load("tests")
@@ -43,12 +43,25 @@ def is_partial() -> bool:
     return _only is not None
 
 
+def _ids(file: str, name: str, row: str | None) -> Iterator[str]:
+    """What pytest and unittest call the test, and each folder, file and class that holds it."""
+    folders, inner = file.split("/"), name.split(".")
+    for count in range(1, len(folders)):
+        yield from ("/".join(folders[:count]) + end for end in ("", "/"))
+    yield file
+    yield from ("::".join([file, *inner[:count]]) for count in range(1, len(inner) + 1))
+    if row is not None:
+        yield f"{'::'.join([file, *inner])}[{row}]"
+    # unittest's ids start at whichever folder discovery did.
+    dotted = [*folders[:-1], folders[-1].removesuffix(".py"), *inner]
+    for start in range(len(folders)):
+        ends = range(max(len(folders), start + 2), len(dotted) + 1)
+        yield from (".".join(dotted[start:end]) for end in ends)
+
+
 def is_excluded(file: str, name: str = "", row: str | None = None) -> bool:
-    if not orders["exclude"]:
-        return False
-    plain = f"{file}::{name.replace('.', '::')}"
-    forms = (file, plain, f"{plain}[{row}]")
-    return any(form == glob or fnmatchcase(form, glob) for glob in orders["exclude"] for form in forms)
+    globs = orders["exclude"]
+    return any(it == glob or fnmatchcase(it, glob) for glob in globs for it in _ids(file, name, row))
 
 
 def wants_file(file: str) -> bool:
@@ -100,6 +113,13 @@ def between_tests() -> list[int]:
     return outside
 
 
+def unwitnessed() -> list[int]:
+    """Reports, and returns, the latest hits as ones that are not the running test's."""
+    if outside := hits.drain():
+        emit("outside", hits=outside, asked=())
+    return outside
+
+
 class Attempt:
     """One execution of one test. Until it is finished, the evidence shows the test as crashed."""
 
@@ -122,16 +142,32 @@ class Attempt:
             self.outcome, self.message = outcome, message
         self.by_assertion |= by_assertion
 
+    def end_subtest(self, counts: bool) -> None:
+        """What a skipped subtest executed has no witness, though the rest of its test may pass."""
+        if counts:
+            self.hits.update(hits.drain())
+        else:
+            unwitnessed()
+
+    def add_late_hits(self, late: list[int]) -> None:
+        """Reports the finished test again, with what its shared fixtures ran as they were torn down."""
+        emit("start", **self.test._asdict())
+        self.hits.update(late)
+        self._report()
+
     def finish(self) -> None:
-        seconds = round(Real.clock() - self.started, 6)
+        self.seconds = round(Real.clock() - self.started, 6)
         if not self.is_test:
             between_tests()
         self.hits.update(hits.drain())
         hits.map[record.IN_TEST] = 0
+        self._report()
+
+    def _report(self) -> None:
         emit(
             "finish",
             outcome=self.outcome,
-            seconds=seconds,
+            seconds=self.seconds,
             message=self.message[-MESSAGE_LIMIT:],
             byAssertion=self.by_assertion,
             hits=self.hits,

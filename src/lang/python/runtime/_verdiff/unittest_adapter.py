@@ -6,6 +6,7 @@ import os
 import sys
 import traceback
 import unittest
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
 from unittest.util import strclass
@@ -50,11 +51,10 @@ def describe(case: Any) -> Test:
         return Test(case._testMethodName, _module_file(case._testMethodName))
     if doctest := getattr(case, "_dt_test", None):
         return Test(case.id(), session.project_path(doctest.filename), doctest.name, doctest=True)
-    file = getattr(case, ORIGIN, None) or getattr(
-        sys.modules.get(kind.__module__), "__file__", kind.__module__
-    )
+    defined_in = getattr(sys.modules.get(kind.__module__), "__file__", kind.__module__)
+    file, known_as = getattr(case, ORIGIN, (defined_in, kind.__name__))
     method = getattr(case, "_testMethodName", "runTest")
-    name = case.id() if isinstance(case, unittest.FunctionTestCase) else f"{kind.__name__}.{method}"
+    name = case.id() if isinstance(case, unittest.FunctionTestCase) else f"{known_as}.{method}"
     return Test(case.id(), session.project_path(file), name)
 
 
@@ -86,7 +86,7 @@ class Adapter:
     def __init__(self, result: Any, suite: Any) -> None:
         members = [(type(case), describe(case)) for case in cases(suite)]
         vars(self).update(result=result, pid=Real.getpid(), attempt=None, last=None, shared={})
-        vars(self).update(members=members)
+        vars(self).update(members=members, passed={})
 
     def __setattr__(self, name: str, value: object) -> None:
         setattr(self.result, name, value)
@@ -104,21 +104,28 @@ class Adapter:
 
     def startTest(self, case: Any) -> None:
         if self.attempt is None:
-            vars(self).update(attempt=Attempt(describe(case)), case=case)
+            vars(self).update(attempt=Attempt(describe(case)), case=case, subtests=set())
         self.result.startTest(case)
 
     def stopTest(self, case: Any) -> None:
         self.result.stopTest(case)
         if (attempt := self.attempt) is not None and case is self.case:
+            # unittest gives no result for a test of which a subtest skipped.
+            if attempt.outcome == "notRun" and "addSkip" in self.subtests:
+                attempt.settle("passed" if "addSubTest" in self.subtests else "skipped")
             for owner in (type(case), type(case).__module__):
                 attempt.hits.update(self.shared.get(owner, ()))
+                if attempt.outcome == "passed":
+                    self.passed[owner] = attempt
             vars(self).update(attempt=None, last=attempt)
             attempt.finish()
 
     def take(self, method: str, case: Any, details: tuple[Any, ...]) -> None:
         detail: Any = details[-1] if details else ""
         if detail is None or (method == "addSkip" and hasattr(case, "test_case")):
-            # A subtest counts only by failing.
+            if self.attempt is not None:
+                self.subtests.add(method)
+                self.attempt.end_subtest(detail is None)
             return
         is_error = isinstance(detail, tuple)
         message = "".join(traceback.format_exception_only(*detail[:2])) if is_error else str(detail)
@@ -201,6 +208,23 @@ def _shared(set_up: Callable[..., Any], owner: Callable[[Any], object]) -> Calla
     return observed_set_up
 
 
+def _shared_end(tear_down: Callable[..., Any], owner: Callable[[type], object]) -> Callable[..., Any]:
+    """A class's or module's tear-down counts for the last of its tests that passed."""
+
+    def observed_tear_down(self: Any, *arguments: Any) -> None:
+        result = arguments[-1]
+        kind = getattr(result, "_previousTestClass", None)
+        if not isinstance(result, Adapter) or result.attempt is not None or kind is None:
+            tear_down(self, *arguments)
+            return
+        session.between_tests()
+        tear_down(self, *arguments)
+        if (late := session.between_tests()) and owner(kind) in result.passed:
+            result.passed[owner(kind)].add_late_hits(late)
+
+    return observed_tear_down
+
+
 def install() -> None:
     suite: Any = unittest.TestSuite
     case: Any = unittest.TestCase
@@ -208,16 +232,25 @@ def install() -> None:
     suite.run, case.run = _observed(suite.run, suite.run), _observed(case.run, suite.run)
     suite._handleClassSetUp = _shared(suite._handleClassSetUp, type)
     suite._handleModuleFixture = _shared(suite._handleModuleFixture, lambda case: type(case).__module__)
+    suite._tearDownPreviousClass = _shared_end(suite._tearDownPreviousClass, lambda kind: kind)
+    suite._handleModuleTearDown = _shared_end(suite._handleModuleTearDown, lambda kind: kind.__module__)
     load = loader.loadTestsFromModule
 
     def load_with_origin(self: Any, module: Any, *more: Any, **named: Any) -> Any:
-        """A test belongs to the file that it was found in, as under pytest, wherever its class is defined."""
+        """As under pytest, a class goes by the file and the name that it was found under."""
         tests = load(self, module, *more, **named)
         file = getattr(module, "__file__", None)
+        names: dict[int, list[str]] = {}
+        for name, value in sorted(vars(module).items()):
+            names.setdefault(id(value), []).append(name)
+        # A class with several names is loaded once for each.
+        seen: Counter[tuple[type, str]] = Counter()
         for found in cases(tests):
-            is_imported = type(found).__module__ != module.__name__ and type(found) in vars(module).values()
-            if file and is_imported and not hasattr(found, ORIGIN):
-                setattr(found, ORIGIN, file)
+            aliases = names.get(id(type(found)))
+            if file and aliases and not hasattr(found, ORIGIN):
+                test = (type(found), getattr(found, "_testMethodName", ""))
+                setattr(found, ORIGIN, (file, aliases[seen[test] % len(aliases)]))
+                seen[test] += 1
         return tests
 
     loader.loadTestsFromModule = load_with_origin
