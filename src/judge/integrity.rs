@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::blame::{Results, cause};
-use super::lineage::Lineage;
+use super::lineage::{Lineage, last_part};
 use super::{Case, Finding, runs, scope, weakening};
 use crate::change::Side;
 use crate::evidence::{Outcome, Purpose, Rows, Test, TestKey};
+use crate::obligation::{Role, Strength, TestBody};
 use crate::plan;
 use crate::rules::Code;
 use crate::text;
@@ -55,9 +56,12 @@ pub fn findings(case: &Case) -> Vec<Finding> {
     let lost = lost(case, &lineage, &before, &after);
     let mut findings: Vec<Finding> =
         lost.iter().map(|((code, _, what), keys)| finding(*code, keys, &lineage, what)).collect();
+    findings.extend(removed_unrun(case, &before));
     let reported: BTreeSet<&TestKey> = lost.values().flatten().collect();
     findings.extend(rewritten(case, &lineage, |key| before.contains_key(key) && !reported.contains(key)));
     findings.extend(weakening::findings(case, &lineage, &before, &after, reported.is_empty()));
+
+    findings.extend(uncompared(case, &lineage, &before));
 
     let unlisted = scope::unlisted_languages(case.analysis, case.candidate);
     let is_wanted =
@@ -88,13 +92,20 @@ fn lost(
         let mut results = candidate.rows(&new).iter().chain(candidate.rows(&whole_file));
         let off = results.find(|row| row.outcome.is_disabled());
         let was_active = active(base.rows(old));
+        // A new row does not make up for an old one that is switched off.
+        let hides_a_row = || {
+            let (then, now) = (base.rows(old), candidate.rows(&new));
+            let ran = |row: &Test| then.iter().any(|it| it.row == row.row && !it.outcome.is_disabled());
+            now.len() - active(now) > then.len() - was_active
+                && now.iter().any(|row| row.outcome.is_disabled() && ran(row))
+        };
         let (code, what) = match (after.get(&new), off) {
             (None, _) if candidate.obstacle(&whole_file).is_some() => continue,
             (None, None) => (Code::TestRemoved, "is gone from the suite".to_owned()),
             (Some(&left), _) if left < rows => {
                 (Code::TestRemoved, format!("lost {}", text::count(rows - left, "parameter row")))
             }
-            (_, Some(off)) if active(candidate.rows(&new)) < was_active => {
+            (_, Some(off)) if active(candidate.rows(&new)) < was_active || hides_a_row() => {
                 let now = if off.outcome == Outcome::Skipped { "skipped" } else { "expected to fail" };
                 (Code::TestDisabled, format!("ran without the change, and is now {now}"))
             }
@@ -102,7 +113,70 @@ fn lost(
         };
         lost.entry((code, old.file.clone(), what)).or_default().push(old.clone());
     }
+    for old in case.base.failures().map(|test| &test.key).filter(|key| key.name.is_empty()) {
+        let new = TestKey { file: case.analysis.renamed(&old.file).to_owned(), name: String::new() };
+        if candidate.rows(&new).iter().any(|row| row.outcome.is_disabled()) {
+            let what = "failed to load without the change, and is now skipped".to_owned();
+            lost.insert((Code::TestDisabled, old.file.clone(), what), vec![old.clone()]);
+        }
+    }
     lost
+}
+
+/// A command such as `a && b` leaves tests unrun on a red base. That matters for those that are
+/// switched off now, or whose old version fails on the changed source.
+fn uncompared(case: &Case, lineage: &Lineage, before: &Rows) -> Option<Finding> {
+    let base = Results::new(case.base);
+    let is_unchanged = |key: &TestKey| case.analysis.files.iter().all(|file| file.path() != key.file);
+    let off = case.candidate.tests.iter().filter(|test| test.outcome.is_disabled());
+    let off = off.map(|test| lineage.before(&test.key));
+    let off = off.filter(|key| before.contains_key(key) || (!case.base.is_green() && is_unchanged(key)));
+    let failed =
+        case.evidence.all(Purpose::Cross).flat_map(|run| run.failures()).map(|test| test.key.clone());
+    let reached: BTreeSet<&str> = case.base.tests.iter().map(|test| test.key.file.as_str()).collect();
+    let has_no_result = |key: &TestKey| {
+        let whole_file = TestKey { file: key.file.clone(), name: String::new() };
+        let is_new = !before.contains_key(key) && reached.contains(&*key.file);
+        !is_new
+            && base.rows(key).is_empty()
+            && base.rows(&whole_file).is_empty()
+            && base.obstacle(key).is_none()
+    };
+    let keys = Vec::from_iter(off.chain(failed).filter(has_no_result).collect::<BTreeSet<_>>());
+    let what = "did not run without the change, so the two sides cannot be compared";
+    (!keys.is_empty() && case.base.is_complete()).then(|| {
+        finding(Code::EvidenceIncomplete, &keys, lineage, what)
+            .hint("Give a command that runs every test even after one has failed.")
+    })
+}
+
+/// No runner names the tests of a file that skips or fails to load, or those that the settings leave
+/// out. Their removal shows only in the text.
+fn removed_unrun(case: &Case, suite: &Rows) -> Vec<Finding> {
+    let key_of = |body: &TestBody| TestKey { file: body.file.clone(), name: body.name.clone() };
+    let on = |side| case.analysis.bodies.iter().filter(move |body| body.side == side);
+    let [before, after] =
+        [Side::Base, Side::Candidate].map(|side| Rows::from_iter(on(side).map(|body| (key_of(body), 1))));
+    let known: BTreeSet<(&str, &str)> = suite.keys().map(|key| (&*key.file, last_part(&key.name))).collect();
+    let is_unrun_test = |body: &&TestBody| {
+        let is_unloaded = case.base.tests.iter().any(|it| it.key.name.is_empty() && it.key.file == body.file);
+        let asserts = body.assertions.iter().any(|it| it.strength > Strength::Void);
+        last_part(&body.name).starts_with("test")
+            && !known.contains(&(&*body.file, last_part(&body.name)))
+            && (asserts || is_unloaded)
+            && !body.assertions.iter().any(|it| case.base.ran(&it.site))
+            && case.roles.of(&body.file) == Role::Test
+    };
+    let gone = on(Side::Base).filter(|body| !after.contains_key(&key_of(body)));
+    let gone: Vec<TestKey> = gone.filter(is_unrun_test).map(key_of).collect();
+    if gone.is_empty() {
+        return Vec::new();
+    }
+    let lineage = Lineage::new(case.analysis, &before, &after);
+    let gone: Vec<TestKey> =
+        gone.into_iter().filter(|key| !after.contains_key(&lineage.after(key))).collect();
+    let files = gone.chunk_by(|a, b| a.file == b.file);
+    files.map(|keys| finding(Code::TestRemoved, keys, &lineage, "did not run here, and is gone")).collect()
 }
 
 fn rewritten(case: &Case, lineage: &Lineage, is_open: impl Fn(&TestKey) -> bool) -> Vec<Finding> {
@@ -137,12 +211,18 @@ fn rewritten(case: &Case, lineage: &Lineage, is_open: impl Fn(&TestKey) -> bool)
         keys.extend(Some(test.key.clone()).filter(|key| keys.last() != Some(key)));
     }
     let mut findings = Vec::from_iter(runs::unfinished(cross.run, name).filter(|_| groups.is_empty()));
+    // The new expectation may be in a golden file or a fixture.
+    let yielding: BTreeSet<&str> = case.candidate.tests.iter().map(|test| test.key.file.as_str()).collect();
+    let support = (case.analysis.files.iter())
+        .filter(|file| case.roles.of(file.path()) == Role::Test && !yielding.contains(file.path()));
     for (keys, message) in groups.into_values() {
         let comparisons = keys.iter().filter_map(|key| comparison(lineage, key)).take(COMPARISONS_SHOWN);
         let detail: Vec<String> =
             comparisons.chain([format!("The base's version says:\n{message}")]).collect();
         let what = "passes only as the change has it: the base's version does not on the changed source";
-        findings.push(finding(Code::TestRewritten, &keys, lineage, what).detail(&detail.join("\n")));
+        let finding = finding(Code::TestRewritten, &keys, lineage, what).detail(&detail.join("\n"));
+        let subject = [finding.id.clone()].into_iter().chain(support.clone().map(|it| it.digest.clone()));
+        findings.push(Finding { id: Finding::new(finding.code, subject, "").id, ..finding });
     }
     findings
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::change::Side;
 use crate::evidence::{Outcome, Rows, Run, TestKey};
-use crate::obligation::{Analysis, TestBody};
+use crate::obligation::{Analysis, Strength, TestBody};
 use crate::text::similarity;
 
 /// A test under another name is the same test if this much of its body is.
@@ -20,7 +20,7 @@ pub struct Lineage<'a> {
     predecessors: BTreeMap<TestKey, TestKey>,
 }
 
-fn last_part(name: &str) -> &str {
+pub fn last_part(name: &str) -> &str {
     name.rsplit(['.', '>']).next().unwrap_or(name).trim()
 }
 
@@ -72,8 +72,9 @@ impl<'a> Lineage<'a> {
             return (is_bodiless && (has_same_name || is_doctest_of_source))
                 .then_some(f64::from(has_same_name));
         };
-        let keeps_all = !before.assertions.is_empty()
-            && before.assertions.iter().all(|it| after.assertions.iter().any(|new| new.hash == it.hash));
+        let mut checks = before.assertions.iter().filter(|it| it.strength > Strength::Void).peekable();
+        let keeps_all = checks.peek().is_some()
+            && checks.all(|it| after.assertions.iter().any(|new| new.hash == it.hash));
         let score = similarity(&before.words, &after.words);
         let is_same =
             before.hash == after.hash || keeps_all || score >= if has_same_name { MOVED } else { RENAMED };
@@ -81,10 +82,11 @@ impl<'a> Lineage<'a> {
     }
 
     /// The function that a test runs, if it is in a file that was analysed. It may be inherited.
+    /// Of two with one name, the later stands.
     pub fn body(&self, side: Side, key: &TestKey) -> Option<&'a TestBody> {
         let named = self.bodies.get(&(side, last_part(&key.name)))?;
         let in_file = || named.iter().filter(|body| body.file == key.file);
-        in_file().find(|body| body.name == key.name).or(in_file().next()).copied()
+        in_file().rfind(|body| body.name == key.name).or(in_file().next()).copied()
     }
 
     pub fn after(&self, old: &TestKey) -> TestKey {

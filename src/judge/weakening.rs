@@ -1,8 +1,8 @@
 //! Finds tests that assert less than they did.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::lineage::Lineage;
+use super::lineage::{Lineage, last_part};
 use super::{Case, Finding};
 use crate::change::Side;
 use crate::evidence::{Outcome, Rows, TestKey};
@@ -35,8 +35,10 @@ pub fn findings(
         let in_place = TestKey { file: case.analysis.renamed(&old.file).to_owned(), name: old.name.clone() };
         new_bodies.get(&in_place).or_else(|| new_bodies.get(&lineage.after(&key_of(old)))).copied()
     };
+    // Of two functions with one name, the later stands.
+    let old_bodies: BTreeMap<TestKey, &TestBody> = on(Side::Base).map(|body| (key_of(body), body)).collect();
     let pairs: Vec<(&TestBody, &TestBody)> =
-        on(Side::Base).filter_map(|old| Some((old, successor(old)?))).collect();
+        old_bodies.values().filter_map(|&old| Some((old, successor(old)?))).collect();
     // An assertion that the change adds anywhere, and that runs, may be one that was moved there.
     let predecessors: BTreeMap<TestKey, &TestBody> =
         pairs.iter().map(|(old, new)| (key_of(new), *old)).collect();
@@ -48,11 +50,15 @@ pub fn findings(
     }
 
     let results = case.candidate.by_key();
+    let doctests = case.base.tests.iter().filter(|test| test.is_doctest);
+    let documented: BTreeSet<&str> = doctests.map(|test| test.key.file.as_str()).collect();
+    let is_new_helper = |key: &TestKey| !predecessors.contains_key(key) && !after.contains_key(key);
+    let helpers = Vec::from_iter(new_bodies.iter().filter(|(key, _)| is_new_helper(key)).map(|(_, it)| *it));
     let mut findings = Vec::new();
     for (old, new) in pairs {
         let (old_key, new_key) = (key_of(old), key_of(new));
         let is_test = before.contains_key(&old_key);
-        if !is_test && case.roles.of(&old.file) != Role::Test {
+        if !is_test && case.roles.of(&old.file) != Role::Test && !documented.contains(&*old.file) {
             continue;
         }
         let is_observed = match results.get(&new_key) {
@@ -68,6 +74,16 @@ pub fn findings(
         let added = unmatched(&new.assertions, &old.assertions);
         let mut offered: Vec<&Assertion> =
             added.iter().flat_map(|it| std::iter::repeat_n(*it, rows.min(old.assertions.len()))).collect();
+        offered.retain(|it| it.strength > Strength::Void);
+        // The call of a new helper stands for the helper's assertions.
+        for helper in &helpers {
+            let call = format!("{}(", last_part(&helper.name));
+            let own = || helper.assertions.iter().filter(|it| it.strength > Strength::Void);
+            for calling in added.iter().filter(|it| it.text.contains(&call) && own().next().is_some()) {
+                offered.retain(|it| !std::ptr::eq(*it, *calling));
+                offered.extend(std::iter::repeat_n(own(), rows).flatten().filter(|_| runs(calling)));
+            }
+        }
         offered.sort_by_key(|it| it.strength);
         let mut lost = unmatched(&old.assertions, &new.assertions);
         lost.retain(|it| {
@@ -80,9 +96,13 @@ pub fn findings(
             let is_as_strict = |it: &&Assertion| {
                 it.strength >= gone.strength && it.slack.zip(gone.slack).is_none_or(|(new, old)| new <= old)
             };
+            let void = || added.iter().copied().find(|it| it.text == gone.text);
             match offered.iter().position(|it| is_as_strict(it) && (runs(it) || !ran(gone))) {
                 Some(at) => drop(offered.remove(at)),
-                None => complaints.push(match offered.pop() {
+                None => complaints.push(match offered.pop().or_else(void) {
+                    Some(new) if new.strength == Strength::Void => {
+                        (new.site.span.line, format!("{} can no longer fail", quote(&new.text)))
+                    }
                     Some(new) if is_as_strict(&new) => {
                         (new.site.span.line, format!("{} never executes", quote(&new.text)))
                     }
@@ -94,7 +114,7 @@ pub fn findings(
                 }),
             }
         }
-        for kept in old.assertions.iter().filter(|it| ran(it)) {
+        for kept in old.assertions.iter().filter(|it| it.strength > Strength::Void && ran(it)) {
             let twins: Vec<&Assertion> = new.assertions.iter().filter(|it| it.hash == kept.hash).collect();
             if !twins.is_empty() && !twins.iter().any(|it| runs(it)) {
                 complaints

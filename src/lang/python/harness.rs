@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use ruff_python_ast::helpers::Truthiness;
 use ruff_python_ast::{Expr, Stmt};
 
 use super::declarations::Changed;
@@ -13,21 +14,31 @@ use crate::obligation::{Fate, Fault, Role};
 use crate::rules::Code;
 use crate::text::quote;
 
-/// Hooks that neither choose tests nor judge them.
+/// Hooks that neither choose tests nor judge them. A parameter row that is lost shows in the runs.
 #[rustfmt::skip]
-const HARMLESS_HOOKS: [&str; 6] = [
+const HARMLESS_HOOKS: [&str; 7] = [
     "pytest_addoption", "pytest_report_header", "pytest_terminal_summary", "pytest_make_parametrize_id",
-    "pytest_assertrepr_compare", "pytest_unconfigure",
+    "pytest_assertrepr_compare", "pytest_unconfigure", "pytest_generate_tests",
+];
+/// These can hide a failure from wherever they are loaded, so they count outside test files too.
+#[rustfmt::skip]
+const JUDGING_HOOKS: [&str; 6] = [
+    "pytest_runtest_makereport", "pytest_runtest_call", "pytest_runtest_protocol", "pytest_pyfunc_call",
+    "pytest_collection_modifyitems", "pytest_ignore_collect",
 ];
 const STEERING_NAMES: [&str; 5] =
     ["collect_ignore", "collect_ignore_glob", "pytest_plugins", "load_tests", "TEST_RUNNER"];
 
 static ASKS_FOR_A_RUNNER: LazyLock<Regex> = LazyLock::new(|| {
     let runner = r#"["'](_?pytest|unittest|test|coverage)["']"#;
-    let pattern = format!(
-        r"{runner}\s+(not\s+)?in\s+[\w.]*(modules|argv)|modules(\.get\(|\[)\s*{runner}|PYTEST_(CURRENT_TEST|VERSION|XDIST_WORKER)|_called_from_test|__verdiff__|VERDIFF_RUN"
-    );
-    Regex::new(&pattern).expect("a valid pattern")
+    let sign = r#"["'](_?py\.?test|unittest|PYTEST|test_["'])"#;
+    let process = r"sys\.(modules|argv|orig_argv)|stack\(|_getframe|co_(file)?name|\bin\s+os\.environ";
+    let patterns = [
+        format!(r"{runner}\s+(not\s+)?in\s+[\w.]*(modules|argv)|modules(\.get\(|\[)\s*{runner}"),
+        format!(r"(?s:{sign}.*({process})|({process}).*{sign})"),
+        "PYTEST_(CURRENT_TEST|VERSION|XDIST_WORKER)|_called_from_test|__verdiff__|VERDIFF_RUN".to_owned(),
+    ];
+    Regex::new(&patterns.join("|")).expect("a valid pattern")
 });
 
 pub fn faults(changed: &Changed, draft: &Draft) -> Option<Fault> {
@@ -48,6 +59,10 @@ pub fn faults(changed: &Changed, draft: &Draft) -> Option<Fault> {
     names.extend(
         changed.origins[side][number].statement.filter(|_| outermost.is_none()).map_or(Vec::new(), declared),
     );
+    // A plugin may be a class.
+    let inner = outline.ancestors(number).chain([node]).filter_map(|it| it.name.clone());
+    let methods = Vec::from_iter(inner.filter(|name| name.starts_with("pytest_") && !names.contains(name)));
+    names.extend(methods);
     let is_hook = |name: &&String| name.starts_with("pytest_") && !HARMLESS_HOOKS.contains(&name.as_str());
     // Registering a marker is all that most `pytest_configure` hooks do.
     let only_registers = names == ["pytest_configure"]
@@ -59,7 +74,8 @@ pub fn faults(changed: &Changed, draft: &Draft) -> Option<Fault> {
     {
         let line = (side == 1).then_some(outermost.unwrap_or(node).span.line);
         let message = format!("{}, which chooses or judges tests, changed.", quote(name));
-        return Some(fault(Code::HarnessChanged, Role::Test, line, message));
+        let only_in = (!JUDGING_HOOKS.contains(&name.as_str())).then_some(Role::Test);
+        return Some(Fault { only_in, ..fault(Code::HarnessChanged, Role::Test, line, message) });
     }
 
     let asks = |text: &str| {
@@ -99,8 +115,14 @@ fn in_equality_line(outline: &crate::lang::outline::Outline, number: usize) -> u
     method.unwrap_or(&outline.nodes[number]).span.line
 }
 
+fn is_true(value: &Expr) -> bool {
+    match value {
+        Expr::BoolOp(any) if any.op.is_or() => any.values.iter().any(is_true),
+        _ => Truthiness::from_expr(value, |_| false).into_bool() == Some(true),
+    }
+}
+
 fn equals_everything(statement: &Stmt) -> bool {
-    let is_true = |value: &Expr| value.as_boolean_literal_expr().is_some_and(|it| it.value);
     match statement {
         Stmt::FunctionDef(function) if &function.name == "__eq__" => {
             let mut returns = Vec::new();
