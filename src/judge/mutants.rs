@@ -24,7 +24,7 @@ fn fate(case: &Case, number: usize) -> MutantFate {
         };
         Some(if run.failures().any(|test| test.by_assertion && passes_alone(&test.key)) {
             MutantFate::Killed
-        } else if run.failures().next().is_some() {
+        } else if run.failures().any(|test| control.failures().all(|it| it.key != test.key)) {
             MutantFate::Crashed
         } else if run.tests.iter().any(|test| test.outcome == Outcome::Passed) {
             MutantFate::Survived

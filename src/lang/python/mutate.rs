@@ -7,7 +7,8 @@ use super::lower::Origin;
 use super::source::{Source, children, dotted, last_name};
 use crate::obligation::Mutant;
 
-const LOG_METHODS: [&str; 8] = ["debug", "info", "warning", "warn", "error", "exception", "critical", "log"];
+const LOG_METHODS: [&str; 9] =
+    ["debug", "info", "warning", "warn", "error", "exception", "critical", "log", "isEnabledFor"];
 
 struct Mutator<'a> {
     source: &'a Source,
@@ -18,8 +19,11 @@ struct Mutator<'a> {
 pub fn mutants(source: &Source, origin: &Origin, at_load: bool) -> Vec<Mutant> {
     let mut mutator = Mutator { source, at_load, mutants: Vec::new() };
     match origin.statement {
-        Some(Stmt::FunctionDef(_) | Stmt::ClassDef(_) | Stmt::Assert(_) | Stmt::TypeAlias(_)) => {
-            return Vec::new();
+        Some(Stmt::ClassDef(_) | Stmt::Assert(_) | Stmt::TypeAlias(_)) => return Vec::new(),
+        Some(Stmt::FunctionDef(function)) => {
+            let defaults = function.parameters.iter_non_variadic_params().filter_map(|it| it.default());
+            defaults.for_each(|default| mutator.expression(default, false));
+            return mutator.mutants;
         }
         // An error's wording is held to no assertion; that it is raised, is.
         Some(raise @ Stmt::Raise(_)) => {
@@ -56,8 +60,11 @@ fn is_logging(expression: &Expr) -> bool {
         .func
         .as_attribute_expr()
         .map(|it| dotted(&it.value).unwrap_or_else(|| last_name(&it.value).to_owned()));
-    let is_logger = owner.is_some_and(|owner| owner.to_lowercase().contains("log"));
-    last_name(&call.func) == "getLogger" || is_logger && LOG_METHODS.contains(&last_name(&call.func))
+    // By whole words: a catalog or a dialog is no log.
+    let is_log = |word: &str| matches!(word, "log" | "logging" | "structlog") || word.ends_with("logger");
+    let is_logger = owner.is_some_and(|owner| owner.to_lowercase().split(['.', '_']).any(is_log));
+    matches!(last_name(&call.func), "getLogger" | "get_logger")
+        || is_logger && LOG_METHODS.contains(&last_name(&call.func))
 }
 
 fn other_operator(operator: Operator) -> Option<&'static str> {
