@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use crate::paths;
 use crate::report::{Excuse, ExcusedBy, Finding, Report};
 use crate::rules::{Code, Verdict};
 use crate::settings::Settings;
@@ -37,6 +38,17 @@ pub fn exit_code(verdict: Verdict) -> u8 {
     }
 }
 
+/// Tests that fail for one cause share a finding, so every one of them must be in an allowed place.
+fn lies_within(finding: &Finding, covers: impl Fn(&str) -> bool) -> bool {
+    let Some(file) = finding.file.as_deref().filter(|file| covers(file)) else { return false };
+    let stem = paths::name(file).split('.').next();
+    finding.tests.iter().all(|id| match id.split_once("::") {
+        Some((file, _)) => covers(file),
+        // A file that failed to load, or an id that has dots between its folders.
+        None => covers(id) || covers(&id.replace('.', "/")) || id.split('.').any(|part| Some(part) == stem),
+    })
+}
+
 pub fn apply(report: &mut Report, settings: &Settings, waivers: &[Waiver]) {
     let counts = &report.coverage.changed_statements;
     let proven = 100.0 * counts.proven as f64 / counts.total as f64;
@@ -47,12 +59,11 @@ pub fn apply(report: &mut Report, settings: &Settings, waivers: &[Waiver]) {
             .any(|it| Some(it.line) == finding.line && it.codes.contains(&finding.code))
     };
     let excuse = |finding: &Finding| {
-        let is_allowed = settings.allow.iter().filter(|it| it.code == finding.code).any(|allowance| {
-            allowance
-                .paths
-                .as_ref()
-                .is_none_or(|paths| finding.file.as_ref().is_some_and(|file| paths.covers(file)))
-        });
+        let allowances = settings.allow.iter().filter(|it| it.code == finding.code);
+        let covers = |path: &str| {
+            allowances.clone().any(|it| it.paths.as_ref().is_none_or(|paths| paths.covers(path)))
+        };
+        let is_allowed = allowances.clone().any(|it| it.paths.is_none()) || lies_within(finding, covers);
         let least =
             settings.min_proven.filter(|least| proven >= *least && ABOUT_STATEMENTS.contains(&finding.code));
         let (by, reason) = match waivers.iter().find(|waiver| waiver.id == finding.id) {
