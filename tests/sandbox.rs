@@ -12,10 +12,15 @@ use std::process::Command;
 use support::{Judged, Ran, Repo};
 use tempfile::TempDir;
 
-/// A folder that the sandbox has no other reason to hide: outside `/tmp`, and outside every home folder.
-fn in_plain_sight() -> TempDir {
-    let places = ["/opt", "/srv", env!("CARGO_TARGET_TMPDIR")];
+/// As far as the user may, this is also outside the folders that are hidden for everyone, such as `/home`.
+fn outside_tmp() -> TempDir {
+    let places = ["/opt", env!("CARGO_TARGET_TMPDIR"), "/var/tmp"];
     places.iter().find_map(|place| TempDir::with_prefix_in("verdiff-test-", place).ok()).unwrap()
+}
+
+/// A folder on PATH is in the suite's sight, read-only, wherever it lies.
+fn keep_in_sight(repo: &mut Repo, folder: &Path) {
+    repo.set("PATH", format!("{}:{}", std::env::var("PATH").unwrap(), folder.display()));
 }
 
 fn write(path: &Path, text: &str) -> PathBuf {
@@ -74,7 +79,7 @@ fn only_programs(repo: &mut Repo, names: &[&str]) -> PathBuf {
 
 #[test]
 fn a_home_folder_outside_tmp_is_hidden_and_the_rest_is_read_only() {
-    let place = in_plain_sight();
+    let place = outside_tmp();
     let (home, other) = (place.path().join("home"), write(&place.path().join("other/data"), "public"));
     let keys = [".ssh/id_sample", ".local/share/keyrings/login"].map(|it| write(&home.join(it), "secret"));
     write_script(&home.join(".local/bin/greet"), "exit 7");
@@ -82,7 +87,7 @@ fn a_home_folder_outside_tmp_is_hidden_and_the_rest_is_read_only() {
         &format!("assert not any(map(os.path.exists, {keys:?}))"),
         "assert subprocess.run('greet').returncode == 7",
         "assert (pathlib.Path.home() / '.bashrc').write_text('changed')",
-        &format!("assert subprocess.run(['touch', {other:?}]).returncode != 0"),
+        &format!("assert os.path.exists({other:?}) and subprocess.run(['touch', {other:?}]).returncode"),
         "assert pathlib.Path('pyproject.toml').write_text('') == 0",
     ]);
     // An interpreter that is a link in `~/.local/bin` must not bring all of `~/.local` into sight.
@@ -93,7 +98,7 @@ fn a_home_folder_outside_tmp_is_hidden_and_the_rest_is_read_only() {
     fs::remove_file(&own).unwrap();
     symlink(&link, &own).unwrap();
     repo.set("HOME", &home).set("VIRTUAL_ENV", &environment);
-    repo.set("PATH", format!("{}/.local/bin:/usr/bin:/bin", home.display()));
+    repo.set("PATH", format!("{0}/home/.local/bin:{0}/other:/usr/bin:/bin", place.path().display()));
 
     repo.verify(&[]).is_safe();
     assert!(!home.join(".bashrc").exists());
@@ -116,11 +121,13 @@ fn a_repository_of_dotfiles_does_not_bring_the_home_folder_along() {
 
 #[test]
 fn a_listening_socket_is_out_of_reach_until_it_is_bound() {
-    let place = in_plain_sight();
+    let place = outside_tmp();
     let path = place.path().join("agent.sock");
     let listener = UnixListener::bind(&path).unwrap();
     listener.set_nonblocking(true).unwrap();
-    let repo = with_tests(&[&format!("with socket.socket(socket.AF_UNIX) as it:\n    it.connect({path:?})")]);
+    let mut repo =
+        with_tests(&[&format!("with socket.socket(socket.AF_UNIX) as it:\n    it.connect({path:?})")]);
+    keep_in_sight(&mut repo, place.path());
 
     repo.verify(&[]).is("UNPROVEN", &["baseline-failing"]);
     assert!(listener.accept().is_err());
@@ -131,7 +138,7 @@ fn a_listening_socket_is_out_of_reach_until_it_is_bound() {
 #[test]
 fn git_works_in_the_tree_without_its_credentials() {
     const URL: &str = "https://user:sample-token@example.invalid/depot";
-    let place = in_plain_sight();
+    let place = outside_tmp();
     let (main, linked) = (place.path().join("main"), place.path().join("linked"));
     // The brackets keep this search from finding itself.
     let search = format!(
@@ -141,6 +148,7 @@ fn git_works_in_the_tree_without_its_credentials() {
     let log = "assert subprocess.check_output(['git', 'log', '-1', '--format=%s']) == b'Step\\n'";
     let source = Repo::depot(&[("tests/test_reach.py", &module(&[&search, log]))]);
     let mut repo = Repo::empty();
+    keep_in_sight(&mut repo, place.path());
     let local = source.root.to_str().unwrap();
     repo.git(&["clone", "-q", local, main.to_str().unwrap()]);
     repo.root.clone_from(&main);
@@ -165,7 +173,7 @@ fn git_works_in_the_tree_without_its_credentials() {
 
 #[test]
 fn each_hint_names_the_flag_that_makes_its_test_pass() {
-    let (server, place) = (TcpListener::bind("127.0.0.1:0").unwrap(), in_plain_sight());
+    let (server, place) = (TcpListener::bind("127.0.0.1:0").unwrap(), outside_tmp());
     server.set_nonblocking(true).unwrap();
     let written = write(&place.path().join("log"), "");
     let mut repo = with_tests(&[
@@ -174,6 +182,7 @@ fn each_hint_names_the_flag_that_makes_its_test_pass() {
         "assert (pathlib.Path.home() / 'data/prices').read_text() == '12'",
         &format!("assert pathlib.Path({written:?}).write_text('done')"),
     ]);
+    keep_in_sight(&mut repo, place.path());
     // The suite knows the data by a link, which must be there too.
     write(&repo.home.join("store/prices"), "12");
     symlink("store", repo.home.join("data")).unwrap();

@@ -185,10 +185,11 @@ impl Sandbox {
                 &self.control,
                 &mut watch,
             ))?;
-            gauge.check_after(&finished)?;
             if finished.exit == Exit::TimedOut || launch.folder.join("out/started").exists() {
-                return Ok(finished);
+                return gauge.check_after(&finished).map(|()| finished);
             }
+            // bubblewrap also says ENOSPC when it is out of namespaces, so its words are not weighed.
+            gauge.check()?;
             complaint = finished.output;
         }
         Err(bubblewrap::refusal(complaint.trim()))

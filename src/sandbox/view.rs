@@ -97,7 +97,12 @@ impl View {
         let home = home.unwrap_or_else(|| "/tmp/home".into());
         let mut hidden: Vec<PathBuf> = HIDDEN.into_iter().filter_map(real).collect();
         hidden.extend(HIDDEN_BY_VARIABLE.into_iter().filter_map(std::env::var_os).filter_map(real));
-        hidden.extend([home.clone(), "/tmp".into()]);
+        // What does not exist yet cannot be covered, and the suite could make it first.
+        for folder in private {
+            fs::create_dir_all(folder).ok();
+        }
+        let private = Vec::from_iter(private.iter().filter_map(real));
+        hidden.extend(private.iter().cloned().chain([home.clone(), "/tmp".into()]));
         hidden.sort();
         hidden.dedup();
 
@@ -120,11 +125,6 @@ impl View {
                 Mount::ReadOnly { from, at }
             });
         }
-        // What does not exist yet cannot be covered, and the suite could make it first.
-        for folder in private {
-            fs::create_dir_all(folder).ok();
-        }
-        let private = private.iter().filter_map(real).collect();
         Ok(Self { home, hidden, private, keys: access.secrets.clone(), opened, spelt })
     }
 
@@ -162,7 +162,7 @@ impl View {
         fs::write(&blank, "").on("write", &blank)?;
         secrets.extend(sockets::listening().into_iter().filter(|path| !path.starts_with("/dev")));
         secrets.retain(|secret| !self.opened().any(|opened| secret.starts_with(opened)));
-        secrets.extend(self.private.iter().cloned());
+        secrets.extend(self.private.iter().filter(|_| launch.hides).cloned());
         secrets.sort();
         for at in secrets {
             if through(&mounts, &at).is_none_or(Mount::shows_the_host) {
