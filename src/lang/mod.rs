@@ -2,6 +2,7 @@
 
 mod compare;
 mod files;
+mod js;
 mod outline;
 mod pairing;
 pub mod python;
@@ -73,7 +74,9 @@ pub trait Language: Sync {
 /// The languages that the project is written in, each with its toolchain found.
 pub fn find(project: &Project, sandbox: &Sandbox, scratch: &Path) -> Result<Vec<Box<dyn Language>>> {
     let python = python::Python::find(project, sandbox, scratch)?;
-    Ok(python.into_iter().map(|python| Box::new(python) as Box<dyn Language>).collect())
+    let js = js::JavaScript::find(project, sandbox, scratch)?;
+    let python = python.map(|it| Box::new(it) as Box<dyn Language>);
+    Ok(python.into_iter().chain(js.map(|it| Box::new(it) as Box<dyn Language>)).collect())
 }
 
 pub fn command(project: &Project, languages: &[Box<dyn Language>]) -> Result<String> {
@@ -84,13 +87,18 @@ pub fn command(project: &Project, languages: &[Box<dyn Language>]) -> Result<Str
     match &found.collect::<Result<Vec<_>>>()?[..] {
         [] => Err(Error::new(format!("found no tests to run in {}", project.checkout.project.display()))
             .cure("Run verdiff in the project's folder, or give the command with --test-cmd.")),
-        [only] => Ok(only.clone()),
-        // One suite's failure must not keep the other from running.
-        several => {
-            let parts: Vec<_> = several.iter().map(|command| format!("{command} || failed=1; ")).collect();
-            Ok(format!("{}exit ${{failed:-0}}", parts.concat()))
-        }
+        commands => Ok(all_of(commands)),
     }
+}
+
+/// One command that fails if any of these does. One suite's failure must not keep another from running.
+fn all_of(commands: &[String]) -> String {
+    if let [only] = commands {
+        return only.clone();
+    }
+    let parts: Vec<_> = commands.iter().map(|command| format!("{command} || failed=1; ")).collect();
+    // Some shells take `((` for arithmetic.
+    format!("( {}exit ${{failed:-0}} )", parts.concat())
 }
 
 pub fn analyse(

@@ -2,6 +2,7 @@
 
 pub mod checkout;
 mod git;
+mod packages;
 pub mod scratch;
 pub mod state;
 
@@ -115,6 +116,9 @@ pub fn prune(project: &Path, deleted: &str) {
 }
 
 fn share(original: &Path, copy: &Path, sandbox: &Sandbox) -> Result<Vec<Mount>> {
+    if original.ends_with("node_modules") {
+        return packages::share(original, copy, sandbox.is_confined());
+    }
     if !sandbox.is_confined() {
         symlink(original, copy).on("link", copy)?;
         return Ok(Vec::new());

@@ -1,0 +1,126 @@
+// Adapts `node:test`, in the process that runs a file's tests.
+//
+// Its reporters hear of a test too late to tell whose a hit is, so this wraps the class of its tests,
+// which an async hook can reach.
+"use strict";
+
+const { createHook } = require("node:async_hooks");
+const { emit, claim, read, relative } = require("./record.js");
+const { FileSession, wantsFile } = require("./session.js");
+
+/** Node 20 reports a test that a filter left out as skipped, with one of these messages. */
+const FILTERED = /^(test name does not match pattern|'only' option not set)$/;
+
+/** @param {any} node */
+const isSuite = (node) => node.constructor.name === "Suite";
+/** @param {any} node */
+const isTest = (node) => node.constructor.name === "Test" && node.parent;
+/** @param {any} node */
+const isFiltered = (node) => Boolean(node.filtered) || (node.skipped && FILTERED.test(node.message));
+/** Outermost first, from the root. @param {any} node @returns {any[]} */
+const ancestors = (node) => (node.parent ? [...ancestors(node.parent), node.parent] : []);
+/** @param {any} error */
+const causeOf = (error) => (error?.code === "ERR_TEST_FAILURE" ? (error.cause ?? error) : error);
+
+/** @param {string} path @param {boolean} isUnderRunner Whether `node --test` started the file. */
+function adapt(path, isUnderRunner) {
+  if (isUnderRunner && !wantsFile(path)) process.exit(0);
+  /** @type {FileSession | undefined} */
+  let opened;
+  /** @type {any[]} */
+  const nodes = [];
+  /** @type {Map<any, import("./session.js").Test>} */
+  const tests = new Map();
+  const [passedOver, finished] = [new WeakSet(), new WeakSet()];
+  /** @type {unknown} */
+  let uncaught;
+
+  function session() {
+    claim();
+    return (opened ??= new FileSession("node:test", path, process.execArgv.filter((it) => it.startsWith("--test-") && /pattern=.|only|shard=./.test(it))));
+  }
+
+  /** @param {any} node @returns {import("./session.js").Test} */
+  function testOf(node) {
+    const around = ancestors(node);
+    const groups = around.map((it) => (isTest(it) ? testOf(it) : it));
+    const titles = [...around.slice(1), node].map((it) => it.name);
+    const test = tests.get(node) ?? session().list(titles, groups, isFiltered(node) && !/only/.test(node.message));
+    tests.set(node, test);
+    return test;
+  }
+
+  /** @param {any} node */
+  function started(node) {
+    if (node.hookType === "before" && !node.parentTest?.parent && node.parentTest) session().enter(node.parentTest);
+    if (!isTest(node) || isFiltered(node)) return;
+    if (session().wants(testOf(node))) return session().start(testOf(node));
+    passedOver.add(node);
+    Object.assign(node, { fn: () => {}, skipped: true, expectedAssertions: undefined });
+  }
+
+  /** @param {any} node */
+  function ended(node) {
+    if (finished.has(node)) return;
+    finished.add(node);
+    if (isSuite(node)) {
+      session().leave(node);
+      if (node.error && node.error.failureType !== "subtestsFailed") session().fail(causeOf(node.error));
+    } else if (isTest(node) && !passedOver.has(node) && !isFiltered(node)) {
+      const isCancelled = node.error?.failureType === "cancelledByParent" && node.parent.error;
+      const error = causeOf(isCancelled ? node.parent.error : node.error);
+      const isExpected = node.isTodo || node.expectFailure;
+      const outcome = isExpected ? "expectedFailure" : node.error ? "failed" : node.skipped ? "skipped" : "passed";
+      session().finish(testOf(node), { outcome, error });
+    }
+  }
+
+  /** @param {any} prototype @param {string} name @param {(node: any) => void} listen */
+  function before(prototype, name, listen) {
+    const own = prototype[name];
+    prototype[name] = function (/** @type {unknown[]} */ ...parameters) {
+      listen(this);
+      return own.apply(this, parameters);
+    };
+  }
+
+  const wrapped = new WeakSet();
+  createHook({
+    init(_id, type, _trigger, node) {
+      if (type !== "Test") return;
+      const prototype = Object.getPrototypeOf(node);
+      // A script that calls `run()` has a test for each file, and each file reports for itself.
+      if (node.constructor.name === "FileTest") return void delete process.env.VERDIFF_OWNER;
+      nodes.push(node);
+      if (wrapped.has(prototype)) return;
+      wrapped.add(prototype);
+      if (isSuite(node)) before(prototype, "run", (suite) => session().enter(suite));
+      if (node.constructor.name !== "Test") return;
+      before(prototype, "run", started);
+      before(prototype, "postRun", ended);
+    },
+  }).enable();
+
+  // To `node --test`, a file that defines no test is one itself. A helper asserts nothing, and is not.
+  const text = isUnderRunner ? read(path) : "";
+  const isScript = /\bassert\b/.test(text) && !/node:test|\bexports?\b|\b(test|it|describe)\(/.test(text);
+  const script = isScript ? session().list(["(file)"], []) : undefined;
+  if (isUnderRunner) session();
+  if (script) session().start(script);
+
+  process.on("uncaughtExceptionMonitor", (error) => (uncaught ??= error));
+  process.on("exit", (code) => {
+    const all = nodes.filter(isTest);
+    if (!opened && all.length === 0) {
+      if (uncaught) emit("uncaught", { file: relative(path), message: String(uncaught) });
+      return;
+    }
+    all.forEach(testOf);
+    const error = uncaught ?? `The file's process exited with code ${code}.`;
+    if (script) session().finish(script, code === 0 ? { outcome: "passed" } : { outcome: "failed", error });
+    else if (code !== 0 && !session().hasFailure) session().fail(error);
+    session().end(all.some((node) => isFiltered(node) && ancestors(node).some(isTest)));
+  });
+}
+
+module.exports = { adapt };

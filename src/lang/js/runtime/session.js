@@ -1,0 +1,231 @@
+// What all runner adapters share: which tests to run, and whose each hit is.
+"use strict";
+
+const { relative: pathFrom } = require("node:path");
+const { ID, plan, orders, emit, seconds, drain, outside, read } = require("./record.js");
+
+const MESSAGE_LIMIT = 4000;
+const LANGUAGE = "JavaScript";
+
+/**
+ * @typedef {"notRun" | "skipped" | "expectedFailure" | "passed" | "failed" | "uncollectable"} Outcome
+ * @typedef {{ outcome: Outcome, error?: any }} Result
+ * @typedef {object} Test
+ * @property {string} name
+ * @property {string | null} row Tells apart tests of one name.
+ * @property {object[]} groups The groups around it, whose set-up is part of it.
+ * @typedef {{ test: Test, hits: Set<number>, started: number, seconds: number, result?: Result }} Attempt
+ */
+
+const exclusions = orders.exclude.map((glob) => {
+  const pattern = glob.replace(/[\\^$.+()[\]{}|]/g, "\\$&").replace(/\*+/g, ".*").replace(/\?/g, ".");
+  return new RegExp(`^${pattern}$`, "s");
+});
+
+/** @param {string} path */
+const projectPath = (path) => pathFrom(plan.root, path);
+
+/** @param {string} path */
+function wantsFile(path) {
+  const file = projectPath(path);
+  return (orders.only === null || file in orders.only) && !exclusions.some((it) => it.test(file));
+}
+
+/** @param {string} runner @param {string[]} words How the runner was started. */
+function begin(runner, words = []) {
+  const given = words.filter((word) => !["run", "--test"].includes(word));
+  const signals = given.length > 0 ? [`${runner} was given \`${given.join(" ")}\``] : [];
+  emit("begin", { language: LANGUAGE, runner, signals, needed: {}, added: {} });
+}
+
+/** Takes options out of the command line. @param {RegExp} flags @param {RegExp} withValue */
+function dropOptions(flags, withValue) {
+  const takesNext = (/** @type {string} */ word) => withValue.test(word) && !word.includes("=");
+  const kept = process.argv.filter(
+    (word, at, all) =>
+      at < 2 || !(flags.test(word) || withValue.test(word) || (takesNext(all[at - 1]) && !word.startsWith("-"))),
+  );
+  process.argv.splice(0, Infinity, ...kept);
+}
+
+/** @param {any} error */
+function describe(error) {
+  const heading = error?.message === undefined ? String(error ?? "") : `${error.name ?? "Error"}: ${error.message}`;
+  const frames = String(error?.stack ?? "").split("\n").filter((line) => /^\s+at /.test(line) && !/node_modules|node:|verdiff/.test(line));
+  return [heading.slice(0, MESSAGE_LIMIT), ...frames.slice(0, 5)];
+}
+
+/** @param {any} error */
+const isAssertion = (error) =>
+  error?.code === "ERR_ASSERTION" ||
+  /AssertionError/.test(error?.name) ||
+  error?.matcherResult !== undefined ||
+  /^(Snapshot .*mismatched|\S*expect\S*\()/.test(error?.message);
+
+/** The tests of one file, from its loading to its end. */
+class FileSession {
+  /** @type {Test[]} */
+  #listed = [];
+  #leftOut = 0;
+  /** @type {Map<string, number>} */
+  #rows = new Map();
+  /** @type {Map<Test, Attempt>} */
+  #running = new Map();
+  /** Attempts that overlap. The first has its `start` written, so that a crash shows. @type {Attempt[]} */
+  #batch = [];
+  /** @type {{ hits: number[], among: Attempt[] }[]} */
+  #shared = [];
+  /** @type {WeakMap<object, number[]>} */
+  #setUp = new WeakMap();
+  /** The group whose set-up is running. @type {object | undefined} */
+  #preparing;
+  /** @type {Attempt | undefined} */
+  #last;
+  /** @type {string[] | undefined} */
+  #asked;
+  hasFailure = false;
+
+  /** @param {string} runner @param {string} path @param {string[]} [words] */
+  constructor(runner, path, words) {
+    this.path = path;
+    this.file = projectPath(path);
+    process.env.VERDIFF_OWNER = ID;
+    begin(runner, words);
+  }
+
+  /** Adds a test to the file's listing. @param {string[]} titles @param {object[]} groups */
+  list(titles, groups, isFilteredByName = false) {
+    const name = titles.join(" > ");
+    const row = this.#rows.get(name) ?? 0;
+    this.#rows.set(name, row + 1);
+    const test = { name, row: row > 0 ? String(row) : null, groups };
+    const isTrusted = isFilteredByName && orders.trustConfigured && (plan.plain || orders.listOnly);
+    if (isTrusted || this.#isExcluded(test)) this.#leftOut += 1;
+    else this.#listed.push(test);
+    return test;
+  }
+
+  /** @param {Test} test */
+  #isExcluded({ name }) {
+    return exclusions.some((it) => it.test(`${this.file}::${name}`));
+  }
+
+  /** A subtest runs only inside its parent, and a parent passes only with its subtests. @param {Test} test */
+  wants(test) {
+    if (orders.listOnly || !wantsFile(this.path) || this.#isExcluded(test)) return false;
+    const isKin = (/** @type {string} */ name) =>
+      name === test.name || name.startsWith(`${test.name} > `) || test.name.startsWith(`${name} > `);
+    return orders.only?.[this.file]?.some(isKin) ?? true;
+  }
+
+  /** Gives the hits since the last call to whatever was running. */
+  #account() {
+    const hits = drain();
+    const running = [...this.#running.values()];
+    const among = running.filter((it) => !running.some((inner) => inner.test.groups.includes(it.test)));
+    if (hits.length === 0) return;
+    if (among.length > 0) this.#shared.push({ hits, among });
+    else if (this.#preparing) this.#setUp.set(this.#preparing, [...(this.#setUp.get(this.#preparing) ?? []), ...hits]);
+    if (among.length === 0) outside(hits);
+  }
+
+  /** @param {object} group */
+  enter(group) {
+    this.#account();
+    this.#preparing = group;
+  }
+
+  /** What ran since the group's last test is that test's tear-down. @param {object} group */
+  leave(group) {
+    const last = this.#last;
+    if (this.#running.size === 0 && !this.#preparing && last?.test.groups.includes(group)) {
+      const hits = drain();
+      if (hits.length > 0) this.#write({ ...last, hits: new Set(hits) });
+    }
+    this.#account();
+    this.#preparing = undefined;
+  }
+
+  /** @param {Test} test */
+  start(test) {
+    if (this.#running.has(test)) return;
+    this.#account();
+    this.#preparing = undefined;
+    const hits = new Set(test.groups.flatMap((group) => this.#setUp.get(group) ?? []));
+    const attempt = { test, hits, started: seconds(), seconds: 0 };
+    if (this.#batch.length === 0) this.#announce(test);
+    this.#batch.push(attempt);
+    this.#running.set(test, attempt);
+  }
+
+  /** Also for a test that never started. @param {Test} test @param {Result} result */
+  finish(test, result) {
+    const attempt = this.#running.get(test);
+    this.hasFailure ||= result.outcome === "failed";
+    if (!attempt) {
+      if (result.outcome !== "notRun") this.#write({ test, hits: new Set(), started: 0, seconds: 0, result });
+      return;
+    }
+    this.#account();
+    Object.assign(attempt, { result, seconds: seconds() - attempt.started });
+    this.#running.delete(test);
+    if (this.#running.size > 0) return;
+    for (const { hits, among } of this.#shared.splice(0)) {
+      // Any of the tests that were running may have made the hit.
+      const counts = among.length === 1 || among.every((it) => it.result?.outcome === "passed");
+      if (counts) among.forEach((it) => hits.forEach((hit) => it.hits.add(hit)));
+      else outside(hits);
+    }
+    this.#batch.splice(0).forEach((it, place) => this.#write(it, place === 0));
+    this.#last = attempt;
+  }
+
+  /** Reports a failure that is no one test's. @param {unknown} error */
+  fail(error) {
+    const outcome = this.#listed.length > 0 ? "failed" : "uncollectable";
+    this.finish({ name: "", row: null, groups: [] }, { outcome, error });
+  }
+
+  /** @param {Test} test */
+  #announce({ name, row }) {
+    emit("start", { id: name ? `${this.file}::${name}` : this.file, file: this.file, name, row, doctest: false });
+  }
+
+  /** @param {Attempt} attempt */
+  #write({ test, hits, seconds, result }, isAnnounced = false) {
+    const { outcome = "notRun", error } = result ?? {};
+    if (!isAnnounced) this.#announce(test);
+    // As in a Python traceback, the judge takes the last line of a failure to load as its cause.
+    const [heading, ...frames] = describe(error);
+    const message = outcome === "uncollectable" ? [...frames, heading, heading.split("\n")[0]] : [heading, ...frames];
+    emit("finish", {
+      outcome,
+      seconds,
+      message: [...new Set(message)].join("\n"),
+      byAssertion: isAssertion(error),
+      hits: [...hits],
+      asked: outcome === "skipped" || outcome === "failed" ? this.#droppedVariables() : [],
+    });
+  }
+
+  /** The variables that the sandbox dropped and the file names. */
+  #droppedVariables() {
+    if (!this.#asked) {
+      const named = plan.dropped.length > 0 ? read(this.path).matchAll(/\benv(?:\.|\[["'])(\w+)/g) : [];
+      this.#asked = [...named].map(([, name]) => name).filter((name) => plan.dropped.includes(name));
+    }
+    return this.#asked;
+  }
+
+  /** @param {boolean} [showsNarrowing] The listing has tests that only running could find, and they did not run. */
+  end(showsNarrowing = false) {
+    this.#account();
+    const whole = orders.only === null && (orders.listOnly || plan.plain || showsNarrowing);
+    const tests = this.#listed.map(({ name, row }) => [this.file, name, row]);
+    emit("found", { language: LANGUAGE, tests, whole, leftOut: this.#leftOut });
+    emit("end");
+    delete process.env.VERDIFF_OWNER;
+  }
+}
+
+module.exports = { FileSession, begin, dropOptions, wantsFile };
