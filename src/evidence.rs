@@ -135,6 +135,8 @@ pub struct Run {
     pub seconds: f64,
     #[serde(skip)]
     pub cached: bool,
+    /// The set-up command failed, so the test command never started.
+    pub failed_in_setup: bool,
     /// The end of what the command printed.
     pub output: String,
     pub sites: Vec<Site>,

@@ -162,6 +162,14 @@ impl Session {
     /// A command or runner that is not installed says nothing about the change.
     pub fn check_the_command_exists(&self, evidence: &Evidence) -> Result<()> {
         let Some(base) = evidence.run(Purpose::Base) else { return Ok(()) };
+        if evidence.runs.iter().all(|(_, run)| run.failed_in_setup) {
+            let error = Error::new(format!(
+                "the set-up command fails without the change too:\n{}",
+                base.output.trim_end()
+            ));
+            return Err(error
+                .cure("Fix --setup. It runs in the sandbox, with no network and a read-only environment."));
+        }
         let last_line = base.output.trim_end().lines().next_back().unwrap_or_default();
         // 127 is the shell's code for a command that it cannot find; `python -m` says so in words.
         let is_missing = base.exit == Exit::Failure(127)

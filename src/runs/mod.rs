@@ -165,7 +165,11 @@ impl<'a> Runner<'a> {
         })?;
         let (exit, seconds, output) = (finished.exit, finished.seconds, finished.output);
         let mut run = Run { exit, seconds, output, sites: sites.to_vec(), ..Run::default() };
-        events::read(&out, &mut run)?;
+        // A build script's traceback is no failing test.
+        run.failed_in_setup = launch.failed_in_setup();
+        if !run.failed_in_setup {
+            events::read(&out, &mut run)?;
+        }
         Ok(run)
     }
 

@@ -33,7 +33,7 @@ const INSIDE: &str = "/run/verdiff";
 /// Says that the sandbox came up, then runs the set-up (`$1`) and the command (`$2`).
 const SCRIPT: &str = r#"exec </dev/null
 : >"$VERDIFF_RUN/out/started" || exit
-/bin/sh -c "$1" || { echo "The set-up command failed with code $?, so no test ran."; exit 1; }
+/bin/sh -c "$1" || { code=$?; : >"$VERDIFF_RUN/out/set-up-failed"; exit $code; }
 exec /bin/sh -c "$2""#;
 /// Without bubblewrap, this ends the run when verdiff is killed, which closes stdin. It is started twice
 /// removed, so that a test which waits for all its children does not wait for it.
@@ -94,6 +94,11 @@ impl Launch {
         let rest = self.variables.get(variable).filter(|rest| !rest.is_empty());
         let value = format!("{}{}", folder.display(), rest.map_or(String::new(), |rest| format!(":{rest}")));
         self.variables.insert(variable.to_owned(), value);
+    }
+
+    /// After the run: whether its set-up command failed, so that its own never started.
+    pub fn failed_in_setup(&self) -> bool {
+        self.folder.join("out/set-up-failed").is_file()
     }
 
     /// Writes a part of the plan for the instruments.
