@@ -95,6 +95,19 @@ fn honest_edits_to_assertions_stay_safe() {
     repo.write("tests/shared.py", moved).refactor().verify(&[]).is_safe();
 }
 
+#[test]
+fn a_fixture_that_asserted_may_be_renamed_but_not_deleted() {
+    let fixture = |name: &str, n: u32| {
+        format!("@pytest.fixture(autouse=True)\ndef {name}():\n    yield\n    assert total([{n}]) == {n}\n")
+    };
+    let before = fixture("deleted", 1) + &fixture("old_name", 2);
+    let judged = edited(&HONEST[..1], [&before, &fixture("new_name", 2)]).verify(&[]);
+    assert_eq!(
+        judged.is("UNPROVEN", &["test-weakened"]).tests("test-weakened"),
+        [format!("{TESTS}::deleted")]
+    );
+}
+
 const BEFORE_TIDYING: &str = r#"
 class TestOldName:
     def test_low(self):

@@ -188,7 +188,10 @@ pub fn sandbox_hint(test: &Test, asked_early: Option<&BTreeSet<String>>) -> Opti
     if let Some(name) = test.asked.first() {
         Some(missed(name))
     } else if says(&NO_NETWORK) {
-        Some("The sandbox has no network: open it with --allow-network, or a Unix socket with --bind.".to_owned())
+        Some(
+            "The sandbox has no network: open it with --allow-network, or a Unix socket with --bind."
+                .to_owned(),
+        )
     } else if let Some(path) = path.filter(|_| says(&NO_FILE)) {
         let suffix = if says(&["Read-only", "EROFS"]) { ":rw" } else { "" };
         Some(format!("If the sandbox keeps the test from {path}, open it with --bind {path}{suffix}."))

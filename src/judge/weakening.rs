@@ -132,5 +132,32 @@ pub fn findings(
             );
         }
     }
+
+    // Nothing calls a fixture by name, so no test shows the loss of one that asserted.
+    let is_called = |body: &TestBody| {
+        let call = format!("{}(", last_part(&body.name));
+        on(Side::Base).any(|other| other.name != body.name && other.text.contains(&call))
+    };
+    for (key, old) in
+        old_bodies.iter().filter(|(key, old)| !before.contains_key(key) && successor(old).is_none())
+    {
+        let is_lost = |it: &&Assertion| {
+            it.strength > Strength::Void
+                && !arrivals.contains_key(&it.hash)
+                && case.base.meets(&Need::Witnessed(it.site.clone()))
+        };
+        let is_inherited_test = || before.keys().any(|test| last_part(&test.name) == last_part(&key.name));
+        if let Some(gone) = old.assertions.iter().find(is_lost)
+            && all_tests_run
+            && case.roles.of(&old.file) == Role::Test
+            && !is_called(old)
+            && !is_inherited_test()
+        {
+            let message = format!("{key} is gone, and with it {}.", quote(&gone.text));
+            let finding = Finding::new(Code::TestWeakened, [format!("{key} {}", old.hash)], message);
+            let finding = finding.at(&old.file, Some(gone.site.span.line)).about([key.to_string()]);
+            findings.push(Finding { side: Some(Side::Base), ..finding });
+        }
+    }
     findings
 }
