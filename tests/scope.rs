@@ -158,3 +158,13 @@ fn settings_that_the_command_writes_are_not_the_projects() {
     let repo = Repo::depot(&[EXTRA, ("quick.ini", &settings("python_files = test_stock.py"))]);
     narrows(repo.refactor(), "cp quick.ini pytest.ini && pytest", "wrote pytest.ini");
 }
+
+#[test]
+fn a_failed_set_up_leaves_the_tests_of_its_side_unknown() {
+    let repo = Repo::depot(&[]);
+    let on_base = repo.refactor().verify(&["--setup", "grep -q list depot/stock.py"]);
+    on_base.is("UNPROVEN", &["evidence-incomplete"]);
+    let on_candidate = repo.verify(&["--setup", "! grep -q list depot/stock.py"]);
+    let message = &on_candidate.finding("command-failed")["message"];
+    assert_eq!(message, "The set-up command failed with code 1, so no test ran.");
+}

@@ -58,7 +58,10 @@ pub fn findings(case: &Case) -> Vec<Finding> {
         && (candidate.has_a_pass() || candidate.runners.is_empty())
     {
         let also = if base.exit == candidate.exit { ", as it does without the change" } else { "" };
-        let message = format!("The command exited with code {code} though no test failed{also}.");
+        let message = match candidate.failed_in_setup {
+            true => format!("The set-up command failed with code {code}, so no test ran."),
+            false => format!("The command exited with code {code} though no test failed{also}."),
+        };
         findings
             .push(Finding::new(Code::CommandFailed, [code.to_string()], message).detail(&tail(candidate)));
     }
@@ -75,7 +78,11 @@ pub fn findings(case: &Case) -> Vec<Finding> {
         }));
     }
     let had_tests = case.analysis.bodies.iter().any(|body| body.side == Side::Base);
-    if had_tests && base.listings.is_empty() && base.is_complete() && candidate.has_a_pass() {
+    if base.failed_in_setup && !candidate.failed_in_setup {
+        let message = "The set-up command fails without the change, so the base's tests are unknown.";
+        findings
+            .push(Finding::new(Code::EvidenceIncomplete, ["base".to_owned()], message).detail(&tail(base)));
+    } else if had_tests && base.listings.is_empty() && base.is_complete() && candidate.has_a_pass() {
         let message = "The suite does not start without the change, so the changed tests cannot be compared.";
         findings
             .push(Finding::new(Code::EvidenceIncomplete, ["base".to_owned()], message).detail(&tail(base)));
