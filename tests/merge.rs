@@ -117,6 +117,14 @@ fn a_shard_may_hold_only_tests_that_the_change_adds() {
     leg(&mut repo, "b", "tests/test_new.py");
     let merged = merge(&repo, &["../a", "../b"]);
     assert_eq!(merged.is_safe().report["provingTests"][0], "tests/test_new.py::test_new");
+
+    // Beside a new file, older tests run only with the change, and nothing shows what they did without it.
+    repo.edit("tests/test_stock.py", "def test_take", "import pytest\n@pytest.mark.skip\ndef test_take");
+    leg(&mut repo, "a", "tests/test_stock.py -k total");
+    leg(&mut repo, "b", "tests/test_new.py tests/test_stock.py");
+    let merged = merge(&repo, &["../a", "../b"]);
+    let tests = ["tests/test_stock.py::test_is_low", "tests/test_stock.py::test_take"];
+    assert_eq!(merged.finding("evidence-incomplete")["tests"], serde_json::json!(tests));
 }
 
 #[test]

@@ -9,8 +9,9 @@ use std::path::PathBuf;
 pub use leg::Leg;
 
 use crate::error::{Error, Result};
-use crate::evidence::{Evidence, Purpose, Test};
+use crate::evidence::{Evidence, Exit, Purpose, Run, Test, TestKey};
 use crate::judge::{self, Judgement};
+use crate::obligation::Analysis;
 use crate::policy::{self, Waiver};
 use crate::report::{self, Finding, Report};
 use crate::rules::{Code, Level};
@@ -43,6 +44,9 @@ pub fn merge(paths: &[PathBuf], options: &Options, waivers: &[Waiver]) -> Result
             frame.notes.push(format!("The leg {} has {}.", path.display(), text::some_of(codes)));
         }
         failures.into_iter().for_each(|finding| add(&mut judgement, finding));
+    }
+    if let Some(finding) = gap_in_the_base(&legs, &analysis, &evidence) {
+        add(&mut judgement, finding);
     }
     let mut report = report::assemble(&analysis, &evidence, &judgement, &frame);
     policy::apply(&mut report, &settings, waivers);
@@ -86,6 +90,41 @@ fn failures(leg: &Leg, all: &Evidence) -> Vec<Finding> {
     }
     let findings = judge::judge(&leg.analysis, &evidence, leg.aim).findings;
     findings.into_iter().filter(|finding| FAILURES.contains(&finding.code)).collect()
+}
+
+/// A shard whose command names a new file runs nothing on the base. Its older tests then cannot be compared,
+/// and the other shards' runs make the base look whole.
+fn gap_in_the_base(legs: &[Leg], analysis: &Analysis, all: &Evidence) -> Option<Finding> {
+    let is_broken = |run: &&Run| run.tests.is_empty() && run.exit != Exit::Success;
+    let broken = legs.iter().filter_map(|leg| leg.evidence.run(Purpose::Base)).find(is_broken)?;
+    let (base, candidate) = (all.run(Purpose::Base)?.by_key(), all.run(Purpose::Candidate)?.by_key());
+    let is_changed = |key: &TestKey| analysis.files.iter().any(|file| file.paths().any(|it| it == key.file));
+    let listings = all.all(Purpose::BaseInventory).flat_map(|run| &run.listings);
+    let listed =
+        listings.flat_map(|listing| &listing.tests).map(|(key, _)| key).filter(|key| is_changed(key));
+    let old = listed.chain(candidate.into_keys().filter(|key| !is_changed(key)));
+    let has_result = |key: &TestKey| {
+        base.contains_key(key) || base.contains_key(&TestKey { file: key.file.clone(), name: String::new() })
+    };
+    let tests =
+        Vec::from_iter(old.filter(|key| !has_result(key)).map(TestKey::to_string).collect::<BTreeSet<_>>());
+    let code = Code::EvidenceIncomplete;
+    Some(Finding {
+        id: text::digest([&code.to_string()].into_iter().chain(&tests))[..10].to_owned(),
+        code,
+        effect: code.rule().effect,
+        file: None,
+        line: None,
+        side: None,
+        lines: Vec::new(),
+        test: Some(tests.first()?.clone()),
+        message: format!("No leg ran {} without the change.", text::some_of(&tests)),
+        hint: "Give each leg a command that also works without the change: name folders, not new files."
+            .to_owned(),
+        detail: Some(broken.output.trim_end().to_owned()),
+        excerpt: Vec::new(),
+        tests,
+    })
 }
 
 /// This can only make a verdict worse.

@@ -117,30 +117,35 @@ fn join(runs: &[&Run]) -> Run {
     let mut all = Run { sites: sites.into_iter().cloned().collect(), ..Run::default() };
     let badness = |exit| (exit == Exit::TimedOut, exit != Exit::Success);
     for &run in runs {
-        let run = run.clone();
-        let has_nothing_to_run =
-            run.exit == NOTHING_TO_RUN && run.tests.is_empty() && !run.runners.is_empty();
-        if !has_nothing_to_run && (badness(run.exit), run.unfinished) > (badness(all.exit), all.unfinished) {
-            (all.exit, all.output) = (run.exit, run.output);
+        // Every field is named, so that a new one cannot be left out of a merge unnoticed.
+        #[rustfmt::skip]
+        let Run {
+            exit, seconds, cached, failed_in_setup, output, sites, tests, outside, listings, runners, unfinished,
+            signals, asked, other_copies, opened, instruments, needed: _, added: _, mutants: _, index: _,
+        } = run.clone();
+        let has_nothing_to_run = exit == NOTHING_TO_RUN && tests.is_empty() && !runners.is_empty();
+        if !has_nothing_to_run && (badness(exit), unfinished) > (badness(all.exit), all.unfinished) {
+            (all.exit, all.output) = (exit, output);
         }
-        let place = |hit: u32| all.sites.partition_point(|site| *site < run.sites[hit as usize]) as u32;
-        all.outside.extend(run.outside.into_iter().map(place));
-        for mut test in run.tests {
+        let place = |hit: u32| all.sites.partition_point(|site| *site < sites[hit as usize]) as u32;
+        all.outside.extend(outside.into_iter().map(place));
+        for mut test in tests {
             test.hits.iter_mut().for_each(|hit| *hit = place(*hit));
             all.tests.push(test);
         }
-        for (file, openers) in run.opened {
+        for (file, openers) in opened {
             all.opened.entry(file).or_default().extend(openers);
         }
-        all.seconds += run.seconds;
-        all.cached |= run.cached;
-        all.unfinished += run.unfinished;
-        all.listings.extend(run.listings);
-        all.runners.extend(run.runners);
-        all.signals.extend(run.signals);
-        all.asked.extend(run.asked);
-        all.other_copies.extend(run.other_copies);
-        all.instruments.extend(run.instruments);
+        all.seconds += seconds;
+        all.cached |= cached;
+        all.failed_in_setup |= failed_in_setup;
+        all.unfinished += unfinished;
+        all.listings.extend(listings);
+        all.runners.extend(runners);
+        all.signals.extend(signals);
+        all.asked.extend(asked);
+        all.other_copies.extend(other_copies);
+        all.instruments.extend(instruments);
     }
     // A file that one leg skipped whole must not answer for tests that another leg found in it.
     let listed = all.listings.iter().flat_map(|listing| &listing.tests).map(|(key, _)| key);
