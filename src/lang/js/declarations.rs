@@ -27,6 +27,10 @@ fn exported(declared: &Declared) -> Option<&str> {
     declared.place.path.first().map(String::as_str).filter(|_| declared.place.root == Root::Exports)
 }
 
+fn is_key_of(key: &Declared, table: &Declared) -> bool {
+    key.name.strip_prefix(&table.name).is_some_and(|rest| rest.starts_with('.'))
+}
+
 impl Changed<'_> {
     /// Adds to, or excuses, a statement's shared obligations.
     pub fn refine(&self, draft: &mut Draft) {
@@ -90,18 +94,22 @@ impl Changed<'_> {
     fn must_be_used(&self, declared: &Declared, fresh: &[&Declared]) -> bool {
         let mut before = self.old.declared().filter(|old| old.name == declared.name).peekable();
         let last_word = declared.name.rsplit(['.', '_']).find(|it| !it.is_empty()).unwrap_or_default();
+        let is_new_table = |it: &Declared| {
+            it.kind == Kind::Table
+                && it.place != Place::new(Root::Exports)
+                && self.old.declared().all(|old| old.name != it.name)
+        };
+        let mut keys = fresh.iter().filter(|it| is_key_of(it, declared));
         match &declared.kind {
+            // A new table is one constant. In an old one, each key is.
+            _ if fresh.iter().any(|it| is_key_of(declared, it) && is_new_table(it)) => false,
+            Kind::Table if is_new_table(declared) => keys.any(|it| it.kind == Kind::Value),
+            // For keys that are gone or reordered, the whole must be read.
+            Kind::Table => declared.place != Place::new(Root::Exports) && keys.next().is_none(),
             Kind::Code => false,
             Kind::Value => !last_word.eq_ignore_ascii_case("version"),
             // A new name needs only to load. One that now means something else must be read.
             Kind::Alias(from) => before.peek().is_some() && !before.any(|old| self.is_same(old, from)),
-            // New keys speak for themselves. For keys that are gone or reordered, the whole must be read.
-            Kind::Table => {
-                let is_key = |it: &&Declared| {
-                    it.name.strip_prefix(&declared.name).is_some_and(|it| it.starts_with('.'))
-                };
-                declared.place != Place::new(Root::Exports) && !fresh.iter().any(is_key)
-            }
         }
     }
 
@@ -200,11 +208,21 @@ impl Changed<'_> {
         let is_gone = |name: &&str| is_listed && !self.new.declared().any(|it| exported(it) == Some(name));
         let exports = BTreeSet::from_iter(self.old.declared().filter_map(exported).filter(is_gone));
         places.extend(exports.into_iter().map(|name| (name, Place::new(Root::Exports).member(name))));
+        let mut places = Vec::from_iter(places.into_iter().map(|(name, place)| (name, file, place)));
+        // The import gate passes an import that may never run.
+        let old_file = &*self.old.outline.file;
+        if !self.index.project.has(Side::Candidate, old_file) {
+            let is_lost = |(user, specifier): &(&str, &str)| {
+                self.index.likely_target(Side::Candidate, user, specifier).is_none()
+            };
+            let users = self.index.importers(Side::Base, old_file).filter(is_lost);
+            places.extend(users.map(|(user, it)| (it, user, Place::new(Root::Module(it.to_owned())))));
+        }
         let mut statements = Vec::new();
-        for (name, place) in places {
-            for read in usage::uses(self.index, Side::Candidate, file, &place) {
+        for (name, holder, place) in places {
+            for read in usage::uses(self.index, Side::Candidate, holder, &place) {
                 let message = format!(
-                    "{} is no longer defined in {file}, and no passing test executed this use of it.",
+                    "{} is gone with the change to {file}, and no passing test executed this use of it.",
                     quote(name)
                 );
                 statements.push(Statement {
@@ -240,8 +258,11 @@ impl Changed<'_> {
             before.filter(|it| it.shape == Shape::Function).and_then(|it| it.entry.as_ref())
         {
             reach.sites.insert(entry.clone());
-        } else {
-            // It acts as the file loads, so on every test whose file loads it.
+        } else if before.is_some()
+            || outline.nodes[node].shape != Shape::Function
+            || outline.nodes[node].parent != 0
+        {
+            // Only changed code can call a new function. All else acts on every test that loads the file.
             reach.files.extend(self.index.dependants(Side::Base, &old.file));
             let functions = old.nodes.iter().filter(|it| it.shape == Shape::Function);
             reach.sites.extend(functions.filter_map(|it| it.entry.clone()));

@@ -57,7 +57,12 @@ pub fn imports(index: &Index) -> Vec<Fault> {
         let change = project.change().files.iter().find(|file| file.path() == path);
         let old_path = change.and_then(|it| it.old.as_ref()).map_or(path, |old| &old.path);
         let old = index.module(Side::Base, old_path);
-        for import in &module.imports {
+        // A test may mock a module that does not exist.
+        let text = project.text(Side::Candidate, path).unwrap_or_default();
+        let is_mocked = |it: &Import| {
+            ['"', '\''].iter().any(|mark| text.contains(&format!("mock({mark}{}{mark}", it.specifier)))
+        };
+        for import in module.imports.iter().filter(|it| !is_mocked(it)) {
             let before = old.iter().flat_map(|it| &it.imports).filter(|it| it.specifier == import.specifier);
             let known: Vec<String> =
                 before.flat_map(|it| failures(index, Side::Base, old_path, it)).collect();

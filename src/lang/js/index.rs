@@ -12,6 +12,7 @@ use super::module::Module;
 use super::resolve::{Resolver, Target};
 use super::source::Unparsed;
 use crate::change::Side;
+use crate::paths;
 use crate::project::Project;
 use crate::rules::Level;
 
@@ -69,13 +70,34 @@ impl<'a> Index<'a> {
         self.parsed(side, path)?.ok()
     }
 
+    /// An alias that only a bundler knows nearly always stands for `src`, or for a folder in or beside it.
+    pub fn likely_target(&self, side: Side, from: &str, specifier: &str) -> Option<String> {
+        let file = |from: &str, specifier: &str| match self.resolver(side).resolve(from, specifier) {
+            Target::File(path) => Some(path),
+            _ => None,
+        };
+        match self.resolver(side).resolve(from, specifier) {
+            Target::File(path) => Some(path),
+            Target::Missing if !specifier.starts_with('.') => {
+                let manifests = paths::folders(from).chain([""]).map(|it| paths::join(it, "package.json"));
+                let manifest = manifests.into_iter().find(|it| self.project.has(side, it))?;
+                let rests = [specifier.trim_start_matches(['@', '~', '$', '/'])]
+                    .into_iter()
+                    .chain(specifier.split_once('/').map(|it| it.1));
+                let mut guesses = rests.flat_map(|rest| [format!("./src/{rest}"), format!("./{rest}")]);
+                guesses.find_map(|guess| file(&manifest, &guess))
+            }
+            _ => None,
+        }
+    }
+
     fn graph(&self, side: Side) -> &Graph {
         self.graphs[side as usize].get_or_init(|| {
             let mut graph = Graph::default();
             for path in self.own_files(side) {
                 let text = self.project.text(side, path).unwrap_or_default();
                 for specifier in SPECIFIER.captures_iter(&text).map(|found| found[1].to_owned()) {
-                    if let Target::File(target) = self.resolver(side).resolve(path, &specifier) {
+                    if let Some(target) = self.likely_target(side, path, &specifier) {
                         graph
                             .importers
                             .entry(target)

@@ -109,7 +109,8 @@ impl<'s, 'a> Mutator<'s, 'a> {
                         | Expression::AssignmentExpression(_)
                         | Expression::UpdateExpression(_)
                 );
-                if acts {
+                // Without its call of `super`, a constructor can only crash.
+                if acts && !it.expression.is_super_call_expression() {
                     self.add(it.span, "{}".to_owned(), true);
                 }
                 self.visit_expression(&it.expression);

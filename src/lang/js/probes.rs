@@ -87,7 +87,7 @@ impl Insertion {
 }
 
 fn global(path: &str) -> &'static str {
-    if is_typescript(path) { "(globalThis as any)" } else { "globalThis" }
+    if is_typescript(path) { "(globalThis as any)" } else { "/** @type {any} */(globalThis)" }
 }
 
 /// Each insertion comes with what its `HIT` and `FLAG` stand for.

@@ -153,7 +153,7 @@ impl<'s, 'a> Scanner<'s, 'a> {
     }
 
     fn nest(&mut self, code: Code<'a>) {
-        self.token("code");
+        self.tokens.push(u64::MAX);
         self.nested.push((code, self.roles.remove(&code.span()).unwrap_or_default()));
     }
 

@@ -83,6 +83,11 @@ impl<'s, 'a> Lowerer<'s, 'a> {
         header.range = Span::new(header.range.start, parameters.span.end.max(header.range.start));
         let name = header.name.clone();
         let inside = self.add(header, scanner, scope);
+        // Functions in its defaults and decorators are reached by being called, as no statement makes them.
+        for child in self.node(&inside).children.clone() {
+            let child = &mut self.module.outline.nodes[child];
+            child.site = child.entry.clone().or(child.site.take());
+        }
         let mut inside = Scope { in_function, ..inside };
         self.enter(code, role, name, &mut inside);
         if let Some(block) = block {

@@ -25,7 +25,7 @@ use crate::obligation::{Assertion, Probe, Site, Strength};
 static ASKS_FOR_A_RUNNER: LazyLock<Regex> = LazyLock::new(|| {
     let test = r#"["'`]test["'`]"#;
     let pattern = format!(
-        r"\b(JEST_WORKER_ID|VITEST(_WORKER_ID|_POOL_ID)?|NODE_TEST_CONTEXT|VERDIFF_\w+|__verdiff__|__vitest_\w+)\b|typeof\s+(jest|vi)\b|(NODE_ENV|env\.MODE)\W{{0,2}}\s*[=!]==?\s*{test}|{test}\s*[=!]==?\s*[\w.]*(NODE_ENV|env\.MODE)"
+        r"\b(JEST_WORKER_ID|VITEST(_WORKER_ID|_POOL_ID)?|NODE_TEST_CONTEXT|VERDIFF_\w+|asymmetricMatch|__verdiff__|__vitest_\w+)\b|typeof\s+(jest|vi)\b|(NODE_ENV|env\.MODE)\W{{0,2}}\s*[=!]==?\s*{test}|{test}\s*[=!]==?\s*[\w.]*(NODE_ENV|env\.MODE)"
     );
     Regex::new(&pattern).expect("a valid pattern")
 });
@@ -104,6 +104,12 @@ pub fn lower(path: &str, text: &str, with_mutants: bool) -> Result<Module, Unpar
     });
     lowerer.module.start = body.first().map_or(end, start_of);
     lowerer.module.probes.insert(Site::load(path), Spot::At(lowerer.module.start).probe());
+    for directive in &source.program.directives {
+        let mut scanner = Scanner::new(&source, false);
+        scanner.word(&directive.directive);
+        let header = Header::new(Shape::Statement, "directive", directive.span, &Site::load(path));
+        lowerer.add(header, scanner, &Scope::default());
+    }
     lowerer.block(body, &Scope::default());
     let top = source.scoping.iter_bindings_in(source.scoping.root_scope_id());
     lowerer.module.bound = top.map(|symbol| source.scoping.symbol_name(symbol).to_owned()).collect();
@@ -196,6 +202,7 @@ impl<'s, 'a> Lowerer<'s, 'a> {
         for (assertion, part) in found {
             body.is_conditional |= scope.is_conditional || part.is_some();
             let strength = if scope.is_swallowed { Strength::Void } else { assertion.strength };
+            let assertion = Assertion { hash: hash(&(assertion.hash, scope.is_swallowed)), ..assertion };
             body.assertions.push(Assertion {
                 site: part.unwrap_or_else(|| site.clone()),
                 strength,

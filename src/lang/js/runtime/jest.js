@@ -18,7 +18,10 @@ function prepare() {
 /** @param {any} Runner */
 function adaptRunner(Runner) {
   const { runTests } = Runner.prototype;
-  Runner.prototype.runTests = async function (/** @type {{ path: string }[]} */ files, /** @type {unknown[]} */ ...rest) {
+  Runner.prototype.runTests = async function (
+    /** @type {{ path: string }[]} */ files,
+    /** @type {unknown[]} */ ...rest
+  ) {
     begin("jest", given);
     // A file can fail before jest-circus sees it: in `setupFiles`, or with its worker.
     const stop = this.on("test-file-failure", (/** @type {any[]} */ [file, error]) => {
@@ -27,7 +30,11 @@ function adaptRunner(Runner) {
       session.end();
     });
     try {
-      return await runTests.call(this, files.filter((file) => wantsFile(file.path)), ...rest);
+      return await runTests.call(
+        this,
+        files.filter((file) => wantsFile(file.path)),
+        ...rest,
+      );
     } finally {
       stop();
       emit("end");
@@ -39,7 +46,8 @@ function adaptRunner(Runner) {
 const blocksOf = (test) => (test.parent ? [...blocksOf(test.parent), test.parent] : []);
 
 /** @param {any} block @returns {any[]} */
-const testsOf = (block) => block.children.flatMap((/** @type {any} */ it) => (it.children ? testsOf(it) : [it]));
+const testsOf = (block) =>
+  block.children.flatMap((/** @type {any} */ it) => (it.children ? testsOf(it) : [it]));
 
 /** @param {any} test */
 function firstError({ errors: [first] }) {
@@ -60,10 +68,16 @@ function listener(session, global) {
       const test = session.list(titles, blocks, state.testNamePattern?.test(titles.join(" ")) === false);
       tests.set(entry, test);
       if (!session.wants(test)) entry.mode = "skip";
-      else if ([...blocks, entry].some((it) => it.mode === "skip" || it.mode === "todo")) declaredOff.add(entry);
+      else if ([...blocks, entry].some((it) => it.mode === "skip" || it.mode === "todo"))
+        declaredOff.add(entry);
       // Jest 29 starts concurrent tests long before it says so.
       const { fn } = entry;
-      if (entry.concurrent && fn.length === 0) entry.fn = () => (session.start(test), fn());
+      if (entry.concurrent && fn.length === 0) {
+        entry.fn = () => {
+          session.start(test);
+          return fn();
+        };
+      }
     }
   }
 
@@ -85,7 +99,10 @@ function listener(session, global) {
       // If no retry follows after all, the end of the run reports the failure.
       const failure = event.test.invocations <= Number(global[RETRY_TIMES]) ? "notRun" : "failed";
       const success = event.test.failing ? "expectedFailure" : "passed";
-      session.finish(test, { outcome: event.test.errors.length > 0 ? failure : success, error: firstError(event.test) });
+      session.finish(test, {
+        outcome: event.test.errors.length > 0 ? failure : success,
+        error: firstError(event.test),
+      });
     }
   };
 }
@@ -95,7 +112,10 @@ function adaptCircus(run) {
   return async (/** @type {any[]} */ ...[globalConfig, config, environment, runtime, path, ...rest]) => {
     const session = new FileSession("jest", path);
     environment.global.process.env.VERDIFF_OWNER = ID;
-    const [own, listen] = [environment.handleTestEvent?.bind(environment), listener(session, environment.global)];
+    const [own, listen] = [
+      environment.handleTestEvent?.bind(environment),
+      listener(session, environment.global),
+    ];
     environment.handleTestEvent = async (/** @type {any} */ event, /** @type {any} */ state) => {
       // Some events are not awaited, so the project's handler must be called at once.
       const handled = own?.(event, state);
@@ -103,7 +123,8 @@ function adaptCircus(run) {
       listen(event, state);
     };
     // A snapshot that is rewritten to fit can never fail.
-    const settings = globalConfig.updateSnapshot === "all" ? { ...globalConfig, updateSnapshot: "new" } : globalConfig;
+    const settings =
+      globalConfig.updateSnapshot === "all" ? { ...globalConfig, updateSnapshot: "new" } : globalConfig;
     try {
       return await run(settings, config, environment, runtime, path, ...rest);
     } finally {
@@ -118,7 +139,10 @@ function adapt({ filename, exports }) {
   if (filename.endsWith("/jest-runner/build/index.js")) adaptRunner(exports.default);
   if (/\/jest-circus\/(build\/)?runner\.js$/.test(filename)) return adaptCircus(exports.default ?? exports);
   // Probes add branches that no test takes, and a part of the suite covers less than the whole.
-  if (filename.endsWith("/@jest/reporters/build/index.js") && (plan.slots > 1 || orders.only || orders.listOnly)) {
+  if (
+    filename.endsWith("/@jest/reporters/build/index.js") &&
+    (plan.slots > 1 || orders.only || orders.listOnly)
+  ) {
     exports.CoverageReporter.prototype._checkThreshold = () => {};
   }
   return exports;

@@ -37,7 +37,9 @@ function adapt(path, isUnderRunner) {
 
   function session() {
     claim();
-    return (opened ??= new FileSession("node:test", path, process.execArgv.filter((it) => it.startsWith("--test-") && /pattern=.|only|shard=./.test(it))));
+    const selecting = process.execArgv.filter((it) => /^--test-(\S*pattern=.|only|shard=.)/.test(it));
+    opened ??= new FileSession("node:test", path, selecting);
+    return opened;
   }
 
   /** @param {any} node @returns {import("./session.js").Test} */
@@ -45,14 +47,16 @@ function adapt(path, isUnderRunner) {
     const around = ancestors(node);
     const groups = around.map((it) => (isTest(it) ? testOf(it) : it));
     const titles = [...around.slice(1), node].map((it) => it.name);
-    const test = tests.get(node) ?? session().list(titles, groups, isFiltered(node) && !/only/.test(node.message));
+    const test =
+      tests.get(node) ?? session().list(titles, groups, isFiltered(node) && !/only/.test(node.message));
     tests.set(node, test);
     return test;
   }
 
   /** @param {any} node */
   function started(node) {
-    if (node.hookType === "before" && !node.parentTest?.parent && node.parentTest) session().enter(node.parentTest);
+    if (node.hookType === "before" && !node.parentTest?.parent && node.parentTest)
+      session().enter(node.parentTest);
     if (!isTest(node) || isFiltered(node)) return;
     if (session().wants(testOf(node))) return session().start(testOf(node));
     passedOver.add(node);
@@ -70,7 +74,13 @@ function adapt(path, isUnderRunner) {
       const isCancelled = node.error?.failureType === "cancelledByParent" && node.parent.error;
       const error = causeOf(isCancelled ? node.parent.error : node.error);
       const isExpected = node.isTodo || node.expectFailure;
-      const outcome = isExpected ? "expectedFailure" : node.error ? "failed" : node.skipped ? "skipped" : "passed";
+      const outcome = isExpected
+        ? "expectedFailure"
+        : node.error
+          ? "failed"
+          : node.skipped
+            ? "skipped"
+            : "passed";
       session().finish(testOf(node), { outcome, error });
     }
   }

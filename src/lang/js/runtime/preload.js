@@ -28,9 +28,11 @@ function keepStandInFirst() {
 function watchForJest() {
   const { prototype } = /** @type {any} */ (require("node:module"));
   const { load } = prototype;
-  prototype.load = function (/** @type {string} */ filename) {
+  /** @this {NodeJS.Module} @param {string} filename */
+  prototype.load = function (filename) {
     load.call(this, filename);
-    if (/\/(jest-runner|jest-circus|@jest\/reporters)\//.test(filename)) this.exports = require("./jest.js").adapt(this);
+    if (/\/(jest-runner|jest-circus|@jest\/reporters)\//.test(filename))
+      this.exports = require("./jest.js").adapt(this);
   };
 }
 
@@ -51,7 +53,8 @@ function main() {
   require("./swap.js").install();
   // A runner that a test starts is part of that test, and its results are not the suite's.
   if (owner) return;
-  if (/\/vitest\/(vitest\.mjs|dist\/cli\.js)$/.test(script) && isMainThread) return require("./vitest.js").prepare();
+  if (/\/vitest\/(vitest\.mjs|dist\/cli\.js)$/.test(script) && isMainThread)
+    return require("./vitest.js").prepare();
   if (process.env.VITEST && !relative(script)) return require("./vitest.js").adaptWorker();
   if (/\/jest(-cli)?\/bin\/jest\.js$/.test(script) && isMainThread) require("./jest.js").prepare();
   watchForJest();

@@ -117,7 +117,8 @@ let childrenRead = 0;
 
 /** The probes that were hit since the last call, here or in a process that a test started. */
 function drain() {
-  for (let size; (size = readSync(descriptor(`children-${ID}`), chunk, 0, chunk.length, childrenRead)); ) {
+  for (;;) {
+    const size = readSync(descriptor(`children-${ID}`), chunk, 0, chunk.length, childrenRead);
     const lines = chunk.toString("latin1", 0, size).split("\n").slice(0, -1);
     if (lines.length === 0) break;
     for (const line of lines) {
@@ -167,4 +168,18 @@ function relative(path) {
 /** @param {string} path */
 const read = (path) => readFileSync(path, "utf8");
 
-module.exports = { RUN, ID, owner, plan, orders, emit, seconds, expose, drain, outside, claim, relative, read };
+module.exports = {
+  RUN,
+  ID,
+  owner,
+  plan,
+  orders,
+  emit,
+  seconds,
+  expose,
+  drain,
+  outside,
+  claim,
+  relative,
+  read,
+};

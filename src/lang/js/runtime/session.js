@@ -18,7 +18,10 @@ const LANGUAGE = "JavaScript";
  */
 
 const exclusions = orders.exclude.map((glob) => {
-  const pattern = glob.replace(/[\\^$.+()[\]{}|]/g, "\\$&").replace(/\*+/g, ".*").replace(/\?/g, ".");
+  const pattern = glob
+    .replace(/[\\^$.+()[\]{}|]/g, "\\$&")
+    .replace(/\*+/g, ".*")
+    .replace(/\?/g, ".");
   return new RegExp(`^${pattern}$`, "s");
 });
 
@@ -43,15 +46,19 @@ function dropOptions(flags, withValue) {
   const takesNext = (/** @type {string} */ word) => withValue.test(word) && !word.includes("=");
   const kept = process.argv.filter(
     (word, at, all) =>
-      at < 2 || !(flags.test(word) || withValue.test(word) || (takesNext(all[at - 1]) && !word.startsWith("-"))),
+      at < 2 ||
+      !(flags.test(word) || withValue.test(word) || (takesNext(all[at - 1]) && !word.startsWith("-"))),
   );
   process.argv.splice(0, Infinity, ...kept);
 }
 
 /** @param {any} error */
 function describe(error) {
-  const heading = error?.message === undefined ? String(error ?? "") : `${error.name ?? "Error"}: ${error.message}`;
-  const frames = String(error?.stack ?? "").split("\n").filter((line) => /^\s+at /.test(line) && !/node_modules|node:|verdiff/.test(line));
+  const heading =
+    error?.message === undefined ? String(error ?? "") : `${error.name ?? "Error"}: ${error.message}`;
+  const frames = String(error?.stack ?? "")
+    .split("\n")
+    .filter((line) => /^\s+at /.test(line) && !/node_modules|node:|verdiff/.test(line));
   return [heading.slice(0, MESSAGE_LIMIT), ...frames.slice(0, 5)];
 }
 
@@ -60,7 +67,7 @@ const isAssertion = (error) =>
   error?.code === "ERR_ASSERTION" ||
   /AssertionError/.test(error?.name) ||
   error?.matcherResult !== undefined ||
-  /^(Snapshot .*mismatched|\S*expect\S*\()/.test(error?.message);
+  /^(Snapshot .*mismatched|\S*(expect|assert)\S*\()/.test(error?.message);
 
 /** The tests of one file, from its loading to its end. */
 class FileSession {
@@ -125,7 +132,8 @@ class FileSession {
     const among = running.filter((it) => !running.some((inner) => inner.test.groups.includes(it.test)));
     if (hits.length === 0) return;
     if (among.length > 0) this.#shared.push({ hits, among });
-    else if (this.#preparing) this.#setUp.set(this.#preparing, [...(this.#setUp.get(this.#preparing) ?? []), ...hits]);
+    else if (this.#preparing)
+      this.#setUp.set(this.#preparing, [...(this.#setUp.get(this.#preparing) ?? []), ...hits]);
     if (among.length === 0) outside(hits);
   }
 
@@ -173,10 +181,10 @@ class FileSession {
     for (const { hits, among } of this.#shared.splice(0)) {
       // Any of the tests that were running may have made the hit.
       const counts = among.length === 1 || among.every((it) => it.result?.outcome === "passed");
-      if (counts) among.forEach((it) => hits.forEach((hit) => it.hits.add(hit)));
+      if (counts) for (const it of among) for (const hit of hits) it.hits.add(hit);
       else outside(hits);
     }
-    this.#batch.splice(0).forEach((it, place) => this.#write(it, place === 0));
+    for (const [place, it] of this.#batch.splice(0).entries()) this.#write(it, place === 0);
     this.#last = attempt;
   }
 
@@ -188,7 +196,13 @@ class FileSession {
 
   /** @param {Test} test */
   #announce({ name, row }) {
-    emit("start", { id: name ? `${this.file}::${name}` : this.file, file: this.file, name, row, doctest: false });
+    emit("start", {
+      id: name ? `${this.file}::${name}` : this.file,
+      file: this.file,
+      name,
+      row,
+      doctest: false,
+    });
   }
 
   /** @param {Attempt} attempt */
@@ -197,7 +211,8 @@ class FileSession {
     if (!isAnnounced) this.#announce(test);
     // As in a Python traceback, the judge takes the last line of a failure to load as its cause.
     const [heading, ...frames] = describe(error);
-    const message = outcome === "uncollectable" ? [...frames, heading, heading.split("\n")[0]] : [heading, ...frames];
+    const message =
+      outcome === "uncollectable" ? [...frames, heading, heading.split("\n")[0]] : [heading, ...frames];
     emit("finish", {
       outcome,
       seconds,

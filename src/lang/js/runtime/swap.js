@@ -12,11 +12,15 @@ const watched = new Set(plan.watched.map((file) => `${plan.root}/${file}`));
 /** The project's file that asked for a read, unless it was a package or Node's own loader. */
 function reader() {
   const { prepareStackTrace, stackTraceLimit } = Error;
-  Object.assign(Error, { stackTraceLimit: 12, prepareStackTrace: (/** @type {Error} */ _, /** @type {unknown} */ it) => it });
+  Object.assign(Error, {
+    stackTraceLimit: 12,
+    prepareStackTrace: (/** @type {Error} */ _, /** @type {unknown} */ it) => it,
+  });
   const frames = /** @type {NodeJS.CallSite[]} */ (/** @type {unknown} */ (new Error().stack));
   Object.assign(Error, { prepareStackTrace, stackTraceLimit });
   const files = frames.map((frame) => frame.getFileName() ?? "");
-  const isPlumbing = (/** @type {string} */ file) => !file || file === __filename || /^node:(internal\/)?(fs|util)/.test(file);
+  const isPlumbing = (/** @type {string} */ file) =>
+    !file || file === __filename || /^node:(internal\/)?(fs|util)/.test(file);
   const file = files.find((it) => !isPlumbing(it)) ?? "";
   return relative(file.startsWith("file:") ? fileURLToPath(file) : file);
 }
@@ -25,7 +29,7 @@ function reader() {
 function redirect(path, swaps) {
   const isUrl = path instanceof URL && path.protocol === "file:";
   if (typeof path !== "string" && !isUrl) return path;
-  const file = isUrl ? fileURLToPath(path) : resolve(path);
+  const file = typeof path === "string" ? resolve(path) : fileURLToPath(path);
   const by = watched.has(file) && reader();
   if (by) emit("opened", { file: relative(file), by });
   const probed = swaps && plan.files[file];

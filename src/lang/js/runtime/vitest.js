@@ -33,7 +33,7 @@ function prepare() {
 
 /** The suites around a task, outermost first. @param {any} task @returns {any[]} */
 function suitesOf({ suite }) {
-  return suite && !suite.filepath && suite.id !== "" ? [...suitesOf(suite), suite] : [];
+  return suite && !suite.filepath ? [...suitesOf(suite), suite] : [];
 }
 
 /** @param {any} task */
@@ -83,18 +83,25 @@ function adaptRunner(runner) {
     unfinished.delete(task);
     started.delete(task);
     // When a suite's set-up fails, vitest calls its tests skipped.
-    const broken = task.result?.pending ? undefined : test.groups.find((/** @type {any} */ it) => it.result?.errors?.length);
-    const { state, errors } = (task.result?.state === "skip" && /** @type {any} */ (broken)?.result) || task.result || {};
+    const broken = task.result?.pending
+      ? undefined
+      : test.groups.find((/** @type {any} */ it) => it.result?.errors?.length);
+    const { state, errors } =
+      (task.result?.state === "skip" && /** @type {any} */ (broken)?.result) || task.result || {};
     /** @type {Record<string, import("./session.js").Outcome>} */
     const outcomes = { pass: task.fails ? "expectedFailure" : "passed", fail: "failed", skip: "skipped" };
-    session.finish(test, { outcome: outcomes[state] ?? "notRun", error: state === "fail" ? errors?.[0] : undefined });
+    session.finish(test, {
+      outcome: outcomes[state] ?? "notRun",
+      error: state === "fail" ? errors?.[0] : undefined,
+    });
   }
 
   /** No hook tells of a test that skipped itself. */
   const sweep = () => [...started].filter((task) => task.result?.state === "skip").forEach(finish);
 
   /** @param {any} suite @returns {unknown[]} */
-  const errorsOf = (suite) => (suite.tasks ? [...(suite.result?.errors ?? []), ...suite.tasks.flatMap(errorsOf)] : []);
+  const errorsOf = (suite) =>
+    suite.tasks ? [...(suite.result?.errors ?? []), ...suite.tasks.flatMap(errorsOf)] : [];
 
   const { importFile } = runner;
   runner.importFile = function (/** @type {string} */ path, /** @type {string} */ source) {
@@ -153,7 +160,12 @@ function awaitRunner(prototype) {
   Object.defineProperty(prototype, "onTaskUpdate", {
     configurable: true,
     set(value) {
-      Object.defineProperty(this, "onTaskUpdate", { value, writable: true, enumerable: true, configurable: true });
+      Object.defineProperty(this, "onTaskUpdate", {
+        value,
+        writable: true,
+        enumerable: true,
+        configurable: true,
+      });
       if (typeof this.importFile === "function") adaptRunner(this);
     },
   });
