@@ -17,6 +17,7 @@ jobs:
         with:
           persist-credentials: false
       - run: scripts/action sandbox
+      - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
 
   action:
