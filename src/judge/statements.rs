@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Case, Finding, Roles};
 use crate::change::Side;
 use crate::evidence::{Run, Test};
-use crate::obligation::{Analysis, Fate, Need, Obligation, Site, Statement};
+use crate::obligation::{Analysis, Fate, Need, Obligation, Site, Span, Statement};
 use crate::rules::{Code, Verdict};
 use crate::text::{self, quote};
 
@@ -90,31 +90,41 @@ pub fn orphans(proofs: &[Proof], base: &Run) -> Vec<Finding> {
     grouped(proofs.iter().filter(|proof| !proof.unmet.is_empty()), |_| base)
 }
 
-/// The statements of one function, or of a file that never loaded, lack a test for one reason.
-fn grouped<'a, 'b: 'a>(
-    proofs: impl Iterator<Item = &'a Proof<'b>>,
-    run: impl Fn(Side) -> &'a Run,
-) -> Vec<Finding> {
-    let mut groups: BTreeMap<_, Vec<&Proof>> = BTreeMap::new();
-    for proof in proofs {
+/// Statements that lack a test for one reason: those of one function, or of a file that never loaded.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Cause<'a> {
+    code: Code,
+    file: &'a str,
+    side: Side,
+    function: Option<&'a str>,
+    /// Set for a statement that needs a test of its own.
+    alone: Option<Span>,
+    is_unloaded: bool,
+}
+
+impl<'a> Cause<'a> {
+    fn of(proof: &'a Proof, run: &Run) -> Self {
         let (statement, code) = (proof.statement, proof.unmet[0].code);
-        let is_unloaded =
-            !run(statement.side()).ran(&Site::load(&statement.file)) && statement.fate != Fate::Kept;
+        let is_unloaded = !run.ran(&Site::load(&statement.file)) && statement.fate != Fate::Kept;
         let stands_alone = matches!(code, Code::BranchNotTaken | Code::ImportTimeOnly)
             || proof.unmet[0].need == Need::IMPOSSIBLE;
-        let function = statement.function.as_ref().map(|it| &it.name).filter(|_| !is_unloaded);
-        let place = (&statement.file, statement.side(), function, stands_alone.then_some(statement.span));
-        groups.entry((code, place, is_unloaded && !stands_alone)).or_default().push(proof);
+        Self {
+            code,
+            file: &statement.file,
+            side: statement.side(),
+            function: statement.function.as_ref().map(|it| it.name.as_str()).filter(|_| !is_unloaded),
+            alone: stands_alone.then_some(statement.span),
+            is_unloaded: is_unloaded && !stands_alone,
+        }
     }
-    let finding = |((code, (file, side, function, _), is_unloaded), proofs): (
-        (_, (&String, Side, Option<&String>, _), bool),
-        Vec<&Proof>,
-    )| {
-        let (first, count) = (proofs[0], text::count(proofs.len(), "statement"));
+
+    fn message(&self, proofs: &[&Proof], run: &Run) -> String {
+        let Self { code, file, function, is_unloaded, .. } = *self;
+        let count = text::count(proofs.len(), "statement");
         let place = function.map_or("at the top level".to_owned(), |name| format!("in {}", quote(name)));
-        let message = match (code, side) {
-            _ if proofs.len() == 1 && !is_unloaded => {
-                first.unmet.iter().take(2).map(|it| it.message.as_str()).collect::<Vec<_>>().join(" ")
+        let message = match (code, proofs) {
+            (_, [only]) if !is_unloaded => {
+                only.unmet.iter().take(2).map(|it| it.message.as_str()).collect::<Vec<_>>().join(" ")
             }
             (Code::WitnessDrift, _) => format!("{count} {place} ran before the change and no longer run."),
             (Code::RemovedUnwitnessed, _) if is_unloaded => {
@@ -126,31 +136,42 @@ fn grouped<'a, 'b: 'a>(
             _ if is_unloaded => format!("No test loads {file}, where the change touches {count}."),
             _ => format!("No passing test executed {count} {place} that the change touches."),
         };
-        let has_run = |it: &&Proof| it.unmet[0].need.sites().iter().any(|site| run(side).ran(site));
-        let is_plain = matches!(code, Code::NotExecuted | Code::RemovedUnwitnessed);
-        let aside = if is_plain && proofs.iter().all(has_run) {
-            " It ran only during import, or in tests that did not pass."
-        } else {
-            ""
-        };
-        let message = message + aside;
+        let has_run = |it: &&Proof| it.unmet[0].need.sites().iter().any(|site| run.ran(site));
+        if matches!(code, Code::NotExecuted | Code::RemovedUnwitnessed) && proofs.iter().all(has_run) {
+            return message + " It ran only during import, or in tests that did not pass.";
+        }
+        message
+    }
+
+    fn finding(&self, proofs: &[&Proof], run: &Run) -> Finding {
         let subject = proofs.iter().flat_map(|it| {
             [it.statement.digest.clone()]
                 .into_iter()
                 .chain(it.unmet.iter().skip(1).map(|it| it.message.clone()))
         });
-        let mut finding = Finding::new(code, [file.clone()].into_iter().chain(subject), message)
-            .at(file, Some(first.statement.span.line));
+        let subject = [self.file.to_owned()].into_iter().chain(subject);
+        let mut finding = Finding::new(self.code, subject, self.message(proofs, run))
+            .at(self.file, Some(proofs[0].statement.span.line));
         finding.lines =
             BTreeSet::from_iter(proofs.iter().map(|it| it.statement.span.line)).into_iter().collect();
-        finding.side = (side == Side::Base).then_some(side);
-        let telling = proofs.iter().find(|it| it.statement.function.is_some()).unwrap_or(&first);
-        match advice(telling, run(side)) {
+        finding.side = (self.side == Side::Base).then_some(self.side);
+        let telling = proofs.iter().find(|it| it.statement.function.is_some()).unwrap_or(&proofs[0]);
+        match advice(telling, run) {
             Some(advice) => finding.hint(advice),
             None => finding,
         }
-    };
-    groups.into_iter().map(finding).collect()
+    }
+}
+
+fn grouped<'a, 'b: 'a>(
+    proofs: impl Iterator<Item = &'a Proof<'b>>,
+    run: impl Fn(Side) -> &'a Run,
+) -> Vec<Finding> {
+    let mut groups: BTreeMap<Cause, Vec<&Proof>> = BTreeMap::new();
+    for proof in proofs {
+        groups.entry(Cause::of(proof, run(proof.statement.side()))).or_default().push(proof);
+    }
+    groups.iter().map(|(cause, proofs)| cause.finding(proofs, run(cause.side))).collect()
 }
 
 /// The function to call, the condition to meet, and the nearest test to extend.
