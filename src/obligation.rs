@@ -141,6 +141,14 @@ pub struct Mutant {
     pub is_statement: bool,
     /// It must be switched on before its file loads.
     pub at_load: bool,
+    /// It alters the value of `original` as the code runs. It is tried only if no other mutant shows anything.
+    pub is_last_resort: bool,
+}
+
+impl Mutant {
+    pub fn last_resort(self) -> Self {
+        Self { replacement: format!("altered({})", self.original), is_last_resort: true, ..self }
+    }
 }
 
 /// Something that analysis alone shows to be a finding, given what kind of file it is in.

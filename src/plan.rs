@@ -147,7 +147,7 @@ pub fn next(analysis: &Analysis, evidence: &Evidence, aim: Aim) -> Vec<Request> 
         wanted.extend(reverse(analysis, &roles, base, candidate));
     }
     if aim.level == Level::Asserted && candidate.failures().next().is_none() {
-        wanted.extend(mutants(analysis, &roles, candidate, aim.cores));
+        wanted.extend(mutants(analysis, &roles, candidate, evidence, aim.cores));
     }
     missing(wanted)
 }
@@ -252,14 +252,21 @@ fn reverse(analysis: &Analysis, roles: &Roles, base: &Run, candidate: &Run) -> O
     is_needed.then(|| Request { tree, ..Request::new(Purpose::Reverse, Side::Candidate).only(only) })
 }
 
-fn mutants(analysis: &Analysis, roles: &Roles, candidate: &Run, cores: usize) -> Vec<Request> {
+fn mutants(
+    analysis: &Analysis,
+    roles: &Roles,
+    candidate: &Run,
+    evidence: &Evidence,
+    cores: usize,
+) -> Vec<Request> {
     let request = |trials: &[Trial]| {
         let only = trials.iter().flat_map(|trial| &trial.witnesses).map(|(key, _)| key).collect();
         Request::new(Purpose::Mutants, Side::Candidate).only(Some(only))
     };
     let mut alone = Vec::new();
-    let mut batches = vec![Vec::new(); cores.max(1)];
-    for (number, (statement, mutant)) in analysis.mutants().enumerate() {
+    // Those that fall due later are kept apart, so that the first batches stay as they were made.
+    let (mut batches, mut later) = (vec![Vec::new(); cores.max(1)], Vec::new());
+    for (number, statement, mutant) in judge::mutants_due(analysis, evidence) {
         if roles.of(&statement.file) == Role::Test
             || !statement.obligations.iter().all(|it| candidate.meets(&it.need))
         {
@@ -284,10 +291,12 @@ fn mutants(analysis: &Analysis, roles: &Roles, candidate: &Run, cores: usize) ->
             let control = request(&[trial]);
             alone.push(Request { switched_on: Some(number), ..control.clone() });
             alone.extend(Some(control).filter(|control| !alone.contains(control)));
-        } else {
-            batches[number % cores.max(1)].push(trial);
+        } else if mutant.is_last_resort && statement.mutants.iter().any(|it| !it.is_last_resort) {
+            later.push(trial);
+        } else if let Some(shortest) = batches.iter_mut().min_by_key(|batch| batch.len()) {
+            shortest.push(trial);
         }
     }
-    let batches = batches.into_iter().filter(|trials| !trials.is_empty());
+    let batches = batches.into_iter().chain([later]).filter(|trials| !trials.is_empty());
     batches.map(|trials| Request { trials: trials.clone(), ..request(&trials) }).chain(alone).collect()
 }

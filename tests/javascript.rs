@@ -558,6 +558,18 @@ fn a_mutant_that_never_ends_is_broken_off() {
 }
 
 #[test]
+fn a_value_is_altered_where_there_is_no_other_mutant() {
+    let source = "export function twice(text) {\n  const n = Number(text);\n  return 2 * n;\n}\n";
+    for (check, codes) in [("assert.equal", &[][..]), ("Array.of", &["mutant-survived"])] {
+        let test =
+            format!(r#"import {{ twice }} from "../src/a.js"; it("twice", () => {check}(twice("3"), 6));"#);
+        let repo = project(Node, &[("src/a.js", source), ("test/a.test.js", &tests(&test))]);
+        let judged = repo.edit("src/a.js", "Number(", "parseFloat(").verify(&["--level", "asserted"]);
+        judged.is(if codes.is_empty() { "SAFE" } else { "UNPROVEN" }, codes);
+    }
+}
+
+#[test]
 fn one_change_may_span_python_and_javascript() {
     let test = STOCK_TESTS.replace("RUNNER", "node:test");
     let manifest = r#"{ "type": "module", "scripts": { "test": "node --test" } }"#;

@@ -84,6 +84,20 @@ fn constants_and_defaults_are_mutated_before_they_load() {
     assert_eq!(survivors(&repo.verify(&[ASSERTED, "--test-cmd", "python -m unittest"])), [2, 7]);
 }
 
+#[test]
+fn a_value_is_altered_where_no_other_mutant_shows_anything() {
+    let before = "def size(items):\n    return len(items)\ndef twice(items):\n    n = len(items)\n    return 2 * n\n\
+                  def upper(text):\n    method = getattr(text, 'upper')\n    return method()\n";
+    let after = before.replace("n = len(", "n = size(").replace("len(items)", "sum(map(bool, items))");
+    let after = after.replace("getattr(text, 'upper')", "text.upper");
+    let tests =
+        "    def test_all(self):\n        self.assertEqual(rules.twice([1]), 2)\n        rules.upper('a')\n";
+    project(before, &after, tests).verify(&[ASSERTED]).is_safe();
+    let judged = project(before, &after, &tests.replace("self.assertEqual", "print")).verify(&[ASSERTED]);
+    assert_eq!(survivors(&judged), [2, 4]);
+    assert_eq!(judged.findings()[1]["message"], "No assertion noticed a wrong value for `size(items)`.");
+}
+
 const COUNTDOWN: &str = "def steps(n):\n    count = 0\n    while n > 0:\n        n = n - 1\n        count += 1\n    return count\n";
 const COUNTS: &str = "    def test_steps(self):\n        self.assertEqual(rules.steps(4), 4)\n";
 

@@ -17,6 +17,7 @@ use std::collections::BTreeSet;
 
 pub use blame::{gist, has_regressed, sandbox_hint, suspects};
 pub use lineage::new_or_changed;
+pub use mutants::mutants_due;
 pub use roles::Roles;
 pub use scope::unlisted_languages;
 pub use statements::{Proof, witnesses};

@@ -1,15 +1,15 @@
 //! Level `asserted`: a statement is proven only if an assertion noticed it being wrong.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{Case, Finding, Proof};
-use crate::evidence::{Exit, MutantFate, Outcome, Purpose, TestKey};
-use crate::obligation::{Mutant, Statement};
+use crate::evidence::{Evidence, Exit, MutantFate, Outcome, Purpose, TestKey};
+use crate::obligation::{Analysis, Mutant, Statement};
 use crate::rules::{Code, Level};
 use crate::text::{self, quote};
 
-fn fate(case: &Case, number: usize) -> MutantFate {
-    let runs = || case.evidence.runs.iter().filter(|(request, _)| request.purpose == Purpose::Mutants);
+fn fate(evidence: &Evidence, number: usize) -> MutantFate {
+    let runs = || evidence.runs.iter().filter(|(request, _)| request.purpose == Purpose::Mutants);
     let batched = runs().filter_map(|(_, run)| run.mutants.get(&number).copied());
     let alone =
         runs().filter(|(request, run)| request.switched_on == Some(number) && run.exit != Exit::TimedOut);
@@ -35,13 +35,34 @@ fn fate(case: &Case, number: usize) -> MutantFate {
     batched.chain(alone).max().unwrap_or(MutantFate::Untried)
 }
 
+/// Each mutant that must be tried, with its number. A last resort waits until its statement's other mutants
+/// have all crashed.
+pub fn mutants_due<'a>(
+    analysis: &'a Analysis,
+    evidence: &Evidence,
+) -> Vec<(usize, &'a Statement, &'a Mutant)> {
+    let mut due = Vec::from_iter(analysis.mutants().enumerate().map(|(number, it)| (number, it.0, it.1)));
+    let telling = due.iter().filter(|(number, _, mutant)| {
+        !mutant.is_last_resort && fate(evidence, *number) != MutantFate::Crashed
+    });
+    let settled: HashSet<*const Statement> = telling.map(|it| std::ptr::from_ref(it.1)).collect();
+    due.retain(|&(_, statement, mutant)| {
+        !mutant.is_last_resort || !settled.contains(&std::ptr::from_ref(statement))
+    });
+    due
+}
+
 pub fn findings(case: &Case, proofs: &mut [Proof]) -> Vec<Finding> {
     if case.aim.level < Level::Asserted {
         return Vec::new();
     }
     let mut fates: HashMap<*const Statement, Vec<(&Mutant, MutantFate)>> = HashMap::new();
-    for (number, (statement, mutant)) in case.analysis.mutants().enumerate() {
-        fates.entry(statement).or_default().push((mutant, fate(case, number)));
+    for (number, statement, mutant) in mutants_due(case.analysis, case.evidence) {
+        let fate = fate(case.evidence, number);
+        // A last resort that crashes met a value that it could not alter.
+        if !(mutant.is_last_resort && fate == MutantFate::Crashed) {
+            fates.entry(statement).or_default().push((mutant, fate));
+        }
     }
     let mut findings = Vec::new();
     for proof in proofs.iter_mut().filter(|proof| proof.unmet.is_empty()) {
@@ -56,11 +77,12 @@ pub fn findings(case: &Case, proofs: &mut [Proof]) -> Vec<Finding> {
             .map_or(String::new(), |test| format!(" The nearest test to extend is {}.", test.key));
         let assert = format!("{}{nearest}", Code::MutantSurvived.rule().cure);
         let (shown, message, hint) = if let Some(first) = survivors.first() {
-            let message = format!(
-                "No assertion noticed {} in place of {}.",
-                quote(&first.replacement),
-                quote(&first.original)
-            );
+            let (wrong, right) = (quote(&first.replacement), quote(&first.original));
+            let message = if first.is_last_resort {
+                format!("No assertion noticed a wrong value for {right}.")
+            } else {
+                format!("No assertion noticed {wrong} in place of {right}.")
+            };
             (survivors, message, assert)
         } else if !untried.is_empty() {
             let message = format!("{} of this statement went untried.", text::count(untried.len(), "mutant"));

@@ -59,11 +59,28 @@ impl<'s, 'a> Mutator<'s, 'a> {
         Self { source, mutants: Vec::new() }
     }
 
-    /// Node cannot fork, and only a fresh process is free of what the last mutant left behind.
     fn add(&mut self, range: Span, replacement: String, is_statement: bool) {
+        self.mutants.push(self.mutant(range, replacement, is_statement));
+    }
+
+    /// Node cannot fork, and only a fresh process is free of what the last mutant left behind.
+    fn mutant(&self, range: Span, replacement: String, is_statement: bool) -> Mutant {
         let (file, original) = (self.source.path.to_string(), self.source.slice(range).to_owned());
         let span = self.source.lines.span(range);
-        self.mutants.push(Mutant { file, span, original, replacement, is_statement, at_load: true });
+        Mutant { file, span, original, replacement, is_statement, at_load: true, is_last_resort: false }
+    }
+
+    /// For a value that is declared or returned.
+    fn alter(&mut self, value: &Expression<'a>) {
+        let is_as_written = matches!(
+            value.get_inner_expression(),
+            Expression::ArrayExpression(_) | Expression::ObjectExpression(_) | Expression::ClassExpression(_)
+        ) || value.get_inner_expression().is_function()
+            || value.is_literal()
+            || value.is_undefined();
+        if !is_as_written && !is_logging(value) && places::of(self.source, value).is_none() {
+            self.mutants.push(self.mutant(value.span(), String::new(), false).last_resort());
+        }
     }
 
     fn swap(&mut self, whole: Span, left: Span, right: Span, operator: &str) {
@@ -82,6 +99,7 @@ impl<'s, 'a> Mutator<'s, 'a> {
             self.add(value.span(), "undefined".to_owned(), false);
         }
         self.visit_expression(value);
+        self.alter(value);
     }
 
     pub fn condition(&mut self, test: &Expression<'a>) {
@@ -127,6 +145,11 @@ impl<'a> Visit<'a> for Mutator<'_, 'a> {
     fn visit_arrow_function_expression(&mut self, _: &ast::ArrowFunctionExpression<'a>) {}
     fn visit_class(&mut self, _: &ast::Class<'a>) {}
     fn visit_property_key(&mut self, _: &ast::PropertyKey<'a>) {}
+
+    fn visit_variable_declarator(&mut self, declarator: &ast::VariableDeclarator<'a>) {
+        walk::walk_variable_declarator(self, declarator);
+        declarator.init.iter().for_each(|value| self.alter(value));
+    }
 
     fn visit_expression(&mut self, expression: &Expression<'a>) {
         let (range, text) = (expression.span(), self.source.slice(expression.span()));

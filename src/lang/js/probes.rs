@@ -11,6 +11,10 @@ use crate::obligation::{Mutant, Probe, Site};
 /// Babel lets a hoisted `jest.mock` factory name what starts with `__cov`, and nothing else of ours.
 const MAP: &str = "__cov_verdiff";
 
+/// Makes a value wrong but keeps its type where it can, so that an assertion fails sooner than the code.
+const ALTERED: &str = "(it)=>typeof it=='number'?it+1:typeof it=='string'?it+'X':typeof it=='boolean'||it==null?!it:\
+                       Array.isArray(it)&&it.length?it.slice(0,-1):undefined";
+
 /// Of insertions at one offset, the outer come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Layer {
@@ -133,7 +137,11 @@ pub fn mutated(text: &str, mutant: &Mutant) -> Option<String> {
     let range = Lines::new(text).range(mutant.span)?;
     let (before, after) = (text.get(..range.start as usize)?, text.get(range.end as usize..)?);
     // The space parts it from a keyword, as in `return!done`.
-    Some(format!("{before} {}{after}", mutant.replacement))
+    Some(if mutant.is_last_resort {
+        format!("{before} ({ALTERED})(({})){after}", mutant.original)
+    } else {
+        format!("{before} {}{after}", mutant.replacement)
+    })
 }
 
 /// Makes a mutated file fit to run: its loops can be broken off, and its types go unchecked.

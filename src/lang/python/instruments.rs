@@ -25,11 +25,11 @@ macro_rules! embedded {
 }
 
 #[rustfmt::skip]
-pub const RUNTIME: [(&str, &str); 14] = embedded![
+pub const RUNTIME: [(&str, &str); 15] = embedded![
     "sitecustomize.py", "survey.py", "_verdiff/__init__.py", "_verdiff/inventory.py", "_verdiff/lines.py",
     "_verdiff/loader.py", "_verdiff/mutants.py", "_verdiff/pytest_adapter.py", "_verdiff/pytest_selection.py",
     "_verdiff/record.py", "_verdiff/rewrite.py", "_verdiff/session.py", "_verdiff/unittest_adapter.py",
-    "_verdiff/watch.py"
+    "_verdiff/values.py", "_verdiff/watch.py"
 ];
 
 pub fn unpack(folder: &Path) -> Result<()> {
@@ -137,7 +137,8 @@ fn write_plan<'a>(job: &'a Job, launch: &Launch) -> Result<Vec<&'a str>> {
     }
     for (slot, mutant) in job.mutants.iter().filter(|(_, mutant)| mutant.file.ends_with(".py")) {
         let Span { line, column, end_line, end_column } = mutant.span;
-        let row = json!([slot, mutant.is_statement, mutant.replacement, line, column, end_line, end_column]);
+        let text = Some(&mutant.replacement).filter(|_| !mutant.is_last_resort);
+        let row = json!([slot, mutant.is_statement, text, line, column, end_line, end_column]);
         files.entry(&mutant.file).or_default().1.push(row);
     }
     let (root, mut numbers) = (launch.directory.display().to_string(), BTreeMap::new());

@@ -51,7 +51,18 @@ pub fn mutants(source: &Source, origin: &Origin, at_load: bool) -> Vec<Mutant> {
     {
         mutator.expression(expression, is_condition);
     }
+    match origin.statement {
+        Some(Stmt::Assign(it)) => mutator.alter(&it.value),
+        Some(Stmt::AnnAssign(ast::StmtAnnAssign { value: Some(value), .. }))
+        | Some(Stmt::Return(ast::StmtReturn { value: Some(value), .. })) => mutator.alter(value),
+        _ => {}
+    }
     mutator.mutants
+}
+
+fn is_exempt(expression: &Expr) -> bool {
+    let is_for_tools = |call: &ast::ExprCall| matches!(last_name(&call.func), "cast" | "TypeVar" | "warn");
+    is_logging(expression) || expression.as_call_expr().is_some_and(is_for_tools)
 }
 
 fn is_logging(expression: &Expr) -> bool {
@@ -84,9 +95,26 @@ fn other_operator(operator: Operator) -> Option<&'static str> {
 
 impl Mutator<'_> {
     fn add(&mut self, range: TextRange, replacement: String, is_statement: bool) {
+        self.mutants.push(self.mutant(range, replacement, is_statement));
+    }
+
+    fn mutant(&self, range: TextRange, replacement: String, is_statement: bool) -> Mutant {
         let (file, original) = (self.source.path.to_string(), self.source.slice(range).to_owned());
         let (span, at_load) = (self.source.span(range), self.at_load);
-        self.mutants.push(Mutant { file, span, original, replacement, is_statement, at_load });
+        Mutant { file, span, original, replacement, is_statement, at_load, is_last_resort: false }
+    }
+
+    /// For a value that is assigned or returned.
+    fn alter(&mut self, value: &Expr) {
+        let is_empty = match value {
+            Expr::List(it) => it.is_empty(),
+            Expr::Tuple(it) => it.is_empty(),
+            Expr::Dict(it) => it.is_empty(),
+            _ => false,
+        };
+        if !value.is_literal_expr() && !is_empty && !is_exempt(value) {
+            self.mutants.push(self.mutant(value.range(), String::new(), false).last_resort());
+        }
     }
 
     /// Replaces the operator that stands between two operands.
@@ -109,9 +137,8 @@ impl Mutator<'_> {
     fn expression(&mut self, expression: &Expr, is_condition: bool) {
         let (range, text) = (expression.range(), self.source.slice(expression));
         match expression {
-            _ if is_logging(expression) || (is_condition && expression.is_literal_expr()) => return,
+            _ if is_exempt(expression) || (is_condition && expression.is_literal_expr()) => return,
             Expr::FString(_) | Expr::TString(_) => return,
-            Expr::Call(call) if matches!(last_name(&call.func), "cast" | "TypeVar" | "warn") => return,
             Expr::BinOp(it) if !it.left.is_string_literal_expr() && !it.right.is_string_literal_expr() => {
                 if let Some(other) = other_operator(it.op) {
                     self.swap(range, &it.left, &it.right, (it.op.as_str(), other), false);

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 DEFINITIONS = (ast.Module, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 BLOCKS = ("body", "orelse", "finalbody")
 LOAD, STORE = ast.Load(), ast.Store()
+# A mutant with no text of its own alters a value.
+ALTERED, SAME = "__import__('_verdiff.values').values.altered", "lambda it: it"
 
 
 def is_text_of(source: str | bytes, path: str) -> bool:
@@ -51,6 +53,10 @@ def _placed(new: Node, at: dict[str, Any]) -> Node:
         for name, value in at.items():
             setattr(node, name, value)
     return new
+
+
+def _parsed(expression: str, at: dict[str, Any]) -> ast.expr:
+    return _placed(ast.parse(f"({expression})", mode="eval").body, at)
 
 
 def _slot(slot: int, context: ast.expr_context, at: dict[str, Any]) -> ast.Subscript:
@@ -89,7 +95,7 @@ class Rewriter:
                 self.missed_cases[tuple(span[:2])] = slot
             else:
                 self.parts.setdefault(tuple(span), {})[kind] = slot
-        self.mutants: dict[tuple[bool, Position], list[tuple[int, str]]] = {}
+        self.mutants: dict[tuple[bool, Position], list[tuple[int, Any]]] = {}
         for slot, is_statement, text, *span in plan["mutants"]:
             self.mutants.setdefault((is_statement, tuple(span)), []).append((slot, text))
         self.lines = {span[0] for span in self.parts} | {span[0] for _, span in self.mutants}
@@ -160,8 +166,11 @@ class Rewriter:
         probes, mutants = self.parts.pop(span, {}), self.mutants.pop((False, span), ())
         self.inside(node, has_parts)
         for slot, text in mutants:
-            wrong = _placed(ast.parse(f"({text})", mode="eval").body, at)
-            node = ast.IfExp(_slot(slot, LOAD, at), wrong, node, **at)
+            if text is None:
+                chosen = ast.IfExp(_slot(slot, LOAD, at), _parsed(ALTERED, at), _parsed(SAME, at), **at)
+                node = ast.Call(chosen, [node], [], **at)
+            else:
+                node = ast.IfExp(_slot(slot, LOAD, at), _parsed(text, at), node, **at)
         if "ifTrue" in probes:
             true = ast.UnaryOp(ast.Not(), _mark(probes["ifTrue"], at), **at)
             node = ast.IfExp(node, true, _mark(probes["ifFalse"], at), **at)
