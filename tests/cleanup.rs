@@ -107,6 +107,21 @@ fn the_next_run_removes_what_a_killed_one_left() {
 }
 
 #[test]
+fn a_kill_while_the_sandbox_starts_leaves_no_process() {
+    let repo = changed();
+    for delay in 0..12 {
+        let child = spawn(&repo, &["--test-cmd", &hanging(&repo)]);
+        let has_begun = |tree: fs::DirEntry| tree.path().join("run-0/plan/tests.json").exists();
+        let deadline = Instant::now() + Duration::from_secs(120);
+        while !fs::read_dir(&repo.tmp).unwrap().flatten().any(has_begun) && Instant::now() < deadline {}
+        std::thread::sleep(Duration::from_millis(2 * delay));
+        stop(child, Signal::KILL);
+        assert_eq!(repo.run(&["doctor"]).code, 0);
+        assert_nothing_is_left(&repo);
+    }
+}
+
+#[test]
 fn a_folder_that_only_looks_like_a_tree_is_left_alone() {
     let repo = changed();
     fs::create_dir(repo.tmp.join("verdiff-notes")).unwrap();

@@ -10,7 +10,6 @@ mod view;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
@@ -35,9 +34,11 @@ const SCRIPT: &str = r#"exec </dev/null
 : >"$VERDIFF_RUN/out/started" || exit
 /bin/sh -c "$1" || { code=$?; : >"$VERDIFF_RUN/out/set-up-failed"; exit $code; }
 exec /bin/sh -c "$2""#;
-/// Without bubblewrap, this ends the run when verdiff is killed, which closes stdin. It is started twice
-/// removed, so that a test which waits for all its children does not wait for it.
-const WATCHDOG: &str = "exec 3<&0; ( (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec 3<&-\n";
+/// Kills `$3` when the lifeline, which arrives as stdout, is closed. bubblewrap's `--die-with-parent` misses a
+/// death during its start-up. It is started twice removed, so that a test which waits for all its children
+/// does not wait for it.
+const WATCHDOG: &str =
+    r#"exec 3<&1 >&2; ( (read -r _ <&3; kill -s KILL -- "$3") >/dev/null 2>&1 & ); exec 3<&-"#;
 /// A socket may close between being listed and being covered up, which bubblewrap takes as an error.
 const ATTEMPTS: usize = 3;
 
@@ -201,22 +202,23 @@ impl Sandbox {
     }
 
     fn command(&self, launch: &Launch) -> Result<Command> {
-        let (mut command, script) = match &self.walls {
+        // In a process namespace of its own, -1 is all of the run. Outside one, 0 is its process group.
+        let (mut command, processes) = match &self.walls {
             Some((program, view)) => {
                 let has_network = self.access.allow_network && launch.hides;
                 let mounts = view.mounts(launch, has_network)?;
                 let mut command = bubblewrap::command(program, launch, &mounts, has_network)?;
                 command.arg("/bin/sh");
-                (command, SCRIPT.to_owned())
+                (command, "-1")
             }
             None => {
                 let mut command = Command::new("/bin/sh");
-                command.current_dir(&launch.directory).stdin(Stdio::piped());
-                command.env_clear().envs(&launch.variables);
-                (command, format!("{WATCHDOG}{SCRIPT}"))
+                command.current_dir(&launch.directory).env_clear().envs(&launch.variables);
+                (command, "0")
             }
         };
-        command.args(["-c", &script, "sh", launch.setup.as_deref().unwrap_or(":"), &launch.command]);
+        let (script, setup) = (format!("{WATCHDOG}\n{SCRIPT}"), launch.setup.as_deref().unwrap_or(":"));
+        command.args(["-c", &script, "sh", setup, &launch.command, processes]);
         Ok(command)
     }
 }

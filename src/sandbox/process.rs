@@ -37,12 +37,12 @@ pub async fn run(
 ) -> Result<Finished> {
     let failed = |error| Error::new(format!("cannot run the command: {error}"));
     let (reader, writer) = std::io::pipe().map_err(failed)?;
-    command.stdout(writer.try_clone().map_err(failed)?).stderr(writer).process_group(0);
+    // Closing the lifeline, as verdiff's death does too, tells the run's watchdog to end it.
+    let (watched, lifeline) = std::io::pipe().map_err(failed)?;
+    command.stdout(watched).stderr(writer).process_group(0);
     let started = Instant::now();
     let mut child = command.kill_on_drop(true).spawn().map_err(failed)?;
     drop(command);
-    // Waiting for the child would close this, which tells the watchdog that verdiff is gone.
-    let _lifeline = child.stdin.take();
     let group = child.id().and_then(|id| Pid::from_raw(id as i32));
     let mut reader = pipe::Receiver::from_owned_fd(reader.into()).map_err(failed)?;
 
@@ -74,6 +74,7 @@ pub async fn run(
         if let Some(group) = group {
             kill_process_group(group, Signal::KILL).ok();
         }
+        drop(lifeline);
         mark.into_iter().for_each(kill_runs_in);
         child.wait().await.ok();
         if !is_read {
