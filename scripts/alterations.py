@@ -176,8 +176,8 @@ class _Stripper(ast.NodeTransformer):
 
     def visit_With(self, node: ast.With) -> ast.AST:
         self.generic_visit(node)
-        if "_unchecked" in ast.unparse(node.items[0]) and node.items[0].optional_vars:
-            node.items[0].optional_vars, name = None, node.items[0].optional_vars
+        if "_unchecked" in ast.unparse(node.items[0]) and (name := node.items[0].optional_vars):
+            node.items[0].optional_vars = None
             node.body.insert(
                 0, ast.parse(f"{ast.unparse(name)} = __import__('unittest.mock').mock.MagicMock()").body[0]
             )

@@ -10,12 +10,11 @@ the findings that were read as needless, and the last column counts the commits 
 from __future__ import annotations
 
 import json
+import tomllib
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-
-import tomllib
 
 from environments import CACHE, SCRIPTS, activated, find_interpreter, make_environment
 from harness import Expectations, new_parser, print_table, run_script

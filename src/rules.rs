@@ -50,6 +50,7 @@ pub enum Level {
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema, ValueEnum,
 )]
 #[serde(rename_all = "kebab-case")]
+#[expect(clippy::enum_variant_names, reason = "`test-aware-code` is a name that users see")]
 pub enum Code {
     SyntaxError,
     ImportBroken,

@@ -4,6 +4,8 @@ mod support;
 
 use std::fs;
 
+use std::collections::BTreeSet;
+
 use support::{Judged, Repo};
 
 const ON_LEG: &str = "import os\n\nimport pytest\nfrom depot import stock\n\nLEG = os.environ['LEG']\n\n\n";
@@ -123,8 +125,11 @@ fn a_shard_may_hold_only_tests_that_the_change_adds() {
     leg(&mut repo, "a", "tests/test_stock.py -k total");
     leg(&mut repo, "b", "tests/test_new.py tests/test_stock.py");
     let merged = merge(&repo, &["../a", "../b"]);
-    let tests = ["tests/test_stock.py::test_is_low", "tests/test_stock.py::test_take"];
-    assert_eq!(merged.finding("evidence-incomplete")["tests"], serde_json::json!(tests));
+    let unknown = merged.findings().iter().flat_map(|it| it["tests"].as_array().cloned().unwrap_or_default());
+    let unknown =
+        BTreeSet::from_iter(unknown.map(|it| it.as_str().unwrap().replace("tests/test_stock.py::", "")));
+    merged.is("UNPROVEN", &["evidence-incomplete"]);
+    assert_eq!(Vec::from_iter(unknown), ["test_is_low", "test_take"]);
 }
 
 #[test]

@@ -161,12 +161,11 @@ impl<'a> Visit<'a> for Mutator<'_, 'a> {
                 self.visit_expression(&it.consequent);
                 return self.visit_expression(&it.alternate);
             }
-            Expression::BinaryExpression(it) => {
+            Expression::BinaryExpression(it)
                 if it.operator.as_str() != "+"
-                    || !(it.left.is_string_literal() || it.right.is_string_literal())
-                {
-                    self.swap(range, it.left.span(), it.right.span(), it.operator.as_str());
-                }
+                    || !(it.left.is_string_literal() || it.right.is_string_literal()) =>
+            {
+                self.swap(range, it.left.span(), it.right.span(), it.operator.as_str());
             }
             Expression::LogicalExpression(it) => {
                 self.swap(range, it.left.span(), it.right.span(), it.operator.as_str());
