@@ -104,7 +104,7 @@ def commit_all(folder: Path, message: str) -> None:
     git(folder, "commit", "--quiet", "--message", message)
     git(folder, "repack", "-adq")
     (folder / ".git/info").mkdir(exist_ok=True)
-    (folder / ".git/info/exclude").write_text("__pycache__/\n.pytest_cache/\n.coverage\n")
+    (folder / ".git/info/exclude").write_text("__pycache__/\n.pytest_cache/\n.coverage\n*.egg-info/\n")
 
 
 def progress(message: str) -> None:

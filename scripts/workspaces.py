@@ -97,5 +97,8 @@ def _fetch(project: Release, interpreter: Interpreter, source: Path) -> None:
         (archive,) = download.iterdir()
         tree.mkdir()
         check(["tar", "-xzf", archive, "-C", tree, "--strip-components=1", "--no-same-owner"])
+        # An editable install writes these anew.
+        for metadata in list(tree.rglob("*.egg-info")):
+            shutil.rmtree(metadata)
         commit_all(tree, f"{project.name} {project.version}")
         tree.rename(source)

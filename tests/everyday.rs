@@ -40,6 +40,13 @@ fn settings_by_key() {
         format!("[metadata]\nversion = {version}\n\n[options]\ninstall_requires =\n    attrs\n    {needs}\n")
     };
     exempt("setup.cfg", &cfg(1, "idna"), &cfg(2, "idna"), &cfg(1, "six"), "unmeasured-file");
+    exempt(
+        "package.json",
+        r#"{"name": "a", "exports": {"node": "./a.js", "default": "./b.js"}}"#,
+        r#"{"exports": {"node": "./a.js", "default": "./b.js"}, "name": "a"}"#,
+        r#"{"name": "a", "exports": {"default": "./b.js", "node": "./a.js"}}"#,
+        "unmeasured-file",
+    );
 }
 
 #[test]

@@ -158,6 +158,10 @@ fn leaves(version: &Version) -> Option<BTreeMap<String, Value>> {
 
 fn flatten(path: &str, value: Value, leaves: &mut BTreeMap<String, Value>) {
     match value {
+        // In these tables of package.json the first match wins, so their order is part of their value.
+        _ if matches!(path, "exports" | "imports" | "jest/moduleNameMapper" | "jest/transform") => {
+            drop(leaves.insert(path.to_owned(), value.to_string().into()))
+        }
         Value::Object(table) => {
             table.into_iter().for_each(|(key, it)| flatten(&paths::join(path, &key), it, leaves))
         }

@@ -1,4 +1,7 @@
-"""The pytest plugin that turns a session into events."""
+"""The pytest plugin that turns a session into events.
+
+It has no assertions for pytest to spend time on: PYTEST_DONT_REWRITE
+"""
 
 from __future__ import annotations
 
