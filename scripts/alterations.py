@@ -170,31 +170,45 @@ class _Stripper(ast.NodeTransformer):
         name = node.func.attr if isinstance(node.func, ast.Attribute) else getattr(node.func, "id", "")
         if name in ("raises", "assertRaises", "warns"):
             return ast.Call(ast.Name("_unchecked"), node.args, node.keywords)
-        if name.startswith("assert"):
+        # A plain function of that name is the suite's own helper, which is stripped where it is defined.
+        if name.startswith("assert") and isinstance(node.func, ast.Attribute):
             return ast.Tuple([*node.args, *(keyword.value for keyword in node.keywords)])
         return node
 
-    def visit_With(self, node: ast.With) -> ast.AST:
-        self.generic_visit(node)
-        if "_unchecked" in ast.unparse(node.items[0]) and (name := node.items[0].optional_vars):
-            node.items[0].optional_vars = None
-            node.body.insert(
-                0, ast.parse(f"{ast.unparse(name)} = __import__('unittest.mock').mock.MagicMock()").body[0]
-            )
-        return node
 
-
+# Stands in for `raises`, `assertRaises` and `warns`: it keeps what was raised, and expects nothing.
 UNCHECKED = """
+class _Caught:
+    value = exception = __import__("unittest.mock").mock.MagicMock()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, kind, error, _):
+        if error is not None:
+            self.type, self.value, self.exception = kind, error, error
+        return isinstance(error, Exception)
+
+    def match(self, _):
+        return True
+
+
 def _unchecked(_, function=None, *arguments, **named):
-    ignoring = __import__("contextlib").suppress(Exception)
     if function is None:
-        return ignoring
-    with ignoring:
+        return _Caught()
+    with _Caught() as caught:
         function(*arguments, **named)
+    return caught
 """
 
 
 def without_assertions(text: str) -> str:
     """A test file whose assertions evaluate their operands and cannot fail."""
     tree = _Stripper().visit(ast.parse(text))
-    return ast.unparse(ast.fix_missing_locations(tree)) + "\n" + UNCHECKED
+    first_import = next(
+        number
+        for number, node in enumerate(tree.body)
+        if isinstance(node, ast.Import | ast.ImportFrom) and "__future__" not in ast.unparse(node)
+    )
+    tree.body[first_import:first_import] = ast.parse(UNCHECKED).body
+    return ast.unparse(ast.fix_missing_locations(tree)) + "\n"

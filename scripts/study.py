@@ -2,8 +2,9 @@
 """Measures what SAFE is worth, on pinned releases and from one seed.
 
 `bugs` plants small bugs and makes rewrites that keep behaviour, and gives the share that each gate lets
-through. A gate is stricter than the one before it, so a change that a level blocks is not judged at the
-levels above. Of the bugs that the plain suite catches, every tenth is judged too, and must not be SAFE.
+through. `asserted` adds only the mutants' findings to `branch`, so one run answers for both; `statement` is
+asked where `branch` blocks. Of the bugs that the plain suite catches, every tenth is judged too, and must not
+be SAFE.
 
 `stripped` takes the assertions out of each suite, judges the same rewrites again, and gives the share of
 SAFE verdicts that remain.
@@ -36,7 +37,8 @@ LEVELS = ("statement", "branch", "asserted")
 GATES = ("suite", "diff-cover", *LEVELS)
 # A planted bug may loop for ever, or eat memory as it does.
 LIMITED = ("prlimit", "--as=2000000000", "timeout", "--signal=KILL", "20")
-# Each with the folder of its package. Each suite takes under a second, so hundreds of runs are cheap.
+TEST_COMMAND = "prlimit --as=2000000000 python -m pytest"
+# Each with the folder of its package. Each suite takes about a second, so hundreds of runs are cheap.
 RELEASES = {
     Release(
         "itsdangerous",
@@ -107,23 +109,13 @@ class Subject:
             )
 
     def levels(self, diff: str) -> Passes:
-        passes, is_safe = {}, True
-        for level in LEVELS:
-            options = (
-                "--level",
-                level,
-                "--timeout",
-                "20",
-                "--test-cmd",
-                "prlimit --as=2000000000 python -m pytest",
-            )
-            is_safe = (
-                is_safe
-                and self.verdiff.verify(self.folder, self.env, diff, self.out / "cache", *options).verdict
-                == "SAFE"
-            )
-            passes[level] = is_safe
-        return passes
+        def codes(level: str) -> set[str]:
+            options = ("--level", level, "--timeout", "20", "--test-cmd", TEST_COMMAND)
+            return self.verdiff.verify(self.folder, self.env, diff, self.out / "cache", *options).codes()
+
+        found = codes("asserted")
+        is_run = found <= {"mutant-survived"}
+        return {"statement": is_run or not codes("statement"), "branch": is_run, "asserted": not found}
 
     def judge(self, name: str, alteration: Alteration, *, always: bool, others: bool = True) -> Passes:
         """`always` asks verdiff even if the plain suite fails."""

@@ -55,6 +55,9 @@ def pytest_cmdline_main(config: pytest.Config) -> Wrapper:
             setattr(config.option, name, seed)
     if session.orders["mutants"] or session.orders["listOnly"]:
         vars(config.option).update(numprocesses=0, dist="no", tx=[], no_cov=True)
+    if session.is_partial():
+        # Only the error's message is kept, and quoting the source around it takes longer than most tests.
+        config.option.tbstyle = "line"
     config.pluginmanager.register(Adapter(config))
     outcome = yield
     if session.is_partial() and outcome.excinfo is None:
@@ -186,7 +189,6 @@ class Adapter:
         return True
 
     def run_each(self, items: list[pytest.Item]) -> Generator[Attempt, None, None]:
-        self.config.option.tbstyle = "no"
         for item, following in zip(items, [*items[1:], None]):
             item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
             yield self.last_attempt
