@@ -102,7 +102,7 @@ PROJECTS = {
         passed=r"[#\u2139] pass (\d+)",
         refactor=Replace("index.js", "path.slice(0, -1)", "path.substring(0, path.length - 1)"),
         bug=Replace("index.js", "path.slice(0, -1)", "path.slice(0, -2)"),
-        untested=Replace("index.js", "FULL_PATH_REGEXP is not safe", "FULL_PATH_REGEXP is unsafe"),
+        untested=Replace("index.js", "ESCAPE_REGEXP is not safe", "ESCAPE_REGEXP is unsafe"),
     ),
 }
 
