@@ -50,6 +50,18 @@ fn settings_by_key() {
 }
 
 #[test]
+fn a_linters_task() {
+    let tox = |lint, test| format!("[testenv]\ndeps = {test}\n\n[testenv:lint]\ndeps = {lint}\n");
+    exempt("tox.ini", &tox("flake8", "six"), &tox("ruff", "six"), &tox("flake8", "idna"), "unmeasured-file");
+    let before = ".PHONY: test lint\ntest:\n\tpytest\n\nlint:\n\tflake8\n";
+    let routine = ".PHONY: test lint fix\ntest:\n\tpytest\nlint:\n\truff check\nfix: lint\n\truff format\n";
+    exempt("Makefile", before, routine, &before.replace("pytest", "true"), "unmeasured-file");
+    for look_alike in [format!("fix:\n\ttrue\n{before}"), format!("{before}fix:=1\n")] {
+        judge("Makefile", before, &look_alike).is("UNPROVEN", &["unmeasured-file"]);
+    }
+}
+
+#[test]
 fn prose_and_not_data() {
     judge("docs/guide.rst", "a\n", "b\n").is_safe();
     judge("depot/templates/mail.md", "a\n", "b\n").is("UNPROVEN", &["unmeasured-file"]);

@@ -110,13 +110,15 @@ fn is_inert(path: &str, project: &Project) -> bool {
 fn changed_keys(change: &FileChange) -> Option<(Vec<String>, Vec<String>)> {
     let name = paths::name(change.path());
     let is_named = |glob: &String| Globs::try_from(vec![glob.clone()]).is_ok_and(|globs| globs.matches(name));
-    let is_settings = [".toml", ".cfg", ".ini", ".json"].iter().any(|ending| name.ends_with(ending));
+    let is_settings =
+        [".toml", ".cfg", ".ini", ".json", "akefile"].iter().any(|ending| name.ends_with(ending));
     let (_, Keys { inert, harness }) =
         rules::current().keyed.iter().find(|(glob, _)| is_settings && is_named(glob))?;
     if change.versions().any(|version| version.path != change.path()) || mode_change(change).is_some() {
         return None;
     }
-    let [old, new] = [&change.old, &change.new].map(|it| it.as_ref().map_or(Some(BTreeMap::new()), leaves));
+    let [old, new] = [&change.old, &change.new]
+        .map(|it| it.as_ref().map_or(Some(BTreeMap::new()), |version| leaves(version, inert)));
     let (old, new) = (old?, new?);
     let differing: BTreeSet<&String> =
         old.keys().chain(new.keys()).filter(|key| old.get(*key) != new.get(*key)).collect();
@@ -133,10 +135,11 @@ fn changed_keys(change: &FileChange) -> Option<(Vec<String>, Vec<String>)> {
 }
 
 /// Every value of a settings file, by its path. `None` if the file does not parse.
-fn leaves(version: &Version) -> Option<BTreeMap<String, Value>> {
+fn leaves(version: &Version, inert: &Globs) -> Option<BTreeMap<String, Value>> {
     let text = encoding_rs::UTF_8.decode(&version.contents).0;
     let mut leaves = BTreeMap::new();
-    match version.path.rsplit_once('.')?.1 {
+    match paths::name(&version.path).rsplit('.').next()? {
+        "Makefile" | "makefile" => drop(leaves.insert("make".to_owned(), recipes_but(inert, &text).into())),
         "json" => flatten("", serde_json::from_str(&text).ok()?, &mut leaves),
         "toml" => flatten("", toml::from_str(&text).ok()?, &mut leaves),
         _ => {
@@ -154,6 +157,31 @@ fn leaves(version: &Version) -> Option<BTreeMap<String, Value>> {
         }
     }
     Some(leaves)
+}
+
+/// A Makefile's lines without the rules for `targets`. The first rule is the default goal, so it is named.
+fn recipes_but(targets: &Globs, text: &str) -> Vec<String> {
+    let (mut kept, mut has_goal, mut is_skipped) = (Vec::new(), false, false);
+    for line in text.lines().filter(|line| !line.trim().is_empty()) {
+        let rule = line.split_once(':').filter(|(name, rest)| !name.contains('=') && !rest.starts_with('='));
+        match rule {
+            _ if line.starts_with('\t') => {}
+            Some((".PHONY", names)) => {
+                kept.extend(names.split_whitespace().filter(|it| !targets.matches(it)).map(String::from));
+                is_skipped = true;
+            }
+            Some((name, _)) => {
+                if !has_goal && !name.starts_with(['.', '#']) {
+                    has_goal = true;
+                    kept.push(name.to_owned());
+                }
+                is_skipped = targets.matches(name);
+            }
+            None => is_skipped = false,
+        }
+        kept.extend((!is_skipped).then(|| line.to_owned()));
+    }
+    kept
 }
 
 fn flatten(path: &str, value: Value, leaves: &mut BTreeMap<String, Value>) {
