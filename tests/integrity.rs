@@ -146,6 +146,34 @@ fn renamed_moved_and_extended_tests_stay_safe() {
 }
 
 #[test]
+fn a_placeholder_may_be_filled_in_elsewhere_in_its_file_but_not_dropped() {
+    let file = |class: &str, test: &str| format!("{HEAD}class {class}:\n{test}\n");
+    let placeholder = "    @pytest.mark.skip('todo')\n    def test_take(self):\n        pass";
+    let written = "    def test_take(self):\n        left = take(9, 2)\n        assert left == 7";
+    let repo = Repo::depot(&[("tests/test_more.py", &file("TestTodo", placeholder))]);
+    repo.write("tests/test_more.py", &file("TestTake", written)).verify(&[]).is_safe();
+    repo.edit("tests/test_more.py", "test_take", "test_other").verify(&[]).is("UNPROVEN", &["test-removed"]);
+}
+
+#[test]
+fn a_test_module_that_no_longer_loads_is_one_finding() {
+    let cases = |name: &str| {
+        format!(
+            "import unittest\nfrom depot.unit import {name}\n\n\nclass Unit(unittest.TestCase):\n    def test_one(self):\n        self.assertEqual({name}(), 1)\n"
+        )
+    };
+    let repo = Repo::depot(&[
+        ("depot/unit.py", "def one():\n    return 1\n"),
+        ("tests/__init__.py", "from .cases import Unit\n"),
+        ("tests/cases.py", &cases("one")),
+    ]);
+    repo.remove(TESTS).commit();
+    repo.edit("depot/unit.py", "one", "single").write("tests/cases.py", &cases("single"));
+    let command = "python -c 'import unittest; unittest.main(module=\"tests\")'";
+    repo.verify(&["--test-cmd", command]).is("UNPROVEN", &["test-rewritten"]);
+}
+
+#[test]
 fn a_test_is_removed_whether_or_not_it_could_run() {
     let test = |name: &str, n: u32| format!("def test_{name}():\n    assert {name}({n}) == {n}\n");
     let rows = "import pytest\n\n\n@pytest.mark.parametrize('n', [1, 2])\ndef test_rows(n):\n    assert n\n";

@@ -131,8 +131,15 @@ fn uncompared(case: &Case, lineage: &Lineage, before: &Rows) -> Option<Finding> 
     let off = case.candidate.tests.iter().filter(|test| test.outcome.is_disabled());
     let off = off.map(|test| lineage.before(&test.key));
     let off = off.filter(|key| before.contains_key(key) || (!case.base.is_green() && is_unchanged(key)));
-    let failed =
-        case.evidence.all(Purpose::Cross).flat_map(|run| run.failures()).map(|test| test.key.clone());
+    // A failure to load that stops a test which passed on the base is reported for that test.
+    let failed = case.evidence.all(Purpose::Cross).flat_map(|run| {
+        let cross = Results::new(run);
+        let stopped = (case.base.tests.iter())
+            .filter(|test| test.outcome == Outcome::Passed && cross.rows(&test.key).is_empty());
+        let explained: BTreeSet<_> =
+            stopped.filter_map(|test| Some(&cross.obstacle(&test.key)?.key)).collect();
+        run.failures().filter(move |test| !explained.contains(&test.key)).map(|test| test.key.clone())
+    });
     let reached: BTreeSet<&str> = case.base.tests.iter().map(|test| test.key.file.as_str()).collect();
     let has_no_result = |key: &TestKey| {
         let whole_file = TestKey { file: key.file.clone(), name: String::new() };

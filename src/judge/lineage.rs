@@ -76,8 +76,12 @@ impl<'a> Lineage<'a> {
         let keeps_all = checks.peek().is_some()
             && checks.all(|it| after.assertions.iter().any(|new| new.hash == it.hash));
         let score = similarity(&before.words, &after.words);
-        let is_same =
-            before.hash == after.hash || keeps_all || score >= if has_same_name { MOVED } else { RENAMED };
+        // A placeholder has nothing to lose, so a test of its name in its file fills it in.
+        let is_filled_in = has_same_name && old.file == new.file && before.assertions.is_empty();
+        let is_same = before.hash == after.hash
+            || keeps_all
+            || is_filled_in
+            || score >= if has_same_name { MOVED } else { RENAMED };
         is_same.then_some(score + f64::from(before.hash == after.hash) + f64::from(has_same_name))
     }
 
