@@ -34,6 +34,8 @@ class History:
     options: tuple[str, ...] = ()
     # One on which the oldest of the commits still passed its tests.
     python: str = "3.11"
+    # Takes the pinned runner's place, where the project fails under that.
+    runner: str | None = None
     # Replayed only after the rules were settled.
     is_held_out: bool = False
 
@@ -76,13 +78,29 @@ HISTORIES = [
     History("tkem/cachetools", "28d4506f2a49d781ffbcecb095fa7aba5bb80aff", "src", 25),
     History("andialbrecht/sqlparse", "60cdc649726bf1bc4f1b336050560b336da715ec", "sqlparse", 25),
     History("pallets/click", "2c8cd3ac958a7eb316d67f2d316c27086c4c0369", "src", 15),
-    History("hukkin/tomli", "920e20b1cf495b63f6d4a6aa3cd5e4ff25f5f5a7", "src", 20, is_held_out=True),
+    History("hukkin/tomli", "920e20b1cf495b63f6d4a6aa3cd5e4ff25f5f5a7", "src", 20),
     History(
         "aio-libs/async-lru",
         "594feafad8ae203e8d86c23ec205b6785f61efdb",
         "async_lru",
         20,
-        ("pytest-asyncio", "pytest-cov", "pytest-timeout"),
+        ("pytest-asyncio==1.4.0", "pytest-cov", "pytest-timeout"),
+        runner="pytest==9.1.1",
+    ),
+    History(
+        "python-humanize/humanize",
+        "c3a124cdeb272d7f63bc0aa66f79c6fbafd2fc6d",
+        "src",
+        20,
+        ("freezegun", "pytest-benchmark", "pytest-codspeed", "pytest-cov"),
+        is_held_out=True,
+    ),
+    History(
+        "jd/tenacity",
+        "c650fb45204635f07910948d5fc59a8c551ffdda",
+        "tenacity",
+        20,
+        ("tornado", "typeguard", "trio"),
         is_held_out=True,
     ),
 ]
@@ -115,6 +133,8 @@ def replay(history: History, options: Any, verdiff: Verdiff, expect: Expectation
     folder, out = clone(history, options.mirrors), options.out.resolve() / history.name
     requirements = ["-e", str(folder), *history.requirements]
     env = activated(make_environment(find_interpreter(history.python), folder.with_name("env"), requirements))
+    if history.runner:
+        check(["python", "-m", "pip", "install", history.runner], folder, env)
     if not out.exists():
         (folder / "verdiff.toml").unlink(missing_ok=True)
         check([verdiff.binary, "init", *history.options], folder, env)

@@ -23,6 +23,9 @@ const UNIT: &str = "depot/unit.py";
 fn a_version_number() {
     let module = |version, limit| format!("__version__ = '{version}'\nVERSION_LIMIT = {limit}\n");
     exempt(UNIT, &module("1.0", 1), &module("1.1", 1), &module("1.0", 2), "import-time-only");
+    let [before, after] = ["1.0", "1.1"].map(|it| format!("[bumpversion]\ncurrent_version = {it}\n"));
+    judge(".bumpversion.cfg", &before, &after).is_safe();
+    judge("depot/release.cfg", &before, &after).is("UNPROVEN", &["unmeasured-file"]);
 }
 
 #[test]
@@ -53,6 +56,10 @@ fn settings_by_key() {
 fn a_linters_task() {
     let tox = |lint, test| format!("[testenv]\ndeps = {test}\n\n[testenv:lint]\ndeps = {lint}\n");
     exempt("tox.ini", &tox("flake8", "six"), &tox("ruff", "six"), &tox("flake8", "idna"), "unmeasured-file");
+    let table = |name| {
+        format!("[tool.pytest.ini_options]\npythonpath = ['.']\n[tool.tox.env.{name}]\ndeps = ['six']\n")
+    };
+    exempt("pyproject.toml", &table("lint"), &table("style"), &table("py313"), "unmeasured-file");
     let before = ".PHONY: test lint\ntest:\n\tpytest\n\nlint:\n\tflake8\n";
     let routine = ".PHONY: test lint fix\ntest:\n\tpytest\nlint:\n\truff check\nfix: lint\n\truff format\n";
     exempt("Makefile", before, routine, &before.replace("pytest", "true"), "unmeasured-file");
@@ -76,6 +83,9 @@ fn a_type_checking_block() {
     judge("depot/idle.py", &module(real, "Decimal"), &module(real, "Context")).is_safe();
     judge("depot/idle.py", &module(fake, "Decimal"), &module(fake, "Context"))
         .is("UNPROVEN", &["not-executed"]);
+    let (before, own) = (module(real, "Decimal"), |flag| module(flag, "Decimal"));
+    judge(UNIT, &before, &own("TYPE_CHECKING = False")).is_safe();
+    exempt(UNIT, "", "TYPE_CHECKING = False\n", "TYPE_CHECKING = True\n", "import-time-only");
 }
 
 #[test]
@@ -101,7 +111,8 @@ fn placeholders_of_protocols_and_abstract_methods() {
 
 #[test]
 fn type_aliases() {
-    let module = |alias| format!("import typing as t\n{alias}\n\n\ndef f(x: 'Number'):\n    return x\n");
+    let module =
+        |alias: &str| format!("import typing as t\n{alias}\n\n\ndef f(x: 'Number'):\n    return x\n");
     let routine = "Number = t.Union[int, float]\nT = t.TypeVar('T')\nText: t.TypeAlias = str";
     exempt(
         UNIT,
@@ -110,6 +121,9 @@ fn type_aliases() {
         &module("Number = int\nLIMITS = [1, 2]"),
         "import-time-only",
     );
+    let either = |value| module(&format!("from functools import partial\nBITS = [1, 2]\nNumber = {value}"));
+    judge(UNIT, &either("t.Union[int, 'partial[int]']"), &either("int | partial[int]")).is_safe();
+    judge(UNIT, &either("BITS[0]"), &either("BITS[0] | BITS[1]")).is("UNPROVEN", &["import-time-only"]);
     let checked = |kinds| format!("Number = {kinds}\n\n\ndef f(x):\n    return isinstance(x, Number)\n");
     judge(UNIT, &checked("int"), &checked("int | float")).is("UNPROVEN", &["import-time-only"]);
 }

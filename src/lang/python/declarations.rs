@@ -177,6 +177,11 @@ impl<'a> Changed<'a> {
             obligations.extend(self.unresolved_exports(statement));
             return;
         }
+        let is_false = |it: &Expr| it.as_boolean_literal_expr().is_some_and(|literal| !literal.value);
+        // The stand-in for `typing`'s flag, by which a module spares itself that import.
+        if names == ["TYPE_CHECKING"] && !in_class && value_of(statement).is_some_and(is_false) {
+            return;
+        }
         // Changing another module's object, or a fact about the package, needs only to load.
         let is_version = |name: &str| {
             matches!(&*name.trim_matches('_').to_lowercase(), "version" | "version_info" | "version_tuple")
@@ -192,7 +197,11 @@ impl<'a> Changed<'a> {
             Stmt::AnnAssign(it) => last_name(&it.annotation) == "TypeAlias",
             _ => statement.is_type_alias_stmt(),
         };
-        if names.is_empty() {
+        // The members of a union need not look like types, if what it replaces did.
+        let old = self.compared.pairing.old_of[new].and_then(|old| value_of(self.origins[0][old].statement?));
+        let is_respelled = old.is_some_and(typing::looks_like_a_type)
+            && value_of(statement).and_then(Expr::as_bin_op_expr).is_some_and(|it| it.op.is_bit_or());
+        if names.is_empty() || (usage.is_empty() && is_respelled) {
             return;
         } else if usage.is_empty() && is_declared_alias {
             return obligations.clear();
