@@ -93,7 +93,6 @@ HISTORIES = [
         "src",
         20,
         ("freezegun", "pytest-benchmark", "pytest-codspeed", "pytest-cov"),
-        is_held_out=True,
     ),
     History(
         "jd/tenacity",
@@ -101,6 +100,21 @@ HISTORIES = [
         "tenacity",
         20,
         ("tornado", "typeguard", "trio"),
+    ),
+    History(
+        "jpadilla/pyjwt",
+        "dcc27a9d3182a2349c30b160758785c6ce7a6508",
+        "jwt",
+        20,
+        ("cryptography",),
+        is_held_out=True,
+    ),
+    History(
+        "theskumar/python-dotenv",
+        "bca6644d9aedbe287b792b756b3ae3d650cd0d3a",
+        "src",
+        20,
+        ("click", "ipython", "sh"),
         is_held_out=True,
     ),
 ]

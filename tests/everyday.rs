@@ -71,6 +71,11 @@ fn a_linters_task() {
 #[test]
 fn prose_and_not_data() {
     judge("docs/guide.rst", "a\n", "b\n").is_safe();
+    judge("releasenotes/notes/fix.yaml", "fixes: a\n", "fixes: b\n").is_safe();
+    judge("notes/fix.yaml", "fixes: a\n", "fixes: b\n").is("UNPROVEN", &["unmeasured-file"]);
+    judge("changes/12.bugfix", "a\n", "b\n").is_safe();
+    judge("changelog/12.sql", "select 1;\n", "select 2;\n").is("UNPROVEN", &["unmeasured-file"]);
+    judge("changes/apply.py", "a = 1\n", "a = 2\n").is("UNPROVEN", &["not-executed"]);
     judge("depot/templates/mail.md", "a\n", "b\n").is("UNPROVEN", &["unmeasured-file"]);
     judge("docs/requirements.txt", "a\n", "b\n").is("UNPROVEN", &["unmeasured-file"]);
     judge(".github/workflows/ci.yml", "a: 1\n", "a: 2\n").is("UNPROVEN", &["unmeasured-file"]);
