@@ -16,6 +16,7 @@ from __future__ import annotations
 
 import json
 import random
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -133,6 +134,9 @@ class Subject:
     def strip(self) -> None:
         for path in self.folder.rglob("test_*.py"):
             path.write_text(alterations.without_assertions(path.read_text()))
+        # A doctest is all assertion, so it goes whole.
+        for path in self.folder.glob("pyproject.toml"):
+            path.write_text(re.sub(r" ?--doctest-[\w=.]+", "", path.read_text()))
         git(self.folder, "commit", "--quiet", "--all", "--message", "Strip the assertions")
         check(["python", "-m", "pytest", "-p", "no:cacheprovider"], self.folder, self.env)
 
