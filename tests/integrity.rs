@@ -146,6 +146,22 @@ fn renamed_moved_and_extended_tests_stay_safe() {
 }
 
 #[test]
+fn a_new_test_that_hangs_on_the_base_proves_the_fix() {
+    let wait = |step| {
+        format!(
+            "import time\n\n\ndef wait(n):\n    while n {step} 0:\n        n -= 2\n        time.sleep(0.01)\n    return n\n"
+        )
+    };
+    let test = |n, left| {
+        format!("from depot.wait import wait\n\n\ndef test_wait():\n    assert wait({n}) == {left}\n")
+    };
+    let repo = Repo::depot(&[("depot/wait.py", &wait("!=")), ("tests/test_even.py", &test(2, 0))]);
+    let judged = repo.write("depot/wait.py", &wait(">")).write("tests/test_odd.py", &test(3, -1)).verify(&[]);
+    judged.is_safe();
+    assert_eq!(judged.report["provingTests"], json!(["tests/test_odd.py::test_wait"]));
+}
+
+#[test]
 fn a_placeholder_may_be_filled_in_elsewhere_in_its_file_but_not_dropped() {
     let file = |class: &str, test: &str| format!("{HEAD}class {class}:\n{test}\n");
     let placeholder = "    @pytest.mark.skip('todo')\n    def test_take(self):\n        pass";

@@ -248,7 +248,10 @@ pub fn proving_tests(case: &Case) -> Vec<String> {
     let (base, reverse) = (Results::new(case.base), case.evidence.run(Purpose::Reverse).map(Results::new));
     let fresh = super::new_or_changed(case.analysis, case.base, case.candidate);
     let fails_without = |test: &&Test| match &reverse {
-        Some(reverse) if fresh.contains(&test.key) => reverse.failure(&test.key, test, &candidate).is_some(),
+        Some(reverse) if fresh.contains(&test.key) => {
+            reverse.failure(&test.key, test, &candidate).is_some()
+                || reverse.rows(&test.key).iter().any(|row| row.outcome == Outcome::Interrupted)
+        }
         // A test that was there, and red, proves the fix as well.
         _ => {
             !fresh.contains(&test.key)

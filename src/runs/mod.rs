@@ -137,12 +137,16 @@ impl<'a> Runner<'a> {
 
     fn fresh(&self, request: &Request, evidence: &Evidence, folder: &Path, number: usize) -> Result<Run> {
         let mut limit = Duration::from_secs(self.project.settings.timeout);
+        // These run passing tests on code that is meant to be wrong, where they may well hang.
+        if let Some(candidate) = evidence.run(Purpose::Candidate)
+            && matches!(request.purpose, Purpose::Reverse | Purpose::Mutants)
+            && request.trials.is_empty()
+        {
+            limit = limit.min(Duration::from_secs_f64(10.0 + 5.0 * candidate.seconds));
+        }
         if request.purpose == Purpose::Mutants {
             let budget = Duration::from_secs(self.project.settings.mutant_budget.min(u32::MAX.into()));
             let deadline = self.mutants_deadline.get_or_init(|| Instant::now() + budget);
-            if let Some(candidate) = evidence.run(Purpose::Candidate).filter(|_| request.trials.is_empty()) {
-                limit = limit.min(Duration::from_secs_f64(10.0 + 5.0 * candidate.seconds));
-            }
             limit = limit.min(deadline.saturating_duration_since(Instant::now()));
             if limit.is_zero() {
                 return Ok(Run { exit: Exit::TimedOut, ..Run::default() });
