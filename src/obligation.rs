@@ -272,11 +272,17 @@ pub struct Analysis {
     /// Whole files' worth of the base's statements, so that one base run serves many changes.
     #[serde(skip)]
     pub base_probes: BTreeSet<Site>,
+    /// The base gets those probes and no more, so that its map does not depend on the change.
+    #[serde(skip)]
+    pub maps_the_base: bool,
 }
 
 impl Analysis {
     pub fn probes(&self, side: Side) -> BTreeSet<Site> {
         let mut sites = if side == Side::Base { self.base_probes.clone() } else { BTreeSet::new() };
+        if side == Side::Base && self.maps_the_base {
+            return sites;
+        }
         for statement in &self.statements {
             for obligation in &statement.obligations {
                 let own = (statement.side() == side).then_some(&obligation.need);

@@ -56,8 +56,9 @@ pub fn verify(question: &Question, control: &Control) -> Result<Answer> {
     let session = Session::open(question, control)?;
     let settings = &session.project.settings;
     let reach = question.affected || question.fail_fast;
-    let analysis = session
+    let mut analysis = session
         .analyse(Depth { reach, whole_base: question.affected || settings.drift == Drift::Project })?;
+    analysis.maps_the_base = question.affected;
     let (mut frame, diff) = session.frame()?;
     let runner = session.runner(&analysis, &frame);
     let witnesses_first = question.fail_fast && runner.has_cached_base();

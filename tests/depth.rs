@@ -228,6 +228,20 @@ fn affected_runs_only_what_reaches_the_change_and_is_never_safe() {
 }
 
 #[test]
+fn one_map_serves_a_change_to_any_file() {
+    let unit = "def f():\n    \"\"\"\n    >>> f()\n    2\n    \"\"\"\n    try:\n        return 2\n    except OSError:\n        pass\n";
+    let test = "import pytest\nfrom depot.unit import f\n\n\ndef test_f():\n    with pytest.raises(TypeError):\n        f(1)\n    if f():\n        assert f() == 2\n";
+    let repo = Repo::depot(&[("depot/unit.py", unit), ("tests/test_unit.py", test)]);
+    assert_eq!(repo.refactor().verify(&["--affected"]).report["runs"][0]["cached"], false);
+    for (file, old, new) in
+        [("depot/unit.py", "return 2", "return 1 + 1"), ("tests/test_unit.py", "f(1)", "f(3)")]
+    {
+        repo.git(&["checkout", "."]);
+        assert_eq!(repo.edit(file, old, new).verify(&["--affected"]).report["runs"][0]["cached"], true);
+    }
+}
+
+#[test]
 fn affected_reaches_an_override_a_new_branch_and_a_shared_fixture() {
     let base = "class A:\n    def size(self):\n        return 1\n\n\nclass B(A):\n    pass\n";
     let tests = "import pytest\nfrom depot.unit import B\nfrom depot.stock import restock\n\n\ndef test_size():\n    assert B().size() == 1\n\n\n\
