@@ -129,6 +129,11 @@ fn type_aliases() {
     let either = |value| module(&format!("from functools import partial\nBITS = [1, 2]\nNumber = {value}"));
     judge(UNIT, &either("t.Union[int, 'partial[int]']"), &either("int | partial[int]")).is_safe();
     judge(UNIT, &either("BITS[0]"), &either("BITS[0] | BITS[1]")).is("UNPROVEN", &["import-time-only"]);
+    let stub =
+        |decorator, kinds| module(&format!("Number = {kinds}\n\n\n@{decorator}\ndef f(x: Number): ..."));
+    let widened = |decorator| judge(UNIT, &stub(decorator, "int"), &stub(decorator, "int | float"));
+    widened("t.overload").is_safe();
+    widened("t.cast(t.Any, id)").is("UNPROVEN", &["import-time-only"]);
     let checked = |kinds| format!("Number = {kinds}\n\n\ndef f(x):\n    return isinstance(x, Number)\n");
     judge(UNIT, &checked("int"), &checked("int | float")).is("UNPROVEN", &["import-time-only"]);
 }

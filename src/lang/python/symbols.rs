@@ -331,9 +331,10 @@ impl<'a> Collector<'a> {
         }
         let annotations =
             function.parameters.iter().filter_map(|it| it.annotation()).chain(function.returns.as_deref());
+        let are_read = typing::function_annotations_matter(function) && !self.typing.is_overload(function);
         let header = (function.decorator_list.iter().map(|it| &it.expression))
             .chain(function.parameters.iter().filter_map(|it| it.default()))
-            .chain(annotations.filter(|_| typing::function_annotations_matter(function)));
+            .chain(annotations.filter(|_| are_read));
         header.for_each(|it| self.expression(it, &reading, true));
 
         let mut own = Bindings::default();
