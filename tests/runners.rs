@@ -148,6 +148,57 @@ fn only_a_passing_test_witnesses_however_it_reaches_the_code() {
     }
 }
 
+const LEFT: [&str; 5] = ["by_failure", "by_skip", "next_test", "shared_fixture", "pool"];
+
+const LEFT_TESTS: &str = r#"import threading
+from concurrent.futures import ThreadPoolExecutor
+from queue import Queue
+
+import pytest
+
+from depot import ways
+
+go, left, pool = threading.Event(), [], ThreadPoolExecutor(1)
+
+
+def leave(way):
+    left.append(threading.Thread(target=lambda: go.wait() and way(1), daemon=True))
+    left[-1].start()
+
+
+@pytest.fixture(scope="module")
+def server():
+    asked, answers = Queue(), Queue()
+    threading.Thread(target=lambda: answers.put(ways.shared_fixture(asked.get())), daemon=True).start()
+    return lambda n: asked.put(n) or answers.get()
+
+
+@pytest.mark.xfail
+def test_fails(server):
+    leave(ways.by_failure)
+    assert pool.submit(bool).result()
+
+
+def test_skips():
+    leave(ways.by_skip)
+    pytest.skip()
+
+
+def test_passes(server):
+    go.set()
+    for thread in left:
+        thread.join()
+    assert ways.next_test(1) == server(1) == pool.submit(ways.pool, 1).result()
+"#;
+
+#[test]
+fn a_thread_left_by_a_test_that_did_not_pass_witnesses_nothing() {
+    let repo = Repo::depot(&[("depot/ways.py", &functions(&LEFT)), ("tests/test_ways.py", LEFT_TESTS)]);
+    rework(&repo, "depot/ways.py");
+    let judged = repo.verify(&[]);
+    assert_eq!(unwitnessed(judged.is("UNPROVEN", &["not-executed"]), &LEFT), ["by_failure", "by_skip"]);
+}
+
 #[test]
 fn make_and_uv_run_are_seen_through() {
     let repo = Repo::depot(&[("Makefile", "check:\n\t@PYTHONPATH=. pytest -q\n")]);

@@ -25,11 +25,11 @@ macro_rules! embedded {
 }
 
 #[rustfmt::skip]
-pub const RUNTIME: [(&str, &str); 15] = embedded![
+pub const RUNTIME: [(&str, &str); 16] = embedded![
     "sitecustomize.py", "survey.py", "_verdiff/__init__.py", "_verdiff/inventory.py", "_verdiff/lines.py",
     "_verdiff/loader.py", "_verdiff/mutants.py", "_verdiff/pytest_adapter.py", "_verdiff/pytest_selection.py",
-    "_verdiff/record.py", "_verdiff/rewrite.py", "_verdiff/session.py", "_verdiff/unittest_adapter.py",
-    "_verdiff/values.py", "_verdiff/watch.py"
+    "_verdiff/record.py", "_verdiff/rewrite.py", "_verdiff/session.py", "_verdiff/strays.py",
+    "_verdiff/unittest_adapter.py", "_verdiff/values.py", "_verdiff/watch.py"
 ];
 
 pub fn unpack(folder: &Path) -> Result<()> {

@@ -12,7 +12,7 @@ from typing import Any
 
 import pytest
 
-from . import pytest_selection, session, unittest_adapter, watch
+from . import pytest_selection, session, strays, unittest_adapter, watch
 from .record import hits
 from .session import Attempt, Test
 
@@ -221,7 +221,9 @@ class Adapter:
         self.take_hits()
         # Finalizers run last first, so these two enclose the fixture's own.
         fixturedef.addfinalizer(lambda: self.credit_tear_down(fixturedef))
+        threads = strays.running()
         outcome = yield
+        attempt.other_threads |= strays.running() - threads
         fixturedef.addfinalizer(self.take_hits)
         own = hits.drain()
         attempt.hits.update(own)

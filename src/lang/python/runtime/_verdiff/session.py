@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from . import record, watch
+from . import record, strays, watch
 from .record import Real, emit, hits
 
 MESSAGE_LIMIT = 4000
@@ -106,6 +106,8 @@ def end() -> None:
 
 def between_tests() -> list[int]:
     """Reports, and returns, the hits that belong to no test."""
+    if stray := strays.drain():
+        emit("outside", hits=stray, asked=())
     outside = hits.drain()
     if outside or watch.asked:
         emit("outside", hits=outside, asked=watch.asked)
@@ -130,6 +132,8 @@ class Attempt:
         self.message = ""
         self.by_assertion = False
         self.hits: set[int] = set()
+        # The threads that are not this test's own.
+        self.other_threads = strays.running()
         emit("start", **test._asdict())
         hits.map[record.IN_TEST] = 1
         self.is_test = is_test
@@ -159,6 +163,8 @@ class Attempt:
         self.seconds = round(Real.clock() - self.started, 6)
         if not self.is_test:
             between_tests()
+        elif self.outcome != "passed":
+            strays.add_all_but(self.other_threads)
         self.hits.update(hits.drain())
         hits.map[record.IN_TEST] = 0
         self._report()
