@@ -104,10 +104,15 @@ def end() -> None:
     emit("end")
 
 
+def _report_without_witness(slots: list[int]) -> list[int]:
+    if slots:
+        emit("outside", hits=slots, asked=())
+    return slots
+
+
 def between_tests() -> list[int]:
     """Reports, and returns, the hits that belong to no test."""
-    if stray := strays.drain():
-        emit("outside", hits=stray, asked=())
+    _report_without_witness(strays.drain())
     outside = hits.drain()
     if outside or watch.asked:
         emit("outside", hits=outside, asked=watch.asked)
@@ -117,9 +122,7 @@ def between_tests() -> list[int]:
 
 def unwitnessed() -> list[int]:
     """Reports, and returns, the latest hits as ones that are not the running test's."""
-    if outside := hits.drain():
-        emit("outside", hits=outside, asked=())
-    return outside
+    return _report_without_witness(hits.drain())
 
 
 class Attempt:
