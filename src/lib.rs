@@ -2,36 +2,18 @@
 //!
 //! The program is the interface: this crate offers nothing but its entry point.
 
-mod audit;
-mod change;
+mod analysis;
 mod cli;
-mod control;
-mod error;
-mod evidence;
-mod globs;
-mod init;
+mod commands;
+mod engine;
+mod exec;
 mod intake;
-mod judge;
 mod lang;
-mod limits;
-mod map;
-mod mcp;
-mod merge;
-mod obligation;
-mod paths;
-mod plan;
-mod policy;
+mod model;
 mod project;
 mod render;
-mod replay;
 mod report;
-mod rules;
-mod runs;
-mod sandbox;
-mod settings;
-mod store;
-mod text;
-mod tree;
+mod support;
 mod verify;
 
 pub use cli::main;

@@ -1,31 +1,30 @@
 //! The pipeline: intake → analysis → (plan → run → evidence)* → judge → report.
 
+mod saved;
+
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use sha2::{Digest, Sha256};
 
-use crate::change::Side;
-use crate::control::Control;
-use crate::error::{Error, Result};
-use crate::evidence::{Evidence, Exit, Purpose};
+use crate::engine::{Case, PlanOptions, judge, plan, rules};
+pub use saved::SavedEvidence;
+
+use crate::engine::policy::Waiver;
+use crate::exec::runs::Runner;
+use crate::exec::runs::cache::{self, Cache};
+use crate::exec::sandbox::{Access, Sandbox};
+use crate::exec::tree::scratch::Scratch;
+use crate::intake::checkout::{Checkout, Inode, inode};
+use crate::intake::state::tree_id;
 use crate::intake::{self, Source};
-use crate::judge;
 use crate::lang::{self, Depth, Language};
-use crate::merge::Leg;
-use crate::obligation::Analysis;
-use crate::plan::{self, Aim};
-use crate::policy::{self, Waiver};
+use crate::model::{Analysis, Evidence, Exit, Level, Phase, RunKind, Side};
 use crate::project::Project;
-use crate::report::{self, Environment, Frame, Report, Subject};
-use crate::rules::Level;
-use crate::runs::Runner;
-use crate::runs::cache::{self, Cache};
-use crate::sandbox::{Access, Sandbox};
-use crate::settings::{Drift, Options, Settings};
-use crate::tree::checkout::{Checkout, Inode, inode};
-use crate::tree::scratch::Scratch;
-use crate::tree::state::tree_id;
+use crate::project::settings::{Drift, Options, Settings};
+use crate::report::{self, Environment, Report, ReportContext, Subject};
+use crate::support::control::Control;
+use crate::support::error::{Error, Result};
 
 /// A change, and how to judge it.
 #[derive(Clone, Debug)]
@@ -49,7 +48,7 @@ pub struct Answer {
     /// The clean git diff of what was judged.
     pub diff: Vec<u8>,
     /// What the verdict was made from, for merging with other machines' evidence.
-    pub leg: Leg,
+    pub leg: SavedEvidence,
 }
 
 pub fn verify(question: &Question, control: &Control) -> Result<Answer> {
@@ -62,24 +61,33 @@ pub fn verify(question: &Question, control: &Control) -> Result<Answer> {
     let (mut frame, diff) = session.frame()?;
     let runner = session.runner(&analysis, &frame);
     let witnesses_first = question.fail_fast && runner.has_cached_base();
-    let aim =
-        Aim { level: settings.level, affected: question.affected, witnesses_first, cores: runner.cores() };
+    let plan_options = PlanOptions {
+        level: settings.level,
+        affected: question.affected,
+        witnesses_first,
+        cores: runner.cores(),
+    };
 
     let mut evidence = Evidence::default();
-    while let requests = plan::next(&analysis, &evidence, aim)
+    while let requests = plan::next(&Case::new(rules::current(), &analysis, &evidence, plan_options))
         && !requests.is_empty()
     {
         runner.make(requests, &mut evidence)?;
         session.check_the_command_exists(&evidence)?;
     }
 
-    let judgement = judge::judge(&analysis, &evidence, aim);
+    let case = Case::new(rules::current(), &analysis, &evidence, plan_options);
+    let judgement = judge::judge(&case);
     frame.read_texts(&session.project, &analysis, &judgement.findings);
-    let mut report = report::assemble(&analysis, &evidence, &judgement, &frame);
-    policy::apply(&mut report, settings, &question.waivers);
+    let mut report = report::assemble(&case, &judgement, &frame);
+    report::policy::apply(&mut report, &settings.policy(&question.waivers));
     let settings =
         session.project.intake.settings.as_deref().map(|it| String::from_utf8_lossy(it).into_owned());
-    Ok(Answer { report, diff, leg: Leg { analysis, evidence, aim, frame, settings } })
+    Ok(Answer {
+        report,
+        diff,
+        leg: SavedEvidence { analysis, evidence, plan_options, context: frame, settings },
+    })
 }
 
 /// A project with its change read, its toolchain found and its sandbox ready.
@@ -118,7 +126,7 @@ impl Session {
         lang::analyse(&self.project, &self.languages, &self.command, depth)
     }
 
-    pub fn runner<'a>(&'a self, analysis: &'a Analysis, frame: &Frame) -> Runner<'a> {
+    pub fn runner<'a>(&'a self, analysis: &'a Analysis, frame: &ReportContext) -> Runner<'a> {
         let mut runner = Runner::new(
             &self.project,
             analysis,
@@ -134,7 +142,7 @@ impl Session {
     }
 
     /// What is being judged and where, with the change as a clean diff.
-    pub fn frame(&self) -> Result<(Frame, Vec<u8>)> {
+    pub fn frame(&self) -> Result<(ReportContext, Vec<u8>)> {
         let Project { checkout, intake, settings, .. } = &self.project;
         let diff = intake::emit::git_diff(&intake.change, &checkout.prefix)?;
         let tree = |side| tree_id(checkout, &intake.change, intake.on_disk, side).map(|id| id.to_string());
@@ -149,7 +157,7 @@ impl Session {
         let environment = Environment {
             command: self.command.clone(),
             setup: settings.setup.clone(),
-            interpreters: self.languages.iter().map(|language| language.interpreter()).collect(),
+            interpreters: self.languages.iter().map(|language| language.interpreter().into()).collect(),
             runners: Vec::new(),
             isolation: self.sandbox.access.isolation,
             network: self.sandbox.shares_the_network(),
@@ -157,13 +165,13 @@ impl Session {
             variables: self.sandbox.environment.passed.keys().cloned().collect(),
         };
         let (level, notes) = (settings.level, intake.change.notes.clone());
-        Ok((Frame { subject, environment, level, notes, texts: Default::default() }, diff))
+        Ok((ReportContext { subject, environment, level, notes, texts: Default::default() }, diff))
     }
 
     /// A command or runner that is not installed says nothing about the change.
     pub fn check_the_command_exists(&self, evidence: &Evidence) -> Result<()> {
-        let Some(base) = evidence.run(Purpose::Base) else { return Ok(()) };
-        if evidence.runs.iter().all(|(_, run)| run.failed_in_setup) {
+        let Some(base) = evidence.run(RunKind::Base) else { return Ok(()) };
+        if evidence.runs.iter().all(|(_, run)| run.ended_in == Phase::Build) {
             let error = Error::new(format!(
                 "the set-up command fails without the change too:\n{}",
                 base.output.trim_end()

@@ -8,9 +8,10 @@ use clap::Args;
 
 use super::verify::Running;
 use super::{NO_VERDICT, output, supervised};
-use crate::error::{Context, Result};
 use crate::intake::Source;
-use crate::{render, settings};
+use crate::project::settings;
+use crate::render;
+use crate::support::error::{Context, Result};
 
 #[derive(Args)]
 pub struct Init {
@@ -24,7 +25,7 @@ pub struct Init {
 impl Init {
     pub async fn run(self) -> Result<u8> {
         let question = self.running.question(Source::Nothing, &[])?;
-        let proposal = supervised(move |control| crate::init::propose(&question, control)).await?;
+        let proposal = supervised(move |control| crate::commands::init::propose(&question, control)).await?;
         output::print(&proposal)?;
         let path = Path::new(settings::FILE);
         if path.symlink_metadata().is_ok() {
@@ -68,7 +69,7 @@ impl Replay {
                     drop(output::print(&render::text::replayed(commit)))
                 }
             };
-            crate::replay::replay(&question, &self.range, self.out_dir.as_deref(), control, &each)
+            crate::commands::replay::replay(&question, &self.range, self.out_dir.as_deref(), control, &each)
         });
         let replay = replay.await?;
         if json { output::print_json(&replay) } else { output::print(&render::text::replay(&replay)) }?;

@@ -7,11 +7,11 @@ use clap::{Args, ValueEnum};
 use ed25519_dalek::SigningKey;
 
 use super::output;
-use crate::audit::{envelope, stored};
-use crate::error::{Error, Result};
+use crate::commands::audit::{envelope, stored};
 use crate::render::Format;
 use crate::report::Report;
-use crate::store;
+use crate::support::error::{Error, Result};
+use crate::support::store;
 
 #[derive(Args)]
 #[command(next_help_heading = "Output")]

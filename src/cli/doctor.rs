@@ -7,16 +7,16 @@ use clap::Args;
 
 use super::verify::Running;
 use super::{NO_VERDICT, output, supervised};
-use crate::control::Control;
-use crate::error::{Error, Result};
+use crate::exec::sandbox::{Access, Isolation, Sandbox};
+use crate::exec::tree::scratch::Scratch;
+use crate::intake::checkout::Checkout;
 use crate::intake::{self, Source};
 use crate::lang;
+use crate::model::text::harmless;
 use crate::project::Project;
-use crate::sandbox::{Access, Isolation, Sandbox};
-use crate::settings::{self, Settings};
-use crate::text::harmless;
-use crate::tree::checkout::Checkout;
-use crate::tree::scratch::Scratch;
+use crate::project::settings::{self, Settings};
+use crate::support::control::Control;
+use crate::support::error::{Error, Result};
 use crate::verify::Question;
 
 #[derive(Args)]
@@ -92,7 +92,7 @@ fn examine_project(
     let languages = lang::find(&project, sandbox, scratch).map_err(under("interpreter"))?;
     for language in &languages {
         let found = language.interpreter();
-        checks.push(("interpreter", Ok(format!("{} {} at {}", found.name, found.version, found.path))));
+        checks.push(("interpreter", Ok(format!("{} {} at {}", found.language, found.version, found.path))));
         checks.extend(language.tools().into_iter().map(|(name, found)| (name, Ok(found))));
     }
     checks.push(("command", lang::command(&project, &languages)));

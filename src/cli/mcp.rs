@@ -6,8 +6,8 @@ use clap::Args;
 
 use super::cancel_on_signals;
 use super::verify::Running;
-use crate::error::{Context, Result};
 use crate::intake::Source;
+use crate::support::error::{Context, Result};
 use crate::verify::Question;
 
 #[derive(Args)]
@@ -26,6 +26,6 @@ impl Mcp {
     pub async fn run(self) -> Result<u8> {
         let folder = self.project.canonicalize().on("open", &self.project)?;
         let question = self.running.question(self.base.map_or(Source::Uncommitted, Source::Base), &[])?;
-        crate::mcp::serve(Question { folder, ..question }, cancel_on_signals()?).await.map(|()| 0)
+        crate::commands::mcp::serve(Question { folder, ..question }, cancel_on_signals()?).await.map(|()| 0)
     }
 }

@@ -21,9 +21,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
-use crate::control::{Control, Progress};
-use crate::error::{Error, Result};
-use crate::text::harmless;
+use crate::model::text::harmless;
+use crate::support::control::{Control, Progress};
+use crate::support::error::{Error, Result};
 
 const NO_VERDICT: u8 = 2;
 

@@ -4,7 +4,7 @@ use std::io::{ErrorKind, Write};
 
 use serde::Serialize;
 
-use crate::error::{Error, Result};
+use crate::support::error::{Error, Result};
 
 /// A reader that has had enough, such as `head`, is no error.
 pub fn print(text: &str) -> Result<()> {
@@ -18,9 +18,9 @@ pub fn print(text: &str) -> Result<()> {
 }
 
 pub fn print_lines(lines: &[String]) -> Result<()> {
-    print(&lines.iter().map(|line| crate::text::harmless(line) + "\n").collect::<String>())
+    print(&lines.iter().map(|line| crate::model::text::harmless(line) + "\n").collect::<String>())
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<()> {
-    print(&crate::store::json(value))
+    print(&crate::support::store::json(value))
 }

@@ -4,9 +4,9 @@ use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 
 use super::{Cli, output};
-use crate::error::Result;
+use crate::model::Code;
 use crate::render::explain;
-use crate::rules::Code;
+use crate::support::error::Result;
 
 #[derive(Args)]
 pub struct Explain {

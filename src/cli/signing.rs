@@ -4,9 +4,9 @@ use std::path::Path;
 
 use git2::Repository;
 
-use crate::error::{Error, Result};
-use crate::sandbox::Isolation;
-use crate::tree::checkout::inode;
+use crate::exec::sandbox::Isolation;
+use crate::intake::checkout::inode;
+use crate::support::error::{Error, Result};
 use crate::verify::Question;
 
 /// Leaves the key out of every tree and covers it in the sandbox, or refuses where that would not be enough.

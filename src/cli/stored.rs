@@ -7,12 +7,14 @@ use clap::Args;
 
 use super::deliver::Delivery;
 use super::output;
-use crate::audit::{self, Trusted, envelope, stored};
-use crate::error::{Error, Result};
-use crate::policy::Waiver;
+use crate::commands::audit::{self, Trusted, envelope, stored};
+use crate::commands::merge;
+use crate::engine::policy::{Allowance, Waiver};
+use crate::model::text;
+use crate::project::settings::Options;
 use crate::render::{self, Format};
-use crate::settings::{Allowance, Options};
-use crate::{merge, store, text};
+use crate::support::error::{Error, Result};
+use crate::support::store;
 
 const AUDIT_FAILED: u8 = 1;
 

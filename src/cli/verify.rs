@@ -7,15 +7,16 @@ use clap::Args;
 
 use super::deliver::Delivery;
 use super::{output, signing, supervised};
-use crate::error::Result;
+use crate::engine::policy::{self, Waiver};
+use crate::exec::sandbox::Access;
 use crate::intake::Source;
-use crate::policy::{self, Waiver};
-use crate::rules::Verdict;
-use crate::sandbox::Access;
-use crate::settings::Options;
-use crate::tree::checkout::inode;
+use crate::intake::checkout::inode;
+use crate::model::Verdict;
+use crate::project::settings::Options;
+use crate::render;
+use crate::support::error::Result;
+use crate::support::store;
 use crate::verify::Question;
-use crate::{render, store};
 
 /// With neither flag, the change is the uncommitted work, untracked files included.
 #[derive(Args)]
@@ -154,7 +155,7 @@ pub struct Map {
 impl Map {
     pub async fn run(self) -> Result<u8> {
         let question = self.named.question(self.running, &[])?;
-        let map = supervised(move |control| crate::map::map(&question, control)).await?;
+        let map = supervised(move |control| crate::commands::map::map(&question, control)).await?;
         match (self.json, self.witnesses) {
             (true, _) => output::print_json(&map),
             (_, true) => output::print_lines(&map.witnesses),

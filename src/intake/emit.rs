@@ -5,8 +5,8 @@ use git2::{DiffOptions, ObjectType, Oid, Patch};
 
 use super::diff::binary::write_literal;
 use super::diff::quote::quote;
-use crate::change::{Change, Mode, Version};
-use crate::error::Result;
+use crate::model::{Change, Mode, Version};
+use crate::support::error::Result;
 
 /// `prefix` is the project's path from the top of its repository, where git's paths start.
 pub fn git_diff(change: &Change, prefix: &str) -> Result<Vec<u8>> {

@@ -8,11 +8,11 @@ use std::path::Path;
 use git2::{Commit, ErrorCode, Oid, Repository, Tree};
 
 use super::line_ends;
-use crate::change::{Change, FileChange, Mode, Version};
-use crate::error::{Context, Error, Result};
-use crate::tree::checkout::Checkout;
-use crate::tree::state::{Blob, State};
-use crate::{limits, text};
+use crate::intake::checkout::Checkout;
+use crate::intake::state::{Blob, State};
+use crate::model::{Change, FileChange, Mode, Version, text};
+use crate::support::error::{Context, Error, Result};
+use crate::support::limits;
 
 const DEEPEN: &str =
     "Fetch it: git fetch --unshallow. In GitHub Actions, give the checkout `fetch-depth: 0`.";
@@ -113,7 +113,7 @@ pub fn turn_back(
     {
         let path = checked_path(key)?;
         let contents = repository.find_blob(blob.id)?.content().to_vec();
-        crate::tree::write(
+        crate::exec::tree::write(
             &Version { path: path.clone(), mode: blob.mode, contents },
             &folder,
             Path::new(&path),

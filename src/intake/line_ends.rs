@@ -8,7 +8,7 @@ use std::path::Path;
 use bstr::ByteSlice;
 use git2::{AttrCheckFlags, AttrValue, Repository};
 
-use crate::error::Result;
+use crate::support::error::Result;
 
 /// What git would store for a file with these contents. `key` is its path from the top.
 pub fn as_stored<'a>(repository: &Repository, key: &[u8], contents: &'a [u8]) -> Result<Cow<'a, [u8]>> {

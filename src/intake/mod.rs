@@ -1,19 +1,22 @@
 //! Turns any way of naming a change into a [`Change`].
 
+pub mod checkout;
 pub mod diff;
 pub mod emit;
 pub mod git;
 pub mod line_ends;
 mod renames;
+pub mod state;
 
 use std::fs;
 use std::io::{ErrorKind, Read};
 use std::path::Path;
 
-use crate::change::{Change, Side};
-use crate::error::{Context, Error, Result};
-use crate::tree::checkout::Checkout;
-use crate::{limits, settings};
+use crate::intake::checkout::Checkout;
+use crate::model::{Change, Side};
+use crate::project::settings;
+use crate::support::error::{Context, Error, Result};
+use crate::support::limits;
 
 /// How the user named the change.
 #[derive(Clone, Debug)]

@@ -4,8 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use bstr::ByteSlice;
 
-use crate::change::{Change, FileChange, Version};
-use crate::paths;
+use crate::model::{Change, FileChange, Version, paths};
 
 /// A line that this many added files share says nothing about which of them a file became.
 const COMMON_LINE: usize = 50;

@@ -1,26 +1,22 @@
 //! The seam between the pipeline and the languages, and the analysis that they all share.
 
-mod compare;
-mod files;
 mod js;
-mod outline;
-mod pairing;
 pub mod python;
 
 use std::path::Path;
 
-use crate::error::{Error, Result};
-use crate::evidence::{Purpose, Run};
-use crate::obligation::{Analysis, FileKind, Mutant, Site};
+use crate::analysis::files;
+use crate::exec::sandbox::{Launch, Sandbox};
+use crate::model::{Analysis, Convention, FileKind, Interpreter, Mutant, Run, RunKind, Site};
 use crate::project::Project;
-use crate::report::Interpreter;
-use crate::sandbox::{Launch, Sandbox};
+
+use crate::support::error::{Error, Result};
 
 /// What one run asks of the instruments. A site's slot in the probe map is its place, counting from 1.
 pub struct Job<'a> {
     pub project: &'a Project,
     pub sandbox: &'a Sandbox,
-    pub purpose: Purpose,
+    pub purpose: RunKind,
     /// The project's folder in the private tree, as verdiff sees it.
     pub copy: &'a Path,
     pub sites: &'a [Site],
@@ -51,6 +47,9 @@ pub trait Language: Sync {
     fn owns(&self, path: &str) -> bool;
 
     fn interpreter(&self) -> Interpreter;
+
+    /// What this language's runners and frameworks make of a file, by its path.
+    fn convention(&self, path: &str) -> Option<Convention>;
 
     /// The runners and instruments that were found, for `verdiff doctor`.
     fn tools(&self) -> [(&'static str, String); 2];
@@ -111,16 +110,22 @@ pub fn analyse(
     let code = project.files.iter().filter(|(path, file)| !file.is_ignored && is_code(path));
     let mut analysis =
         Analysis { code_files: code.map(|(path, _)| path.clone()).collect(), ..Analysis::default() };
+    for path in project.files.keys() {
+        let convention = languages.iter().find_map(|language| language.convention(path));
+        analysis.conventions.extend(convention.map(|convention| (path.clone(), convention)));
+    }
     files::classify(project, command, &mut analysis);
     for language in languages {
         language.analyse(project, depth, &mut analysis)?;
         if analysis.files.iter().any(|file| file.kind == FileKind::Measured && language.owns(file.path())) {
-            analysis.languages.insert(language.interpreter().name);
+            analysis.languages.insert(language.interpreter().language);
         }
     }
     let level = project.settings.level;
     for statement in &mut analysis.statements {
-        statement.obligations.retain(|obligation| obligation.code.rule().level <= level);
+        statement
+            .obligations
+            .retain(|obligation| crate::engine::rules::current().rule(obligation.code()).level <= level);
     }
     analysis.statements.retain(|statement| !statement.obligations.is_empty());
     analysis.statements.sort_by(|a, b| (&a.file, a.span).cmp(&(&b.file, b.span)));

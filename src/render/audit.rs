@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::audit::{Audit, Outcome, Signature};
-use crate::text::{count, harmless};
+use crate::commands::audit::{Audit, Outcome, Signature};
+use crate::model::text::{count, harmless};
 
 pub fn audit(audit: &Audit) -> String {
     let mut lines = Vec::new();

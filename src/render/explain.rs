@@ -1,16 +1,23 @@
 //! Says what findings mean, from the rules themselves: in a terminal, and as the manual's page.
 
-use crate::rules::{self, Code, Level, Verdict};
+use crate::engine::{findings, rules};
+use crate::model::{Code, Level, Verdict};
 
 fn applies(code: Code) -> String {
-    match code.rule().level {
-        Level::Statement => format!("{}, at every level", code.rule().effect),
-        level => format!("{}, from level {level}", code.rule().effect),
+    match crate::engine::rules::current().rule(code).level {
+        Level::Statement => format!("{}, at every level", crate::engine::rules::current().rule(code).effect),
+        level => format!("{}, from level {level}", crate::engine::rules::current().rule(code).effect),
     }
 }
 
 pub fn code(code: Code) -> String {
-    format!("{code}: {}\n\n{}\n\nNext: {}\n", applies(code), code.rule().when, code.rule().cure)
+    format!(
+        "{code}: {}\n\n{}\n\nExample: {}\n\nNext: {}\n",
+        applies(code),
+        rules::current().rule(code).when,
+        findings::example(code),
+        crate::engine::rules::current().rule(code).cure
+    )
 }
 
 pub fn list() -> String {
@@ -30,7 +37,7 @@ pub fn manual() -> String {
     );
     for verdict in [Verdict::Safe, Verdict::Unproven, Verdict::Unsafe] {
         let (exit, meaning) =
-            (crate::policy::exit_code(verdict), rules.meaning(verdict, rules.default_level));
+            (crate::engine::policy::exit_code(verdict), rules.meaning(verdict, rules.default_level));
         page += &format!("| {verdict} | {exit} | {meaning} |\n");
     }
     page += "\n## Levels\n\n| `--level` | Asks |\n|---|---|\n";
@@ -40,7 +47,13 @@ pub fn manual() -> String {
     }
     page += "\n## Codes\n";
     for (&code, rule) in &rules.findings {
-        page += &format!("\n### {code}\n\n{}. {}\n\nNext: {}\n", applies(code), rule.when, rule.cure);
+        page += &format!(
+            "\n### {code}\n\n{}. {}\n\nExample: {}\n\nNext: {}\n",
+            applies(code),
+            rule.when,
+            findings::example(code),
+            rule.cure
+        );
     }
     page
 }

@@ -4,9 +4,9 @@
 //! word that is not plain prose is set as code.
 
 use super::{excuse_label, remarks, text};
-use crate::change::Side;
+use crate::model::Side;
+use crate::model::text::{count, some_of};
 use crate::report::{Finding, Hunk, HunkStatus, Report};
-use crate::text::{count, some_of};
 
 /// With these, and the lines around them, a comment stays under GitHub's 65,536 characters.
 const FINDINGS_BYTES: usize = 35_000;

@@ -12,9 +12,9 @@ pub mod text;
 use clap::ValueEnum;
 use serde_json::Value;
 
+use crate::model::Verdict;
 use crate::report::{Excuse, ExcusedBy, Report};
-use crate::rules::Verdict;
-use crate::store;
+use crate::support::store;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Format {
@@ -49,7 +49,7 @@ impl Format {
 fn printable(report: &Report) -> Report {
     fn clean(value: &mut Value) {
         match value {
-            Value::String(text) => *text = crate::text::harmless(text),
+            Value::String(text) => *text = crate::model::text::harmless(text),
             Value::Array(items) => items.iter_mut().for_each(clean),
             Value::Object(fields) => fields.values_mut().for_each(clean),
             _ => {}

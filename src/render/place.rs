@@ -1,6 +1,6 @@
 //! Finds where a finding lies in the repository as the change leaves it, which is all that a forge can mark.
 
-use crate::change::Side;
+use crate::model::Side;
 use crate::report::{Finding, Hunk, Report};
 
 /// A line of a hunk, with the numbers that it has or would have on each side.

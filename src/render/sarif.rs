@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::place;
+use crate::model::{Code, Verdict};
 use crate::report::{Finding, Report};
-use crate::rules::{Code, Verdict};
 
 /// In a message, brackets would make a link and braces a placeholder.
 fn message(text: &str) -> Value {
@@ -30,9 +30,9 @@ fn level(effect: Verdict) -> &'static str {
 fn rule(code: Code) -> Value {
     json!({
         "id": code,
-        "shortDescription": message(&code.rule().when),
-        "help": message(&code.rule().cure),
-        "defaultConfiguration": { "level": level(code.rule().effect) },
+        "shortDescription": message(&crate::engine::rules::current().rule(code).when),
+        "help": message(&crate::engine::rules::current().rule(code).cure),
+        "defaultConfiguration": { "level": level(crate::engine::rules::current().rule(code).effect) },
     })
 }
 

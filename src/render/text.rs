@@ -4,12 +4,11 @@ use std::fmt::{Display, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use crate::change::Side;
-use crate::map::Map;
-use crate::replay::{Replay, Replayed};
+use crate::commands::map::Map;
+use crate::commands::replay::{Replay, Replayed};
+use crate::model::text::{count, harmless, some_of};
+use crate::model::{Side, Verdict};
 use crate::report::{Excuse, ExcusedBy, Finding, Hunk, HunkStatus, Report, Scope};
-use crate::rules::Verdict;
-use crate::text::{count, harmless, some_of};
 
 const FINDINGS_SHOWN: usize = 30;
 const HUNKS_SHOWN: usize = 40;

@@ -5,11 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::*;
-use crate::evidence::{Evidence, Outcome};
-use crate::judge::{Judgement, Proof};
-use crate::obligation::{Analysis, Fate, Role};
+use crate::engine::Case;
+use crate::engine::inference::proofs::Proof;
+use crate::engine::judge::Judgement;
+use crate::model::text::count;
+use crate::model::{self, Analysis, Outcome, PerSide, Role, RunKind, Status};
 use crate::project::Project;
-use crate::text::count;
 
 /// A file above this size is shown without its lines, unless it is code.
 const SHOWN_BYTES: usize = 256 * 1024;
@@ -17,42 +18,41 @@ const EXCERPT_STATEMENTS: usize = 12;
 
 /// What a report says that neither the obligations nor the evidence hold.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Frame {
+pub struct ReportContext {
     pub subject: Subject,
     pub environment: Environment,
     pub level: Level,
     pub notes: Vec<String>,
     /// For each side, the text of the files that the report shows.
-    pub texts: [BTreeMap<String, String>; 2],
+    pub texts: PerSide<BTreeMap<String, String>>,
 }
 
-impl Frame {
+impl ReportContext {
     pub fn text(&self, side: Side, path: &str) -> Option<&str> {
-        self.texts[side as usize].get(path).map(String::as_str)
+        self.texts[side].get(path).map(String::as_str)
     }
 
     /// Takes in the changed files, and those that findings point into.
-    pub fn read_texts(&mut self, project: &Project, analysis: &Analysis, findings: &[Finding]) {
-        let pointed_at = findings.iter().filter(|it| it.line.is_some()).filter_map(|it| it.file.as_deref());
+    pub fn read_texts(&mut self, project: &Project, analysis: &Analysis, findings: &[model::Finding]) {
+        let pointed_at = findings.iter().filter(|it| it.line().is_some()).filter_map(|it| it.file.as_deref());
         for path in BTreeSet::from_iter(analysis.files.iter().flat_map(|file| file.paths()).chain(pointed_at))
         {
             let is_shown = |text: &String| {
                 !text.contains('\0') && (text.len() <= SHOWN_BYTES || analysis.code_files.contains(path))
             };
             for side in [Side::Base, Side::Candidate] {
-                self.texts[side as usize]
+                self.texts[side]
                     .extend(project.text(side, path).filter(is_shown).map(|it| (path.to_owned(), it)));
             }
         }
     }
 }
 
-pub fn with_excerpts(findings: &[Finding], frame: &Frame) -> Vec<Finding> {
+pub fn with_excerpts(findings: &[model::Finding], frame: &ReportContext) -> Vec<Finding> {
     let mut lines_of: BTreeMap<(Side, &str), Vec<&str>> = BTreeMap::new();
     let mut findings_with = Vec::new();
     for finding in findings {
-        let (side, file) =
-            (finding.side.unwrap_or(Side::Candidate), finding.file.as_deref().unwrap_or_default());
+        let (side, file) = (finding.side, finding.file.as_deref().unwrap_or_default());
         let lines = lines_of
             .entry((side, file))
             .or_insert_with(|| frame.text(side, file).into_iter().flat_map(str::lines).collect());
@@ -67,14 +67,15 @@ pub fn with_excerpts(findings: &[Finding], frame: &Frame) -> Vec<Finding> {
         let excerpt = shown
             .filter(|(_, text)| !text.trim().is_empty())
             .map(|(line, text)| SourceLine { line, text: text.chars().take(200).collect() });
-        findings_with.push(Finding { excerpt: excerpt.collect(), ..finding.clone() });
+        findings_with.push(Finding { excerpt: excerpt.collect(), ..finding.clone().into() });
     }
     findings_with
 }
 
-/// The report's policy is the verdict's own; [`crate::policy`] may then change it.
-pub fn assemble(analysis: &Analysis, evidence: &Evidence, judgement: &Judgement, frame: &Frame) -> Report {
-    let candidate = evidence.run(Purpose::Candidate).or(evidence.run(Purpose::FirstLook));
+/// The report's policy is the verdict's own; [`crate::engine::policy`] may then change it.
+pub fn assemble(case: &Case, judgement: &Judgement, frame: &ReportContext) -> Report {
+    let Case { analysis, evidence, .. } = case;
+    let candidate = evidence.run(RunKind::Candidate).or(evidence.run(RunKind::FirstLook));
     let outcomes = |is: fn(Outcome) -> bool| {
         candidate.map_or(0, |run| run.tests.iter().filter(|it| is(it.outcome)).count())
     };
@@ -89,17 +90,20 @@ pub fn assemble(analysis: &Analysis, evidence: &Evidence, judgement: &Judgement,
         ["probes"].into_iter().chain(BTreeSet::from_iter(instruments)).collect::<Vec<_>>().join(" and ");
     let coverage = coverage(&judgement.proofs, tool);
     let changed_files: Vec<String> = analysis.files.iter().map(|file| file.path().to_owned()).collect();
-    let witnesses =
-        judgement.proofs.iter().filter(|it| it.statement.fate == Fate::Changed).flat_map(|it| &it.witnesses);
+    let witnesses = judgement
+        .proofs
+        .iter()
+        .filter(|it| it.statement.status == Status::Changed)
+        .flat_map(|it| &it.witnesses);
     let runs = evidence.runs.iter().map(|(request, run)| RunSummary {
-        kind: request.purpose,
+        kind: request.kind().into(),
         seconds: run.seconds,
         cached: run.cached,
     });
     let runners = candidate.into_iter().flat_map(|run| run.runners.keys().cloned()).collect();
     Report {
         report_version: VERSION,
-        engine_version: crate::rules::current().version,
+        engine_version: case.rules.version,
         tool_version: env!("CARGO_PKG_VERSION").to_owned(),
         verdict: judgement.verdict,
         reason: reason(judgement, &tests, &coverage.changed_statements),
@@ -108,20 +112,23 @@ pub fn assemble(analysis: &Analysis, evidence: &Evidence, judgement: &Judgement,
         gates: gates(&judgement.findings, candidate.is_some()),
         test_files_changed: changed_files
             .iter()
-            .filter(|path| judgement.roles.of(path) == Role::Test)
+            .filter(|path| case.roles.of(path) == Role::Test)
             .cloned()
             .collect(),
         changed_files,
         coverage,
-        hunks: hunks::hunks(analysis, judgement, frame, evidence.run(Purpose::Candidate).is_some()),
+        hunks: hunks::hunks(case, judgement, frame, evidence.run(RunKind::Candidate).is_some()),
         witnesses: BTreeSet::from_iter(witnesses.map(|test| test.id.as_str()))
             .into_iter()
             .map(str::to_owned)
             .collect(),
         proving_tests: judgement.proving_tests.clone(),
         tests,
-        test_scope: judgement.scope.clone(),
-        policy: Policy { exit_code: crate::policy::exit_code(judgement.verdict), ..Policy::default() },
+        test_scope: judgement.scope.clone().into(),
+        policy: Policy {
+            exit_code: crate::engine::policy::exit_code(judgement.verdict),
+            ..Policy::default()
+        },
         subject: frame.subject.clone(),
         environment: Environment { runners, ..frame.environment.clone() },
         runs: runs.collect(),
@@ -130,7 +137,7 @@ pub fn assemble(analysis: &Analysis, evidence: &Evidence, judgement: &Judgement,
 }
 
 fn coverage(proofs: &[Proof], tool: String) -> Coverage {
-    let changed = || proofs.iter().filter(|proof| proof.statement.fate == Fate::Changed);
+    let changed = || proofs.iter().filter(|proof| proof.statement.status == Status::Changed);
     let missed = || changed().filter(|proof| proof.codes().contains(&Code::NotExecuted));
     let places =
         BTreeSet::from_iter(missed().map(|proof| (&proof.statement.file, proof.statement.span.line)));
@@ -145,8 +152,8 @@ fn coverage(proofs: &[Proof], tool: String) -> Coverage {
 
 fn reason(judgement: &Judgement, tests: &TestCounts, statements: &StatementCounts) -> String {
     let passing = format!("The whole suite passes ({})", count(tests.passed, "test"));
-    let removed = judgement.proofs.iter().filter(|proof| proof.statement.fate == Fate::Removed).count();
-    match (judgement.findings.first(), statements.total) {
+    let removed = judgement.proofs.iter().filter(|proof| proof.statement.status == Status::Removed).count();
+    match (judgement.findings.first().cloned().map(Finding::from), statements.total) {
         (Some(first), _) => match first.place().filter(|_| first.line.is_some() && first.tests.is_empty()) {
             Some(place) => format!("{place}: {}", first.message),
             None => first.message.clone(),
@@ -158,7 +165,7 @@ fn reason(judgement: &Judgement, tests: &TestCounts, statements: &StatementCount
     }
 }
 
-fn gates(findings: &[Finding], has_run: bool) -> Gates {
+fn gates(findings: &[model::Finding], has_run: bool) -> Gates {
     let gate = |has_run: bool, codes: &[Code]| {
         let blocking_reason =
             findings.iter().find(|it| codes.contains(&it.code)).map(|it| it.message.clone());

@@ -4,21 +4,22 @@ use std::collections::BTreeMap;
 
 use similar::{Algorithm, ChangeTag, DiffOp, capture_diff_slices, group_diff_ops};
 
-use super::{Frame, Hunk, HunkStatement, HunkStatus, LineSpan, Witness};
-use crate::change::Side;
-use crate::judge::{Judgement, Proof};
-use crate::obligation::{Analysis, ChangedFile, Fate, FileKind, Role};
+use super::{Hunk, HunkStatement, HunkStatus, LineSpan, ReportContext, Witness};
+use crate::engine::Case;
+use crate::engine::inference::proofs::Proof;
+use crate::engine::judge::Judgement;
+use crate::model::{ChangedFile, FileKind, Role, Side, Status};
 
 const CONTEXT: usize = 3;
 const WITNESSES_KEPT: usize = 20;
 
-pub fn hunks(analysis: &Analysis, judgement: &Judgement, frame: &Frame, has_run: bool) -> Vec<Hunk> {
+pub fn hunks(case: &Case, judgement: &Judgement, frame: &ReportContext, has_run: bool) -> Vec<Hunk> {
     let mut proofs: BTreeMap<(Side, &str), Vec<&Proof>> = BTreeMap::new();
-    for proof in judgement.proofs.iter().filter(|proof| proof.statement.fate != Fate::Kept) {
+    for proof in judgement.proofs.iter().filter(|proof| proof.statement.status != Status::Kept) {
         proofs.entry((proof.statement.side(), &proof.statement.file)).or_default().push(proof);
     }
     let mut all = Vec::new();
-    for file in &analysis.files {
+    for file in &case.analysis.files {
         let mut hunks = of_file(file, frame);
         let mut held: Vec<Vec<&Proof>> = vec![Vec::new(); hunks.len()];
         for (side, path) in [(Side::Base, file.old.as_deref()), (Side::Candidate, Some(file.path()))] {
@@ -32,13 +33,13 @@ pub fn hunks(analysis: &Analysis, judgement: &Judgement, frame: &Frame, has_run:
         }
         for (hunk, proofs) in hunks.iter_mut().zip(held) {
             let is_flagged = judgement.findings.iter().any(|it| {
-                it.line.is_none() && it.tests.is_empty() && it.file.as_deref() == Some(file.path())
+                it.lines.is_empty() && it.tests.is_empty() && it.file.as_deref() == Some(file.path())
             });
             hunk.status = match () {
                 () if !has_run => HunkStatus::NotJudged,
                 () if proofs.iter().any(|proof| !proof.codes().is_empty()) => HunkStatus::Unproven,
                 () if !proofs.is_empty() => HunkStatus::Proven,
-                () if judgement.roles.of(file.path()) == Role::Test => HunkStatus::Test,
+                () if case.roles.of(file.path()) == Role::Test => HunkStatus::Test,
                 () if file.is_harness || (is_flagged && file.kind != FileKind::Measured) => {
                     HunkStatus::Unmeasured
                 }
@@ -68,7 +69,7 @@ fn statement(proof: &Proof) -> HunkStatement {
 }
 
 /// At least one, so that a binary file, a rename or a mode has its row.
-fn of_file(file: &ChangedFile, frame: &Frame) -> Vec<Hunk> {
+fn of_file(file: &ChangedFile, frame: &ReportContext) -> Vec<Hunk> {
     let lines = |side, path: &Option<String>| match path {
         Some(path) => frame.text(side, path).map(|text| Vec::from_iter(text.lines())),
         None => Some(Vec::new()),

@@ -3,16 +3,16 @@
 //! A field is never renamed or removed, and a new one has a default, so every stored report still opens.
 
 mod assemble;
+mod convert;
 pub mod hunks;
+pub mod policy;
 
-pub use assemble::{Frame, assemble, with_excerpts};
+pub use assemble::{ReportContext, assemble, with_excerpts};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::change::Side;
-use crate::evidence::Purpose;
-use crate::rules::{Code, Level, Verdict};
-use crate::sandbox::Isolation;
+use crate::exec::sandbox::Isolation;
+use crate::model::{Code, Level, Side, Verdict};
 
 pub const VERSION: u32 = 1;
 
@@ -293,6 +293,33 @@ pub struct RunSummary {
     pub kind: Purpose,
     pub seconds: f64,
     pub cached: bool,
+}
+
+/// What a run is for.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Purpose {
+    /// The tests that reach the change, ahead of the rest.
+    FirstLook,
+    /// The suite with the change.
+    Candidate,
+    /// The suite without the change.
+    Base,
+    /// The suite's tests, listed and not run.
+    Inventory,
+    /// The same list on the base, to notice a test that the command never ran and the change removes.
+    BaseInventory,
+    /// The candidate's new failures, in a fresh tree with no probes.
+    Retry,
+    /// The same failures, on the base.
+    Recheck,
+    /// The whole candidate again, for failures that need other tests to run first.
+    FullRetry,
+    /// The base's tests and harness on the candidate's source.
+    Cross,
+    /// The new and changed tests on the base's source.
+    Reverse,
+    Mutants,
 }
 
 impl Report {

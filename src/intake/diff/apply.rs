@@ -10,8 +10,8 @@ use super::patch::{Action, Body, Patch, is_id_of};
 use super::place::{already_applied, stale};
 use super::repair::Repairs;
 use super::tree::{File, Tree, through_link};
-use crate::change::{FileChange, Mode};
-use crate::error::{Error, Result};
+use crate::model::{FileChange, Mode};
+use crate::support::error::{Error, Result};
 
 pub fn all(targets: &[Target], project: &Path, repairs: &mut Repairs) -> Result<Vec<FileChange>> {
     let mut tree = Tree::new(project);

@@ -8,8 +8,8 @@ use flate2::read::{ZlibDecoder, ZlibEncoder};
 use super::over_limit;
 use super::patch::cut_off;
 use super::text::{Row, text_at};
-use crate::error::{Error, Result};
-use crate::limits::FILE_BYTES;
+use crate::support::error::{Error, Result};
+use crate::support::limits::FILE_BYTES;
 
 const DIGITS: &[u8; 85] =
     b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";

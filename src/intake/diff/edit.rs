@@ -5,7 +5,7 @@ use bstr::ByteSlice;
 use super::patch::{Hunk, Ids, Kind, cut_off, is_id_of};
 use super::place::{self, Placed, already_applied};
 use super::repair::{Repair, Repairs};
-use crate::error::Result;
+use crate::support::error::Result;
 
 pub fn apply(
     path: &str,

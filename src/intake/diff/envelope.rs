@@ -6,7 +6,7 @@ use super::hunk;
 use super::patch::{Action, Body, Hunk, Kind, Patch, cut_off};
 use super::repair::{Repair, Repairs};
 use super::text::{Row, excerpt, text_at};
-use crate::error::{Error, Result};
+use crate::support::error::{Error, Result};
 
 pub fn starts_envelope(text: &[u8]) -> bool {
     text.trim_ascii_end() == b"*** Begin Patch"

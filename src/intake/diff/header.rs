@@ -11,8 +11,8 @@ use super::patch::{Action, Body, Hunk, Ids, Kind, Patch, cut_off, is_id_of};
 use super::quote::unquote;
 use super::repair::Repairs;
 use super::text::{Row, excerpt, pattern, text_at};
-use crate::change::Mode;
-use crate::error::{Error, Result};
+use crate::model::Mode;
+use crate::support::error::{Error, Result};
 
 /// The longest name that Linux takes. It also bounds the search for the space between two names.
 const NAME_BYTES: usize = 4096;

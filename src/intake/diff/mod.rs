@@ -23,9 +23,9 @@ pub(super) mod whole;
 
 use std::path::Path;
 
-use crate::change::Change;
-use crate::error::{Error, Result};
-use crate::limits::DIFF_BYTES;
+use crate::model::Change;
+use crate::support::error::{Error, Result};
+use crate::support::limits::DIFF_BYTES;
 use repair::Repairs;
 
 /// Gives the change that `diff` makes to the folder `project`, which is only read.

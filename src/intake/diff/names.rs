@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::patch::{Action, Body, Patch};
-use crate::error::{Error, Result};
+use crate::support::error::{Error, Result};
 
 /// Git's default and mnemonic prefixes.
 const PREFIXES: [&str; 6] = ["a/", "b/", "c/", "i/", "o/", "w/"];

@@ -4,8 +4,8 @@ use git2::{ObjectType, Oid};
 use sha2::{Digest, Sha256};
 
 use super::binary::Binary;
-use crate::change::Mode;
-use crate::error::Error;
+use crate::model::Mode;
+use crate::support::error::Error;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Action {

@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 use super::patch::Hunk;
 use super::repair::{Repair, Repairs};
 use super::text::excerpt;
-use crate::error::{Error, Result};
+use crate::support::error::{Error, Result};
 
 /// The lines that may be compared for each line of a file and its hunks. Only a file that is nearly all
 /// repetition needs more, and there the search would take quadratic time.

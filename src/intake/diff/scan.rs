@@ -10,7 +10,7 @@ use super::patch::{Body, Hunk, Patch, cut_off};
 use super::repair::{Repair, Repairs};
 use super::text::{self, Row, excerpt, pattern, text_at};
 use super::{envelope, header, hunk};
-use crate::error::{Error, Result};
+use crate::support::error::{Error, Result};
 
 /// How many fences and margins may enclose a diff.
 const NESTING: usize = 4;

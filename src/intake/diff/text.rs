@@ -8,7 +8,7 @@ use encoding_rs::{Encoding, UTF_8};
 use regex::bytes::Regex;
 
 use super::repair::{Repair, Repairs};
-use crate::error::{Error, Result};
+use crate::support::error::{Error, Result};
 
 /// Compiles a pattern that works on bytes, since a diff holds its files in whatever encoding they have.
 pub fn pattern(source: &str) -> Regex {

@@ -11,9 +11,9 @@ use std::rc::Rc;
 use walkdir::WalkDir;
 
 use super::over_limit;
-use crate::change::{FileChange, Mode, Version};
-use crate::error::{Context, Error, Result};
-use crate::limits::FILE_BYTES;
+use crate::model::{FileChange, Mode, Version};
+use crate::support::error::{Context, Error, Result};
+use crate::support::limits::FILE_BYTES;
 
 /// All that is read and written. Copies and compressed data let a small diff stand for a vast change.
 const TOTAL_BYTES: u64 = 16 * FILE_BYTES;

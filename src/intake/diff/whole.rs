@@ -6,8 +6,8 @@ use std::rc::Rc;
 
 use super::names::is_git_folder;
 use super::tree::{File, Tree};
-use crate::change::{Change, Mode};
-use crate::error::{Error, Result};
+use crate::model::{Change, Mode};
+use crate::support::error::{Error, Result};
 
 /// Each file is a path in `project`, with its new contents or none if it is deleted.
 pub fn read(files: &[(String, Option<Vec<u8>>)], project: &Path) -> Result<Change> {

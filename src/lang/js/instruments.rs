@@ -7,13 +7,13 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::lower::lower;
-use super::{JavaScript, probes};
-use crate::error::{Context, Error, Result};
-use crate::evidence::Purpose;
+use super::JavaScript;
+use super::frontend::lower::lower;
+use super::frontend::probes;
+use crate::exec::sandbox::{Launch, Mount};
 use crate::lang::Job;
-use crate::obligation::Site;
-use crate::sandbox::{Launch, Mount};
+use crate::model::{RunKind, Site};
+use crate::support::error::{Context, Error, Result};
 
 macro_rules! embedded {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("runtime/", $name)))),*] };
@@ -45,7 +45,7 @@ pub fn equip(job: &Job, language: &JavaScript, launch: &mut Launch) -> Result<()
     let preload = format!("--require {}", json!(seen.join("preload.js")));
     let options =
         launch.variables.get("NODE_OPTIONS").map_or(preload.clone(), |rest| format!("{preload} {rest}"));
-    let is_listing = matches!(job.purpose, Purpose::Inventory | Purpose::BaseInventory);
+    let is_listing = matches!(job.purpose, RunKind::Inventory | RunKind::BaseInventory);
     let variables = [
         ("NODE_OPTIONS", options),
         ("VERDIFF_JS", seen.display().to_string()),
@@ -63,7 +63,7 @@ pub fn equip(job: &Job, language: &JavaScript, launch: &mut Launch) -> Result<()
         fs::write(launch.folder.join(&name), text).on("write in", &launch.folder)?;
         files.insert(format!("{}/{path}", launch.directory.display()), json!({ "size": size, "text": name }));
     }
-    let is_measuring = matches!(job.purpose, Purpose::Candidate | Purpose::Base);
+    let is_measuring = matches!(job.purpose, RunKind::Candidate | RunKind::Base);
     let plan = json!({
         "root": launch.directory,
         "files": files,

@@ -1,35 +1,19 @@
 //! JavaScript and TypeScript: vitest, jest and `node --test`.
 
-mod analyse;
-mod assertions;
-mod bindings;
-mod declarations;
-mod gates;
-mod index;
+mod frontend;
 mod instruments;
-mod lower;
-mod module;
-mod mutate;
 mod packages;
-mod places;
-mod probes;
-mod resolve;
-mod scan;
-mod source;
-mod usage;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::{Depth, Job, Language};
-use crate::error::{Error, Result};
-use crate::evidence::Run;
-use crate::obligation::Analysis;
+use crate::exec::sandbox::{Launch, Sandbox};
+use crate::model::{Analysis, Convention, Interpreter, Run, paths, text};
 use crate::project::Project;
-use crate::report::Interpreter;
-use crate::sandbox::{Launch, Sandbox};
-use crate::{paths, text};
+
+use crate::support::error::{Error, Result};
 
 const NAME: &str = "JavaScript";
 const ENDINGS: [&str; 8] = ["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"];
@@ -120,7 +104,19 @@ impl Language for JavaScript {
 
     fn interpreter(&self) -> Interpreter {
         let (version, path) = (format!("Node.js {}", self.version), self.node.display().to_string());
-        Interpreter { name: NAME.to_owned(), version, path }
+        Interpreter { language: NAME.to_owned(), version, path }
+    }
+
+    fn convention(&self, path: &str) -> Option<Convention> {
+        let is_in = |folder: &str| paths::folders(path).any(|above| paths::name(above) == folder);
+        let set_up_files =
+            ["setupTests.", "jest.setup.", "jest-setup.", "vitest.setup.", "vitest-setup.", "test-setup."];
+        let is_set_up = set_up_files.iter().any(|start| paths::name(path).starts_with(start));
+        if is_code(path) {
+            (is_set_up || is_in("__mocks__")).then_some(Convention::TestSupport)
+        } else {
+            is_in("__snapshots__").then_some(Convention::Snapshot)
+        }
     }
 
     fn tools(&self) -> [(&'static str, String); 2] {
@@ -136,7 +132,7 @@ impl Language for JavaScript {
     }
 
     fn analyse(&self, project: &Project, depth: Depth, analysis: &mut Analysis) -> Result<()> {
-        analyse::analyse(project, depth, analysis);
+        frontend::analyse::analyse(project, depth, analysis);
         Ok(())
     }
 

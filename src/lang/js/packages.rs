@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
-use crate::change::Side;
-use crate::paths;
+use crate::model::{Side, paths};
 use crate::project::Project;
 
 /// Options that make a runner leave out whole files, or hide their tests, by what it finds at run time.

@@ -8,14 +8,11 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::toolchain::Survey;
-use crate::change::Side;
-use crate::error::{Context, Result};
-use crate::evidence::Purpose;
+use crate::exec::sandbox::{Launch, Mount};
 use crate::lang::Job;
-use crate::obligation::Span;
-use crate::paths;
-use crate::sandbox::{Launch, Mount};
-use crate::settings::Measure;
+use crate::model::{RunKind, Side, Span, paths};
+use crate::project::settings::Measure;
+use crate::support::error::{Context, Result};
 
 /// As many as the kernel follows.
 const MOST_LINKS: usize = 40;
@@ -137,8 +134,9 @@ fn write_plan<'a>(job: &'a Job, launch: &Launch) -> Result<Vec<&'a str>> {
     }
     for (slot, mutant) in job.mutants.iter().filter(|(_, mutant)| mutant.file.ends_with(".py")) {
         let Span { line, column, end_line, end_column } = mutant.span;
-        let text = Some(&mutant.replacement).filter(|_| !mutant.is_last_resort);
-        let row = json!([slot, mutant.is_statement, text, line, column, end_line, end_column]);
+        let text = (!mutant.is_last_resort()).then(|| mutant.replacement());
+        let is_statement = matches!(mutant.mutation, crate::model::Mutation::Statement(_));
+        let row = json!([slot, is_statement, text, line, column, end_line, end_column]);
         files.entry(&mutant.file).or_default().1.push(row);
     }
     let (root, mut numbers) = (launch.directory.display().to_string(), BTreeMap::new());
@@ -147,7 +145,7 @@ fn write_plan<'a>(job: &'a Job, launch: &Launch) -> Result<Vec<&'a str>> {
         numbers.insert(format!("{root}/{file}"), number);
     }
     let (project, checkout) = (job.project, &job.project.checkout);
-    let is_measuring = matches!(job.purpose, Purpose::Candidate | Purpose::Base);
+    let is_measuring = matches!(job.purpose, RunKind::Candidate | RunKind::Base);
     let redirect = (!job.sandbox.is_confined()).then(|| (&checkout.top, launch.folder.join("tree")));
     let plan = json!({
         "root": root,
@@ -157,13 +155,13 @@ fn write_plan<'a>(job: &'a Job, launch: &Launch) -> Result<Vec<&'a str>> {
         "switchedOn": job.switched_on,
         "coverage": project.settings.measure == Measure::Auto && is_measuring,
         "watched": job.watched,
-        "modules": if job.purpose == Purpose::Candidate { changed_modules(job) } else { BTreeMap::new() },
+        "modules": if job.purpose == RunKind::Candidate { changed_modules(job) } else { BTreeMap::new() },
         "dropped": if is_measuring { &job.sandbox.environment.dropped[..] } else { &[] },
         "redirect": redirect,
     });
     launch.plan("python", &plan)?;
-    if matches!(job.purpose, Purpose::Inventory | Purpose::BaseInventory) {
-        let side = if job.purpose == Purpose::Inventory { Side::Candidate } else { Side::Base };
+    if matches!(job.purpose, RunKind::Inventory | RunKind::BaseInventory) {
+        let side = if job.purpose == RunKind::Inventory { Side::Candidate } else { Side::Base };
         let own =
             project.under("").filter(|(_, file)| file.is_on(side) && !file.is_ignored).map(|(path, _)| path);
         let named = own.filter(|path| {
@@ -183,7 +181,8 @@ fn changed_modules(job: &Job) -> BTreeMap<String, Value> {
         let top = paths::folders(path).take_while(is_package).last().unwrap_or(path);
         let tail = path[paths::parent(top).len()..].trim_start_matches('/');
         let old_size = file.old.as_ref().map(|old| old.contents.len());
-        modules.insert(super::index::stem_of(tail).replace('/', "."), json!([path, tail, old_size]));
+        modules
+            .insert(super::frontend::index::stem_of(tail).replace('/', "."), json!([path, tail, old_size]));
     }
     modules
 }

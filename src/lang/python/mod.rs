@@ -1,21 +1,8 @@
 //! Python: pytest, unittest and Django's runner, on Python 3.9 and later.
 
-mod analyse;
-mod assertions;
-mod declarations;
-mod doctests;
-mod harness;
-mod imports;
-mod index;
+mod frontend;
 mod instruments;
-mod lower;
-mod mutate;
-mod parts;
-mod source;
-mod symbols;
 mod toolchain;
-mod typing;
-mod usage;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -23,13 +10,11 @@ use std::path::{Path, PathBuf};
 use toolchain::Survey;
 
 use super::{Depth, Job, Language};
-use crate::error::Result;
-use crate::evidence::Run;
-use crate::obligation::Analysis;
+use crate::exec::sandbox::{Launch, Sandbox};
+use crate::model::{Analysis, Convention, Interpreter, Run, paths, text};
 use crate::project::Project;
-use crate::report::Interpreter;
-use crate::sandbox::{Launch, Sandbox};
-use crate::{paths, text};
+
+use crate::support::error::Result;
 
 pub struct Python {
     survey: Survey,
@@ -79,7 +64,16 @@ impl Language for Python {
 
     fn interpreter(&self) -> Interpreter {
         let (name, path) = ("Python".to_owned(), self.survey.executable.display().to_string());
-        Interpreter { name, version: self.survey.version(), path }
+        Interpreter { language: name, version: self.survey.version(), path }
+    }
+
+    fn convention(&self, path: &str) -> Option<Convention> {
+        match paths::name(path) {
+            "conftest.py" => Some(Convention::TestSupport),
+            "__init__.py" if !path.contains("settings") => Some(Convention::PackageMarker),
+            _ if path.contains("/__snapshots__/") => Some(Convention::Snapshot),
+            _ => (path.contains("settings") && self.owns(path)).then_some(Convention::FrameworkSettings),
+        }
     }
 
     fn tools(&self) -> [(&'static str, String); 2] {
@@ -97,7 +91,7 @@ impl Language for Python {
     }
 
     fn analyse(&self, project: &Project, depth: Depth, analysis: &mut Analysis) -> Result<()> {
-        analyse::analyse(project, &self.survey, depth, analysis);
+        frontend::analyse::analyse(project, &self.survey, depth, analysis);
         Ok(())
     }
 

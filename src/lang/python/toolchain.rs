@@ -9,13 +9,12 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::source::{Source, statements};
-use super::symbols::imports_of;
-use crate::change::Side;
-use crate::error::{Context, Error, Result};
-use crate::paths;
+use super::frontend::source::{Source, statements};
+use super::frontend::symbols::imports_of;
+use crate::exec::sandbox::{Mount, Sandbox};
+use crate::model::{Side, paths};
 use crate::project::Project;
-use crate::sandbox::{Mount, Sandbox};
+use crate::support::error::{Context, Error, Result};
 
 const OLDEST: [u32; 2] = [3, 9];
 const SURVEY_LIMIT: Duration = Duration::from_secs(300);

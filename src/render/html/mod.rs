@@ -5,9 +5,9 @@ use minijinja::{Environment, context};
 use serde::Serialize;
 
 use super::{excuse_label, place, remarks, text};
-use crate::change::Side;
+use crate::engine::rules;
+use crate::model::Side;
 use crate::report::{Finding, Hunk, HunkStatement, HunkStatus, Report};
-use crate::rules;
 
 #[derive(Serialize)]
 struct FindingView<'a> {

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::*;
-use crate::change::Mode;
+use crate::model::Mode;
 
 fn raised() -> String {
     PRICES.replace("fee = 2", "fee = 20")

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use crate::change::Change;
-use crate::error::Result;
+use crate::model::Change;
+use crate::support::error::Result;
 
 const PRICES: &str = "def total(prices):\n    return sum(prices)\n\n\ndef refund(amount):\n    fee = 2\n    return amount - fee\n";
 const TWINS: &str = "def a():\n    x = 1\n    return x\n\n\ndef b():\n    x = 1\n    return x\n";

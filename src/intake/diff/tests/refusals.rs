@@ -3,7 +3,7 @@
 use std::os::unix::fs::symlink;
 
 use super::*;
-use crate::limits::{DIFF_BYTES, FILE_BYTES};
+use crate::support::limits::{DIFF_BYTES, FILE_BYTES};
 
 #[test]
 fn input_without_a_change() {

@@ -13,8 +13,8 @@ use proptest::test_runner::RngSeed;
 
 use super::super::text::pattern;
 use super::*;
-use crate::change::Mode;
 use crate::intake::emit::git_diff;
+use crate::model::Mode;
 
 type Files = BTreeMap<String, (Mode, BString)>;
 

@@ -94,7 +94,7 @@ class Adapter:
         return Test(
             item.nodeid,
             self.file(item),
-            ".".join([*classes, name]),
+            session.key_name(self.file(item), ".".join([*classes, name])),
             row[:-1] if bracket else None,
             is_doctest,
         )

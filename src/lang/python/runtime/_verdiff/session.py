@@ -11,6 +11,8 @@ from . import record, strays, watch
 from .record import Real, emit, hits
 
 MESSAGE_LIMIT = 4000
+# How pytest and unittest both say that they were given no tests.
+NO_TESTS_CODE = 5
 # Shells, make, readline and the runners set these. None of them chooses tests.
 HARMLESS_VARIABLES = (
     *("_", "PWD", "OLDPWD", "SHLVL", "LC_CTYPE", "PATH", "VIRTUAL_ENV", "MAKE*", "MFLAGS", "UV", "UV_*"),
@@ -38,6 +40,11 @@ def project_path(path: object) -> str:
     return os.path.relpath(str(path), record.ROOT)
 
 
+def key_name(file: str, dotted: str) -> str:
+    """A test's name as users write it after its file. That of a text file keeps its dots."""
+    return dotted.replace(".", "::") if file.endswith(".py") else dotted
+
+
 def is_partial() -> bool:
     """Whether verdiff asked for some tests only."""
     return _only is not None
@@ -45,7 +52,7 @@ def is_partial() -> bool:
 
 def _ids(file: str, name: str, row: str | None) -> Iterator[str]:
     """What pytest and unittest call the test, and each folder, file and class that holds it."""
-    folders, inner = file.split("/"), name.split(".")
+    folders, inner = file.split("/"), name.split("::")
     for count in range(1, len(folders)):
         yield from ("/".join(folders[:count]) + end for end in ("", "/"))
     yield file
@@ -89,7 +96,15 @@ def begin(runner: str, signals: list[str]) -> None:
     needed = {
         name: os.environ[name] for name in ("PYTHONPATH", "DJANGO_SETTINGS_MODULE") if name in os.environ
     }
-    emit("begin", language="Python", runner=runner, signals=signals, needed=needed, added=added_variables())
+    emit(
+        "begin",
+        language="Python",
+        runner=runner,
+        signals=signals,
+        needed=needed,
+        added=added_variables(),
+        noTestsCode=NO_TESTS_CODE,
+    )
 
 
 def found(tests: Iterable[Test], whole: bool, left_out: int) -> None:

@@ -50,12 +50,13 @@ def describe(case: Any) -> Test:
         # The loader's stand-in for a module that failed to import, or that skipped itself.
         return Test(case._testMethodName, _module_file(case._testMethodName))
     if doctest := getattr(case, "_dt_test", None):
-        return Test(case.id(), session.project_path(doctest.filename), doctest.name, doctest=True)
+        file = session.project_path(doctest.filename)
+        return Test(case.id(), file, session.key_name(file, doctest.name), doctest=True)
     defined_in = getattr(sys.modules.get(kind.__module__), "__file__", kind.__module__)
     file, known_as = getattr(case, ORIGIN, (defined_in, kind.__name__))
     method = getattr(case, "_testMethodName", "runTest")
     name = case.id() if isinstance(case, unittest.FunctionTestCase) else f"{known_as}.{method}"
-    return Test(case.id(), session.project_path(file), name)
+    return Test(case.id(), session.project_path(file), session.key_name(file, name))
 
 
 def _keep_wanted(suite: Any) -> int:

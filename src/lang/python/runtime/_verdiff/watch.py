@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from types import FrameType
     from typing import Any
 
+INSTALL_AS_EDITABLE = (
+    "Install the project in editable mode (pip install -e .), so that its tests load the checkout."
+)
+
 # As the process found it, before a runner or the project added anything.
 environment_at_start = dict(os.environ)
 # Dropped variables that the project asked for, since the runner last took them.
@@ -63,7 +67,7 @@ def report_other_copies() -> None:
                 continue
             # A lone module may merely share its name with an installed one.
             if "/" in tail or os.path.getsize(path) == base_size:
-                record.emit("otherCopy", file=file, path=path)
+                record.emit("otherCopy", file=file, path=path, cure=INSTALL_AS_EDITABLE)
         except (KeyError, AttributeError, OSError):
             continue
 

@@ -1,0 +1,147 @@
+//! What the tools answer: the part of a report that tells a model what to do next, and no more.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::commands::map::Map;
+use crate::model::text::harmless;
+use crate::model::{Code, Level, Side, Verdict};
+use crate::render;
+use crate::report::{Finding, Report};
+
+const FINDINGS_SHOWN: usize = 10;
+const TESTS_SHOWN: usize = 30;
+const LINES_SHOWN: usize = 20;
+const DETAIL_CHARACTERS: usize = 1_200;
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Verified {
+    verdict: Verdict,
+    /// Whether the project's policy lets the change through. An UNPROVEN may pass; an UNSAFE never does.
+    passes_gate: bool,
+    reason: String,
+    /// The counts of tests and statements, if the suite ran.
+    summary: Option<String>,
+    /// Those that block the change come first.
+    findings: Vec<Brief>,
+    findings_not_shown: usize,
+    notes: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Brief {
+    code: Code,
+    id: String,
+    file: Option<String>,
+    lines: Vec<u32>,
+    /// `base` if the lines are those of the file before the change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    side: Option<Side>,
+    message: String,
+    /// What to do: the test to write, or the thing to fix.
+    next: String,
+    /// A failure's own message, or the mutant that survived.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    detail: Option<String>,
+    /// Why policy lets this finding through.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    excused: Option<String>,
+}
+
+impl Brief {
+    fn new(finding: &Finding) -> Self {
+        Self {
+            code: finding.code,
+            id: finding.id.clone(),
+            file: finding.file.clone(),
+            lines: finding.lines.iter().copied().take(LINES_SHOWN).collect(),
+            side: finding.side,
+            message: harmless(&finding.message),
+            next: harmless(&finding.hint),
+            detail: finding.detail.as_deref().map(|detail| shorten(&harmless(detail))),
+            excused: None,
+        }
+    }
+}
+
+/// An assertion says most at its start, and a traceback at its end.
+fn shorten(text: &str) -> String {
+    let (characters, half) = (Vec::from_iter(text.chars()), DETAIL_CHARACTERS / 2);
+    if characters.len() <= DETAIL_CHARACTERS {
+        return text.to_owned();
+    }
+    characters[..half]
+        .iter()
+        .chain(&['\n', '…', '\n'])
+        .chain(&characters[characters.len() - half..])
+        .collect()
+}
+
+impl Verified {
+    pub fn new(report: &Report) -> Self {
+        let mut findings = Vec::from_iter(report.findings.iter().map(|it| (it, report.excuse(it))));
+        findings.sort_by_key(|(_, excuse)| excuse.is_some());
+        let shown = findings.into_iter().take(FINDINGS_SHOWN);
+        Self {
+            verdict: report.verdict,
+            passes_gate: report.policy.exit_code == 0,
+            reason: harmless(&report.reason),
+            summary: report.gates.tests.passed.map(|_| render::text::summary(report)),
+            findings: shown
+                .map(|(it, excuse)| Brief { excused: excuse.map(|it| it.reason.clone()), ..Brief::new(it) })
+                .collect(),
+            findings_not_shown: report.findings.len().saturating_sub(FINDINGS_SHOWN),
+            notes: report.notes.iter().chain(&report.policy.unmet).map(|note| harmless(note)).collect(),
+        }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Mapped {
+    /// Tests that execute what the change touches, as their runner names them.
+    witnesses: Vec<String>,
+    witnesses_not_shown: usize,
+    /// Statements that the change touches and that no passing test executes. Test these first.
+    orphans: Vec<Brief>,
+    orphans_not_shown: usize,
+    notes: Vec<String>,
+}
+
+impl Mapped {
+    pub fn new(map: &Map) -> Self {
+        Self {
+            witnesses: map.witnesses.iter().take(TESTS_SHOWN).map(|test| harmless(test)).collect(),
+            witnesses_not_shown: map.witnesses.len().saturating_sub(TESTS_SHOWN),
+            orphans: map.orphans.iter().take(FINDINGS_SHOWN).map(Brief::new).collect(),
+            orphans_not_shown: map.orphans.len().saturating_sub(FINDINGS_SHOWN),
+            notes: map.notes.iter().map(|note| harmless(note)).collect(),
+        }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Explained {
+    code: Code,
+    effect: Verdict,
+    /// The lowest level at which it is looked for.
+    from_level: Level,
+    when: String,
+    next: String,
+}
+
+impl Explained {
+    pub fn new(code: Code) -> Self {
+        let rule = crate::engine::rules::current().rule(code);
+        Self {
+            code,
+            effect: rule.effect,
+            from_level: rule.level,
+            when: rule.when.clone(),
+            next: rule.cure.clone(),
+        }
+    }
+}

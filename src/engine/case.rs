@@ -1,0 +1,70 @@
+//! The inputs of the engine, gathered so that every rule looks at the same things.
+
+use serde::{Deserialize, Serialize};
+
+use super::inference::roles::Roles;
+use super::rules::Rules;
+use crate::model::{Analysis, Code, Evidence, Finding, Level, PerSide, Run, RunKind, Side};
+
+/// How much of the suite the user wants run, and how deep the proof must go.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct PlanOptions {
+    pub level: Level,
+    /// Run only the tests that reach the change.
+    pub affected: bool,
+    /// The base's evidence is at hand, so the tests that reach the change can go first.
+    pub witnesses_first: bool,
+    /// How many runs can go side by side.
+    pub cores: usize,
+}
+
+/// The suite's run without the change, and its run with it.
+pub type Runs<'a> = PerSide<&'a Run>;
+
+/// One change, with all that is known about it so far.
+pub struct Case<'a> {
+    pub rules: &'a Rules,
+    pub analysis: &'a Analysis,
+    pub evidence: &'a Evidence,
+    pub options: PlanOptions,
+    pub roles: Roles<'a>,
+}
+
+impl<'a> Case<'a> {
+    pub fn new(
+        rules: &'a Rules,
+        analysis: &'a Analysis,
+        evidence: &'a Evidence,
+        options: PlanOptions,
+    ) -> Self {
+        Self { rules, analysis, evidence, options, roles: Roles::new(rules, analysis, evidence) }
+    }
+
+    /// `None` until the suite has run on both sides.
+    pub fn runs(&self) -> Option<Runs<'a>> {
+        let base = self.evidence.run(RunKind::Base)?;
+        Some(PerSide { base, candidate: self.evidence.run(RunKind::Candidate)? })
+    }
+
+    /// A finding with the effect and the hint that the rules give its code. Its id is made from `subject`.
+    pub fn finding(
+        &self,
+        code: Code,
+        subject: impl IntoIterator<Item = String>,
+        message: impl Into<String>,
+    ) -> Finding {
+        let rule = self.rules.rule(code);
+        Finding {
+            id: Finding::id_of(code, subject),
+            code,
+            effect: rule.effect,
+            file: None,
+            side: Side::Candidate,
+            lines: Vec::new(),
+            tests: Vec::new(),
+            message: message.into(),
+            hint: rule.cure.clone(),
+            detail: None,
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! `import-time-only`: a changed declaration was loaded and never used. It is raised by an unmet [`Declaration`].
+
+use super::statements::Group;
+use crate::model::Declaration;
+use crate::model::text::{quote, some_quoted};
+
+pub const EXAMPLE: &str = "A change sets `RETRY_LIMIT` to 0. The line runs whenever its file is imported, but no \
+    test gets to the code that reads the limit. Add a test that does.";
+
+pub(super) fn message(declaration: &Declaration) -> String {
+    let unused = |what: String| format!("{what} was loaded, but no passing test used it.");
+    match declaration {
+        Declaration::Signature { function } => {
+            format!(
+                "The signature or a decorator of {} changed, and no passing test called it.",
+                quote(function)
+            )
+        }
+        Declaration::Value { names } => unused(format!("The new value of {}", some_quoted(names))),
+        Declaration::Class { name } => unused(quote(name)),
+        Declaration::RedirectedImport { name } => unused(format!("The redirected import of {}", quote(name))),
+        Declaration::UndefinedExports { names } => {
+            format!(
+                "The module's list of exports has {}, which the module does not define.",
+                some_quoted(names)
+            )
+        }
+    }
+}
+
+pub(super) fn hint(group: &Group, declaration: &Declaration) -> String {
+    group.missing_test(Some(match declaration {
+        Declaration::Signature { function } => format!("calls {}", quote(function)),
+        Declaration::Value { names } => format!("reads {}", some_quoted(names)),
+        Declaration::Class { name } => format!("makes an instance of {}", quote(name)),
+        Declaration::RedirectedImport { name } => format!("uses {}", quote(name)),
+        Declaration::UndefinedExports { .. } => return "Correct the name, or define it.".to_owned(),
+    }))
+}

@@ -1,0 +1,86 @@
+//! `mutant-survived`: a changed statement was made wrong, and no assertion noticed.
+
+use std::collections::HashMap;
+use std::ptr;
+
+use crate::engine::Case;
+use crate::engine::inference::mutants::{self, DueMutant};
+use crate::engine::inference::proofs::Proof;
+use crate::model::text::{count, quote};
+use crate::model::{Code, Finding, Level, Mutant, MutantOutcome, Statement};
+
+pub const EXAMPLE: &str = "A change adds the condition `days > 30`. The tests try 5 days and 60 days, so they \
+    pass just as well with `days >= 30`. Add an assertion for exactly 30 days.";
+
+const UNTRIED_HINT: &str =
+    "Raise --mutant-budget. Mutants are tried only when no test fails, and by tests that pass on their own.";
+
+/// Also marks the proof of each statement that gets a finding.
+pub fn check(case: &Case, proofs: &mut [Proof]) -> Vec<Finding> {
+    if case.options.level < Level::Asserted {
+        return Vec::new();
+    }
+    let mut by_statement: HashMap<*const Statement, Vec<DueMutant>> = HashMap::new();
+    for due in mutants::due(case) {
+        // A last resort that crashes met a value that it could not alter, and that shows nothing.
+        if !(due.mutant.is_last_resort() && due.outcome == MutantOutcome::Crashed) {
+            by_statement.entry(due.statement).or_default().push(due);
+        }
+    }
+    let mut findings = Vec::new();
+    for proof in proofs.iter_mut().filter(|proof| proof.unmet.is_empty()) {
+        let mutants = by_statement.get(&ptr::from_ref(proof.statement));
+        if let Some(finding) = mutants.and_then(|mutants| finding(case, proof, mutants)) {
+            proof.has_survivor = true;
+            findings.push(finding);
+        }
+    }
+    findings
+}
+
+fn finding(case: &Case, proof: &Proof, mutants: &[DueMutant]) -> Option<Finding> {
+    let with = |outcome| -> Vec<&Mutant> {
+        mutants.iter().filter(|due| due.outcome == outcome).map(|due| due.mutant).collect()
+    };
+    let (survivors, untried) = (with(MutantOutcome::Survived), with(MutantOutcome::Untried));
+    let mut hint = case.rules.rule(Code::MutantSurvived).cure.clone();
+    if let Some(test) = proof.witnesses.first() {
+        hint += &format!(" The nearest test to extend is {}.", test.key);
+    }
+    let (message, shown) = if let Some(first) = survivors.first() {
+        (unnoticed(first), survivors)
+    } else if !untried.is_empty() {
+        hint = UNTRIED_HINT.to_owned();
+        (format!("{} of this statement went untried.", count(untried.len(), "mutant")), untried)
+    } else if with(MutantOutcome::Killed).is_empty() {
+        (
+            "Made wrong, this statement only crashes: no assertion notices.".to_owned(),
+            with(MutantOutcome::Crashed),
+        )
+    } else {
+        return None;
+    };
+    let statement = proof.statement;
+    let diffs: Vec<String> = shown.into_iter().map(as_diff).collect();
+    let finding =
+        case.finding(Code::MutantSurvived, [statement.file.clone(), statement.digest.clone()], message);
+    Some(finding.at(&statement.file, [statement.span.line]).with_hint(hint).with_detail(&diffs.join("\n")))
+}
+
+fn unnoticed(mutant: &Mutant) -> String {
+    if mutant.is_last_resort() {
+        format!("No assertion noticed a wrong value for {}.", quote(&mutant.original))
+    } else {
+        format!(
+            "No assertion noticed {} in place of {}.",
+            quote(&mutant.replacement()),
+            quote(&mutant.original)
+        )
+    }
+}
+
+fn as_diff(mutant: &Mutant) -> String {
+    let signed =
+        |sign: &str, code: &str| code.lines().map(|line| format!("{sign} {line}\n")).collect::<String>();
+    signed("-", &mutant.original) + &signed("+", &mutant.replacement())
+}

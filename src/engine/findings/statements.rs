@@ -1,0 +1,210 @@
+//! What the findings about unmet obligations have in common: they are grouped by cause, and name the missing test.
+
+use std::collections::BTreeMap;
+
+use super::{branch_not_taken, import_time_only, not_executed, removed_unwitnessed, witness_drift};
+use crate::engine::inference::proofs::Proof;
+use crate::engine::{Case, Runs};
+use crate::model::text::{count, quote};
+use crate::model::{
+    Code, Criterion, Finding, Obligation, ObligationKind, Run, Side, Site, Span, Statement, Status, Test,
+};
+
+/// How far from a statement to look for a tested neighbour, in probes.
+const NEIGHBOURHOOD: usize = 200;
+
+/// `others` are the findings so far. What they already explain is not said again.
+pub fn check(case: &Case, runs: Runs, proofs: &[Proof], others: &[Finding]) -> Vec<Finding> {
+    let candidate = runs.candidate;
+    if !candidate.is_complete() || (!candidate.has_a_pass() && !case.options.affected) {
+        return Vec::new();
+    }
+    let drift_is_explained = witness_drift::is_explained(case, others);
+    let is_news = |proof: &&Proof| match proof.unmet.first().map(|obligation| obligation.code()) {
+        None => false,
+        Some(Code::WitnessDrift) => !drift_is_explained,
+        Some(_) => !candidate.other_copies.contains_key(&proof.statement.file),
+    };
+    grouped(case, runs, proofs.iter().filter(is_news))
+}
+
+/// One finding for each cause. Every proof must have an unmet obligation.
+pub fn grouped<'a>(case: &Case, runs: Runs<'a>, proofs: impl Iterator<Item = &'a Proof<'a>>) -> Vec<Finding> {
+    let mut causes: BTreeMap<Cause, Vec<&Proof>> = BTreeMap::new();
+    for proof in proofs {
+        causes.entry(Cause::of(proof, runs[proof.statement.side()])).or_default().push(proof);
+    }
+    let group = |(cause, proofs): (Cause<'a>, _)| Group { run: runs[cause.side], cause, proofs };
+    causes.into_iter().map(group).map(|group| group.finding(case)).collect()
+}
+
+/// What statements share if one test would cure them all.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Cause<'a> {
+    code: Code,
+    file: &'a str,
+    side: Side,
+    extent: Extent<'a>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Extent<'a> {
+    /// No test loaded the file.
+    UnloadedFile,
+    TopLevel,
+    Function(&'a str),
+    /// The statement needs a test of its own.
+    Statement(Span),
+}
+
+impl<'a> Cause<'a> {
+    fn of(proof: &'a Proof, run: &Run) -> Self {
+        let (statement, obligation) = (proof.statement, proof.unmet[0]);
+        let is_particular =
+            matches!(obligation.kind, ObligationKind::Branch(_) | ObligationKind::Declaration(_));
+        let extent = if is_particular || obligation.met_by == Criterion::IMPOSSIBLE {
+            Extent::Statement(statement.span)
+        } else if statement.status != Status::Kept && !run.ran(&Site::load(&statement.file)) {
+            Extent::UnloadedFile
+        } else {
+            statement.function.as_ref().map_or(Extent::TopLevel, |function| Extent::Function(&function.name))
+        };
+        Self { code: obligation.code(), file: &statement.file, side: statement.side(), extent }
+    }
+}
+
+/// Statements that lack a test for one reason. There is at least one.
+pub(super) struct Group<'a> {
+    cause: Cause<'a>,
+    proofs: Vec<&'a Proof<'a>>,
+    run: &'a Run,
+}
+
+/// One sentence on what an obligation lacks.
+fn shortfall(obligation: &Obligation) -> String {
+    match &obligation.kind {
+        ObligationKind::Execution(execution) => not_executed::message(execution),
+        ObligationKind::Branch(branch) => branch_not_taken::message(branch),
+        ObligationKind::Declaration(declaration) => import_time_only::message(declaration),
+        ObligationKind::Removal(removal) => removed_unwitnessed::message(removal),
+        ObligationKind::StillRuns { code } => witness_drift::message(code),
+    }
+}
+
+impl Group<'_> {
+    fn finding(&self, case: &Case) -> Finding {
+        let mut subject = vec![self.cause.file.to_owned()];
+        for proof in &self.proofs {
+            subject.push(proof.statement.digest.clone());
+            subject.extend(proof.unmet.iter().skip(1).map(|obligation| shortfall(obligation)));
+        }
+        let (message, hint) = match &self.telling().unmet[0].kind {
+            ObligationKind::Execution(execution) => {
+                (not_executed::summary(self), not_executed::hint(self, execution))
+            }
+            ObligationKind::Branch(branch) => (self.own_message(), branch_not_taken::hint(self, branch)),
+            ObligationKind::Declaration(declaration) => {
+                (self.own_message(), import_time_only::hint(self, declaration))
+            }
+            ObligationKind::Removal(removal) => {
+                (removed_unwitnessed::summary(self), removed_unwitnessed::hint(self, removal))
+            }
+            ObligationKind::StillRuns { .. } => {
+                (witness_drift::summary(self), case.rules.rule(Code::WitnessDrift).cure.clone())
+            }
+        };
+        let lines = self.proofs.iter().map(|proof| proof.statement.span.line);
+        case.finding(self.cause.code, subject, message)
+            .at(self.cause.file, lines)
+            .on_side(self.cause.side)
+            .with_hint(hint)
+    }
+
+    /// The proof from which the hint is made. One in a function says more than one that only has to load.
+    fn telling(&self) -> &Proof<'_> {
+        self.proofs.iter().find(|proof| proof.statement.function.is_some()).unwrap_or(&self.proofs[0])
+    }
+
+    pub(super) fn statement(&self) -> &Statement {
+        self.telling().statement
+    }
+
+    /// The file, if the cause is that no test loaded it.
+    pub(super) fn unloaded_file(&self) -> Option<&str> {
+        (self.cause.extent == Extent::UnloadedFile).then_some(self.cause.file)
+    }
+
+    pub(super) fn is_single(&self) -> bool {
+        self.proofs.len() == 1
+    }
+
+    /// What the first statement lacks, in a sentence or two.
+    pub(super) fn own_message(&self) -> String {
+        let sentences: Vec<String> =
+            self.proofs[0].unmet.iter().take(2).map(|unmet| shortfall(unmet)).collect();
+        sentences.join(" ")
+    }
+
+    /// Such as "3 statements".
+    pub(super) fn count(&self) -> String {
+        count(self.proofs.len(), "statement")
+    }
+
+    /// Such as "in `refund`".
+    pub(super) fn place(&self) -> String {
+        match &self.statement().function {
+            Some(function) => format!("in {}", quote(&function.name)),
+            None => "at the top level".to_owned(),
+        }
+    }
+
+    /// Adds to the message that the statements did run, if they all did, though not in a way that counts.
+    pub(super) fn noting_what_ran(&self, message: String) -> String {
+        let has_run = |proof: &&Proof| proof.unmet[0].met_by.sites().iter().any(|site| self.run.ran(site));
+        if self.proofs.iter().all(has_run) {
+            message + " It ran only during import, or in tests that did not pass."
+        } else {
+            message
+        }
+    }
+
+    /// The test to add: the function to call, what else to do, and the nearest test to extend.
+    /// With no `deed`, the test only has to get to the statement.
+    pub(super) fn missing_test(&self, deed: Option<String>) -> String {
+        let statement = self.statement();
+        let call = statement.function.as_ref().map(|function| format!("calls {}", quote(&function.name)));
+        let wanted = match (call, deed) {
+            (Some(call), Some(deed)) => format!("{call} and {deed}"),
+            (None, Some(deed)) => deed,
+            (call, None) => {
+                let way_in = call.unwrap_or_else(|| format!("imports {}", statement.file));
+                statement.guard.iter().fold(way_in, |way_in, guard| format!("{way_in} when {guard}"))
+            }
+        };
+        let mut hint = match statement.side() {
+            Side::Candidate => format!("Add a test that {wanted}."),
+            Side::Base => format!("Before the change, add a characterization test that {wanted}."),
+        };
+        if let Some(test) = self.nearest_test() {
+            hint += &format!(" The nearest test to extend is {}.", test.key);
+        }
+        if statement.depends_on_platform {
+            hint += " If that takes another platform or version, run there too with --evidence-out, and use \
+                     `verdiff merge`.";
+        }
+        hint
+    }
+
+    /// A witness of the statement itself, else of its function, else of the nearest line that has one.
+    fn nearest_test(&self) -> Option<&Test> {
+        let (proof, sites) = (self.telling(), &self.run.sites);
+        let statement = proof.statement;
+        let place = sites
+            .partition_point(|site| (&*site.file, site.span) < (statement.file.as_str(), statement.span));
+        let nearby = sites[place.saturating_sub(NEIGHBOURHOOD)..].iter().take(2 * NEIGHBOURHOOD);
+        let mut nearby: Vec<&Site> = nearby.filter(|site| *site.file == statement.file).collect();
+        nearby.sort_by_key(|site| site.span.line.abs_diff(statement.span.line));
+        let mut sites = statement.function.iter().map(|function| &function.entry).chain(nearby);
+        proof.witnesses.first().copied().or_else(|| sites.find_map(|site| self.run.witnesses(site).next()))
+    }
+}

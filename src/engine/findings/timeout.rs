@@ -1,0 +1,34 @@
+//! `timeout`: a run passed its time limit.
+
+use super::shared::output_tail;
+use crate::engine::{Case, Runs};
+use crate::model::{Code, Exit, Finding, Outcome, Run, RunKind};
+
+pub const EXAMPLE: &str = "A change turns a retry loop into an endless one, and the test that calls it never \
+    ends. The finding names that test. Mend the loop or, if the suite is only slow, raise --timeout.";
+
+pub fn check(case: &Case, runs: Runs) -> Vec<Finding> {
+    let timed_out = whole_runs(case, runs).filter(|(run, _)| run.exit == Exit::TimedOut);
+    timed_out.map(|(run, name)| of_run(case, run, name)).collect()
+}
+
+/// The runs of the whole suite, which must reach their end. Each has its name in a sentence.
+pub(super) fn whole_runs<'a>(
+    case: &Case<'a>,
+    runs: Runs<'a>,
+) -> impl Iterator<Item = (&'a Run, &'static str)> {
+    let retries = case.evidence.all(RunKind::FullRetry).map(|run| (run, "retry"));
+    [(runs.candidate, "run with the change"), (runs.base, "run without the change")]
+        .into_iter()
+        .chain(retries)
+}
+
+pub(super) fn of_run(case: &Case, run: &Run, name: &str) -> Finding {
+    let interrupted = run.tests.iter().filter(|test| test.outcome == Outcome::Interrupted);
+    let hung: Vec<String> = interrupted.map(|test| test.id.clone()).collect();
+    let message = match hung.first() {
+        Some(test) => format!("The {name} passed its time limit, during {test}."),
+        None => format!("The {name} passed its time limit."),
+    };
+    case.finding(Code::Timeout, [name.to_owned()], message).with_tests(hung).with_detail(&output_tail(run))
+}

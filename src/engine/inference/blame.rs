@@ -1,0 +1,119 @@
+//! Whose fault is each failing test: the change's, the base's, or chance's?
+
+use super::lineage::Lineage;
+use super::results::Results;
+use crate::engine::Case;
+use crate::model::{Request, Run, RunKind, Selection, Test, TestKey};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Blame {
+    Change,
+    Base,
+    Chance,
+    /// A run that would tell is missing, or did not finish.
+    Unknown,
+}
+
+/// A test that fails with the change.
+pub struct Blamed<'a> {
+    pub test: &'a Test,
+    pub blame: Blame,
+    /// The base's own run did not have this failure, so it takes more runs to blame it.
+    is_new: bool,
+}
+
+/// The runs that bear on a failure.
+struct Attempts<'a> {
+    candidate: Results<'a>,
+    base: Results<'a>,
+    rechecks: Vec<Results<'a>>,
+    retries: Vec<Results<'a>>,
+}
+
+pub fn failures<'a>(case: &Case<'a>) -> Vec<Blamed<'a>> {
+    let evidence = case.evidence;
+    let candidate = evidence.run(RunKind::Candidate).or(evidence.run(RunKind::FirstLook));
+    let (Some(candidate), Some(base)) = (candidate, evidence.run(RunKind::Base)) else { return Vec::new() };
+    if !candidate.has_a_failure() {
+        return Vec::new();
+    }
+    let lineage = Lineage::new(case.analysis, &base.rows(), &candidate.rows());
+    let results = |kind| evidence.all(kind).map(Results::new);
+    let runs = Attempts {
+        candidate: Results::new(candidate),
+        base: Results::new(base),
+        rechecks: results(RunKind::Recheck).collect(),
+        retries: results(RunKind::Retry).chain(results(RunKind::FullRetry)).collect(),
+    };
+    candidate.failures().map(|test| runs.blame(test, &lineage.before(&test.key))).collect()
+}
+
+pub fn has_regressed(case: &Case) -> bool {
+    failures(case).iter().any(|failure| failure.blame == Blame::Change)
+}
+
+/// The runs that it takes to blame the new failures. `suite` is what the candidate's own run selects.
+pub fn requests(case: &Case, suite: &Selection) -> Vec<Request> {
+    let (evidence, failures) = (case.evidence, failures(case));
+    let new_failures = failures.iter().filter(|failure| failure.is_new);
+    let suspects: Selection = new_failures.map(|failure| &failure.test.key).collect();
+    let Some(base) = evidence.run(RunKind::Base) else { return Vec::new() };
+    if suspects.is_empty() {
+        return Vec::new();
+    }
+    let retry = Request::Retry(suspects.clone());
+    let is_retried = evidence.answer_to(&retry).is_some();
+    let mut wanted = vec![retry];
+    // A cached base says how the tests went then. One that broke off may not have reached them.
+    if base.cached || !base.is_green() {
+        wanted.push(Request::Recheck(suspects));
+    }
+    let is_confirmed = failures.iter().any(|failure| failure.blame == Blame::Change);
+    if is_retried && !is_confirmed && evidence.run(RunKind::Candidate).is_some() {
+        wanted.push(Request::FullRetry(suite.clone()));
+    }
+    // Either the cached base is out of date, or the test fails only when it runs alone.
+    if base.cached && evidence.all(RunKind::Recheck).any(Run::has_a_failure) {
+        wanted.push(Request::Recheck(Selection::All));
+    }
+    wanted
+}
+
+impl Attempts<'_> {
+    /// `base_key` is the name that the test has on the base.
+    fn blame<'a>(&self, test: &'a Test, base_key: &TestKey) -> Blamed<'a> {
+        if self.fails_in(&self.base, base_key, test) {
+            return Blamed { test, blame: Blame::Base, is_new: false };
+        }
+        let blame = self.held_against_the_base(test, base_key).unwrap_or_else(|| self.after_retries(test));
+        Blamed { test, blame, is_new: true }
+    }
+
+    fn fails_in(&self, results: &Results, key: &TestKey, test: &Test) -> bool {
+        results.failure(key, test, &self.candidate).is_some()
+    }
+
+    /// `None` if the base is known not to have the failure.
+    fn held_against_the_base(&self, test: &Test, key: &TestKey) -> Option<Blame> {
+        if self.rechecks.iter().any(|recheck| self.fails_in(recheck, key, test)) {
+            // Alone, a test may fail for want of those before it. A whole run of the base knows better.
+            let passes = |results: &Results| results.has(key) && !self.fails_in(results, key, test);
+            let passed_just_now =
+                (!self.base.run.cached && passes(&self.base)) || self.rechecks.iter().any(passes);
+            return (!passed_just_now).then_some(Blame::Base);
+        }
+        let has_answer = |results: &Results| results.has(key) || results.run.is_complete();
+        let is_known = has_answer(&self.base) || self.rechecks.iter().any(has_answer);
+        (!is_known).then_some(Blame::Unknown)
+    }
+
+    fn after_retries(&self, test: &Test) -> Blame {
+        if self.retries.iter().any(|retry| self.fails_in(retry, &test.key, test)) {
+            Blame::Change
+        } else if self.retries.iter().any(|retry| retry.run.is_complete()) {
+            Blame::Chance
+        } else {
+            Blame::Unknown
+        }
+    }
+}

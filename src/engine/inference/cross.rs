@@ -1,0 +1,91 @@
+//! What happens when one side's tests meet the other side's source?
+//!
+//! The cross run holds the candidate to the base's tests. The reverse run shows which new tests prove the change.
+
+use std::collections::BTreeSet;
+
+use super::lineage::Lineage;
+use super::results::Results;
+use crate::engine::{Case, Runs};
+use crate::model::{MixedTree, Outcome, Request, Role, RunKind, Selection, Side, Test, TestKey, TestKind};
+
+/// The changed files that can matter to a run, by their places in the change.
+struct Split {
+    tests_and_harness: BTreeSet<usize>,
+    source: BTreeSet<usize>,
+}
+
+fn split(case: &Case) -> Split {
+    let mut split = Split { tests_and_harness: BTreeSet::new(), source: BTreeSet::new() };
+    for (number, file) in case.analysis.files.iter().enumerate() {
+        if file.is_harness || case.roles.of(file.path()) == Role::Test {
+            split.tests_and_harness.insert(number);
+        } else if !case.roles.is_inert(file) {
+            split.source.insert(number);
+        }
+    }
+    split
+}
+
+/// `None` unless both tests and source changed. Before the base has run, this is a guess from file names.
+pub fn cross_request(case: &Case, suite: &Selection) -> Option<Request> {
+    let base = case.evidence.run(RunKind::Base);
+    let Split { tests_and_harness, source } = split(case);
+    let has_edited_tests_inside = |number: &usize| {
+        let file = &case.analysis.files[*number];
+        let mut base_tests = base.iter().flat_map(|base| &base.tests);
+        file.with_base_tests.is_some() && base_tests.any(|test| Some(&*test.key.file) == file.on(Side::Base))
+    };
+    let with_base_tests = source.iter().copied().filter(has_edited_tests_inside).collect();
+    let tree = MixedTree { from_base: tests_and_harness, with_base_tests };
+    let has_old_tests = base.is_none_or(|base| base.has_a_pass());
+    let is_needed = has_old_tests && !source.is_empty() && tree != MixedTree::default();
+    is_needed.then(|| Request::Cross { tree, selection: suite.clone() })
+}
+
+pub fn needs_cross_run(case: &Case) -> bool {
+    cross_request(case, &Selection::All).is_some()
+}
+
+/// `None` unless tests were added or edited beside a change to source.
+pub fn reverse_request(case: &Case, runs: Runs) -> Option<Request> {
+    let source = split(case).source;
+    let tests = new_or_changed(case, runs);
+    let is_needed = !source.is_empty() && !tests.is_empty();
+    let tree = MixedTree { from_base: source, ..MixedTree::default() };
+    is_needed.then(|| Request::Reverse { tree, selection: tests.into_iter().collect() })
+}
+
+/// The passing tests that the change adds or edits.
+fn new_or_changed<'a>(case: &Case, runs: Runs<'a>) -> BTreeSet<&'a TestKey> {
+    let rows = runs.map(|run| run.rows());
+    let lineage = Lineage::new(case.analysis, &rows.base, &rows.candidate);
+    let differs = |key: &&TestKey| {
+        let base_key = lineage.before(key);
+        let hash = |side, key| lineage.body(side, key).map(|body| body.hash);
+        let has_more_rows = rows.base.get(&base_key) < rows.candidate.get(key);
+        has_more_rows || hash(Side::Base, &base_key) != hash(Side::Candidate, key)
+    };
+    let written = runs.candidate.passes().filter(|test| test.kind == TestKind::Written);
+    let keys: BTreeSet<&TestKey> = written.map(|test| &test.key).collect();
+    keys.into_iter().filter(differs).collect()
+}
+
+/// The ids of the tests that fail without the change and pass with it.
+pub fn proving_tests(case: &Case, runs: Runs) -> Vec<String> {
+    let results = runs.map(Results::new);
+    let reverse = case.evidence.run(RunKind::Reverse).map(Results::new);
+    let new_or_changed = new_or_changed(case, runs);
+    let fails_without_the_change = |test: &&Test| {
+        let fails_in = |other: &Results| other.failure(&test.key, test, &results.candidate).is_some();
+        let hangs_in =
+            |other: &Results| other.rows(&test.key).iter().any(|row| row.outcome == Outcome::Interrupted);
+        if new_or_changed.contains(&test.key) {
+            reverse.as_ref().is_some_and(|reverse| fails_in(reverse) || hangs_in(reverse))
+        } else {
+            // A test that was there, and red, proves the fix as well.
+            results.base.has(&test.key) && fails_in(&results.base)
+        }
+    };
+    runs.candidate.passes().filter(fails_without_the_change).map(|test| test.id.clone()).collect()
+}

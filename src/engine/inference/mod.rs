@@ -1,0 +1,14 @@
+//! What follows from the evidence. Each module answers one question, and names the runs that its answer needs.
+//!
+//! The plan collects those requests, and the findings put the answers into words.
+
+pub mod affected;
+pub mod blame;
+pub mod cross;
+pub mod lineage;
+pub mod mutants;
+pub mod proofs;
+pub mod results;
+pub mod roles;
+pub mod scope;
+pub mod suites;

@@ -1,0 +1,62 @@
+//! Which obligations of each statement does the evidence meet, and by which tests?
+
+use std::collections::BTreeSet;
+use std::ptr;
+
+use crate::engine::{Case, Runs};
+use crate::model::{Code, Criterion, Obligation, Role, Run, Statement, Status, Test};
+
+/// What the evidence says of one statement.
+pub struct Proof<'a> {
+    pub statement: &'a Statement,
+    /// The first obligation that is not met, and the others of its finding. The rest follow from it.
+    pub unmet: Vec<&'a Obligation>,
+    /// A mutant of the statement went unnoticed.
+    pub has_survivor: bool,
+    pub witnesses: Vec<&'a Test>,
+}
+
+impl Proof<'_> {
+    /// What the statement lacks. It is proven if this is empty.
+    pub fn codes(&self) -> BTreeSet<Code> {
+        let unmet = self.unmet.iter().map(|obligation| obligation.code());
+        unmet.chain(self.has_survivor.then_some(Code::MutantSurvived)).collect()
+    }
+}
+
+/// One proof for each changed or removed statement of source, and for each kept one that lacks something.
+pub fn proofs<'a>(case: &Case<'a>, runs: Runs<'a>) -> Vec<Proof<'a>> {
+    let files = case.analysis.statements.chunk_by(|first, second| first.file == second.file);
+    let of_source = files.filter(|statements| case.roles.needs_witnesses(&statements[0].file)).flatten();
+    of_source
+        .filter(|statement| statement.role == Role::Source || !case.roles.yields_tests(&statement.file))
+        .map(|statement| proof(statement, runs))
+        .filter(|proof| proof.statement.status != Status::Kept || !proof.unmet.is_empty())
+        .collect()
+}
+
+fn proof<'a>(statement: &'a Statement, runs: Runs<'a>) -> Proof<'a> {
+    let run = runs[statement.side()];
+    let is_unmet = |obligation: &&Obligation| {
+        let holds = obligation.given.as_ref().is_none_or(|given| runs.base.meets(given));
+        holds && !run.meets(&obligation.met_by)
+    };
+    let mut unmet: Vec<&Obligation> = statement.obligations.iter().filter(is_unmet).collect();
+    if let Some(first) = unmet.first().map(|obligation| obligation.code()) {
+        unmet.retain(|obligation| obligation.code() == first);
+    }
+    Proof { statement, unmet, has_survivor: false, witnesses: witnesses(statement, run) }
+}
+
+/// The passing tests that executed a statement or, if it only loads, that used what it made.
+pub fn witnesses<'a>(statement: &Statement, run: &'a Run) -> Vec<&'a Test> {
+    let mut criteria = statement.obligations.iter().map(|obligation| &obligation.met_by);
+    let telling = criteria
+        .find(|criterion| !matches!(criterion, Criterion::Ran(_)) && **criterion != Criterion::IMPOSSIBLE);
+    let sites = telling.into_iter().flat_map(Criterion::sites);
+    let mut tests: Vec<&Test> = sites.flat_map(|site| run.witnesses(site)).collect();
+    // All are elements of `run.tests`, so their addresses give the run's own order.
+    tests.sort_by_key(|test| ptr::from_ref(*test));
+    tests.dedup_by_key(|test| ptr::from_ref(*test));
+    tests
+}

@@ -1,0 +1,71 @@
+//! Puts the runs that the rules ask for into an order, so that none is made before it is known to be needed.
+
+use super::Case;
+use super::inference::{affected, blame, cross, mutants, scope};
+use crate::model::{Exit, Level, Request, RunKind, Selection};
+
+/// The runs to make next, side by side. When there are none, the evidence is all that there will be.
+pub fn next(case: &Case) -> Vec<Request> {
+    if case.analysis.fails_a_gate() {
+        return Vec::new();
+    }
+    let options = case.options;
+    if !options.affected && !options.witnesses_first {
+        return suite_then_follow_ups(case, &Selection::All);
+    }
+    let Some(base) = case.evidence.run(RunKind::Base) else { return vec![Request::Base] };
+    let reached = affected::tests(case, base);
+    if options.affected {
+        return suite_then_follow_ups(case, &reached);
+    }
+    first_look(case, reached).unwrap_or_else(|| suite_then_follow_ups(case, &Selection::All))
+}
+
+/// The tests that reach the change go first. `None` once it is the whole suite's turn.
+fn first_look(case: &Case, reached: Selection) -> Option<Vec<Request>> {
+    let is_worth_it = reached != Selection::All && !reached.is_empty();
+    if !is_worth_it || case.evidence.run(RunKind::Candidate).is_some() {
+        return None;
+    }
+    let mut wanted = vec![Request::FirstLook(reached)];
+    wanted.extend(blame::requests(case, &Selection::All));
+    let wanted = not_yet_made(case, wanted);
+    (!wanted.is_empty() || blame::has_regressed(case)).then_some(wanted)
+}
+
+fn suite_then_follow_ups(case: &Case, suite: &Selection) -> Vec<Request> {
+    let Some(runs) = case.runs() else { return both_sides(case, suite) };
+    if runs.candidate.exit == Exit::TimedOut && !runs.candidate.has_a_failure() {
+        return Vec::new();
+    }
+    // A regression settles the verdict, so nothing else runs until every failure is blamed.
+    let retries = not_yet_made(case, blame::requests(case, suite));
+    if !retries.is_empty() || blame::has_regressed(case) {
+        return retries;
+    }
+    let mut wanted = Vec::new();
+    if !case.options.affected && runs.candidate.is_complete() {
+        wanted.extend(scope::requests(case, runs.candidate));
+    }
+    if runs.candidate.has_a_pass() {
+        wanted.extend(cross::cross_request(case, suite));
+        wanted.extend(cross::reverse_request(case, runs));
+    }
+    if case.options.level >= Level::Asserted && !runs.candidate.has_a_failure() {
+        wanted.extend(mutants::requests(case, runs.candidate));
+    }
+    not_yet_made(case, wanted)
+}
+
+fn both_sides(case: &Case, suite: &Selection) -> Vec<Request> {
+    let mut wanted = not_yet_made(case, vec![Request::Candidate(suite.clone()), Request::Base]);
+    // With a core to spare, the cross run starts now, on a guess at which files are tests.
+    if wanted.len() < case.options.cores {
+        wanted.extend(cross::cross_request(case, suite));
+    }
+    not_yet_made(case, wanted)
+}
+
+fn not_yet_made(case: &Case, requests: Vec<Request>) -> Vec<Request> {
+    requests.into_iter().filter(|request| case.evidence.answer_to(request).is_none()).collect()
+}

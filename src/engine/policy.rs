@@ -1,0 +1,153 @@
+//! Decides the exit code. Policy never changes a verdict, and never excuses UNSAFE.
+
+use std::collections::BTreeSet;
+use std::str::FromStr;
+
+use crate::model::{Code, Finding, Globs, Verdict, paths};
+
+/// The findings about changed statements, for which `min-proven` speaks.
+const ABOUT_STATEMENTS: [Code; 4] =
+    [Code::NotExecuted, Code::BranchNotTaken, Code::ImportTimeOnly, Code::MutantSurvived];
+
+/// What a team and its reviewers accept.
+#[derive(Clone, Debug, Default)]
+pub struct Policy {
+    pub allow: Vec<Allowance>,
+    /// The percentage of changed statements that is enough.
+    pub min_proven: Option<f64>,
+    pub require_failing_test: bool,
+    pub waivers: Vec<Waiver>,
+}
+
+/// A kind of finding that the team accepts, everywhere or under some paths.
+#[derive(Clone, Debug)]
+pub struct Allowance {
+    pub code: Code,
+    pub paths: Option<Globs>,
+}
+
+/// A reviewer's approval of one finding.
+#[derive(Clone, Debug)]
+pub struct Waiver {
+    id: String,
+    reason: String,
+}
+
+impl FromStr for Waiver {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.split_once('=').map(|(id, reason)| (id.trim(), reason.trim())) {
+            Some((id, reason)) if !id.is_empty() && !reason.is_empty() => {
+                Ok(Self { id: id.to_owned(), reason: reason.to_owned() })
+            }
+            _ => Err("a waiver is a finding's id, `=`, and the reason for it"),
+        }
+    }
+}
+
+/// As much of a report as policy looks at.
+pub struct Judged {
+    pub verdict: Verdict,
+    pub findings: Vec<Finding>,
+    /// The ids of the findings that are about a statement which the change touches.
+    pub about_changed_statements: BTreeSet<String>,
+    /// `None` if the change touches no statement.
+    pub percent_proven: Option<f64>,
+    pub has_proving_test: bool,
+}
+
+pub struct Decision {
+    pub exit_code: u8,
+    pub excused: Vec<Excuse>,
+    /// Conditions of exit code 0 that do not hold.
+    pub unmet: Vec<String>,
+    pub notes: Vec<String>,
+}
+
+pub struct Excuse {
+    /// The finding's id.
+    pub finding: String,
+    pub by: ExcusedBy,
+    pub reason: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ExcusedBy {
+    Allow,
+    MinProven,
+    Waiver,
+}
+
+/// The exit code where no policy applies.
+pub fn exit_code(verdict: Verdict) -> u8 {
+    match verdict {
+        Verdict::Safe => 0,
+        Verdict::Unsafe => 1,
+        Verdict::Unproven => 3,
+    }
+}
+
+impl Policy {
+    pub fn decide(&self, judged: &Judged) -> Decision {
+        let mut excused = Vec::new();
+        if judged.verdict == Verdict::Unproven {
+            excused.extend(judged.findings.iter().filter_map(|finding| self.excuse(finding, judged)));
+        }
+        let mut unmet = Vec::new();
+        if self.require_failing_test && !judged.has_proving_test && judged.verdict != Verdict::Unsafe {
+            unmet.push(
+                "No test fails without the change and passes with it (require-failing-test).".to_owned(),
+            );
+        }
+        let is_accepted = excused.len() == judged.findings.len() && unmet.is_empty();
+        let exit_code = if is_accepted { 0 } else { exit_code(judged.verdict.max(Verdict::Unproven)) };
+        Decision { exit_code, excused, unmet, notes: self.lapsed_waivers(judged) }
+    }
+
+    fn excuse(&self, finding: &Finding, judged: &Judged) -> Option<Excuse> {
+        let excuse = |by, reason| Some(Excuse { finding: finding.id.clone(), by, reason });
+        if let Some(waiver) = self.waivers.iter().find(|waiver| waiver.id == finding.id) {
+            return excuse(ExcusedBy::Waiver, waiver.reason.clone());
+        }
+        if self.allows(finding) {
+            return excuse(ExcusedBy::Allow, format!("{} is allowed", finding.code));
+        }
+        let (proven, least) = judged.percent_proven.zip(self.min_proven)?;
+        let is_about_a_statement =
+            ABOUT_STATEMENTS.contains(&finding.code) && judged.about_changed_statements.contains(&finding.id);
+        if is_about_a_statement && proven >= least {
+            let reason =
+                format!("{}% of the changed statements are proven, and {least}% must be", proven.floor());
+            return excuse(ExcusedBy::MinProven, reason);
+        }
+        None
+    }
+
+    fn allows(&self, finding: &Finding) -> bool {
+        let allowances = self.allow.iter().filter(|allowance| allowance.code == finding.code);
+        let places: Option<Vec<&Globs>> = allowances.map(|allowance| allowance.paths.as_ref()).collect();
+        // An allowance with no paths holds everywhere.
+        places.is_none_or(|places| lies_within(finding, |path| places.iter().any(|globs| globs.covers(path))))
+    }
+
+    fn lapsed_waivers(&self, judged: &Judged) -> Vec<String> {
+        let matches_nothing =
+            |waiver: &&Waiver| judged.findings.iter().all(|finding| finding.id != waiver.id);
+        let note = |waiver: &Waiver| {
+            format!("The waiver {} matches no finding: it has lapsed, or is not needed.", waiver.id)
+        };
+        self.waivers.iter().filter(matches_nothing).map(note).collect()
+    }
+}
+
+/// Tests that fail for one cause share a finding, so every one of them must be in an allowed place.
+fn lies_within(finding: &Finding, covers: impl Fn(&str) -> bool) -> bool {
+    let Some(file) = finding.file.as_deref().filter(|file| covers(file)) else { return false };
+    let stem = paths::name(file).split('.').next();
+    finding.tests.iter().all(|id| match id.split_once("::") {
+        Some((file, _)) => covers(file),
+        // This is a file that failed to load, or an id that has dots between its folders.
+        None => covers(id) || covers(&id.replace('.', "/")) || id.split('.').any(|part| Some(part) == stem),
+    })
+}

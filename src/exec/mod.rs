@@ -1,0 +1,5 @@
+//! Makes runs: a private tree, a sandbox around it, and the events that come back.
+
+pub mod runs;
+pub mod sandbox;
+pub mod tree;

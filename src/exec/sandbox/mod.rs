@@ -1,0 +1,228 @@
+//! Runs a command where it can do no harm. The only module that starts processes.
+
+mod bubblewrap;
+mod disk;
+mod environment;
+mod process;
+mod sockets;
+mod view;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::{Args, ValueEnum};
+use environment::Environment;
+pub use process::{Finished, kill_runs_in};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tokio::process::Command;
+pub use view::Mount;
+use view::View;
+
+use crate::model::{Change, Exit, text};
+use crate::support::control::Control;
+use crate::support::error::{Context, Error, Result};
+
+/// Where verdiff's own files appear inside the sandbox.
+const INSIDE: &str = "/run/verdiff";
+/// Says that the sandbox came up, then runs the set-up (`$1`) and the command (`$2`).
+const SCRIPT: &str = r#"exec </dev/null
+: >"$VERDIFF_RUN/out/started" || exit
+/bin/sh -c "$1" || { code=$?; : >"$VERDIFF_RUN/out/set-up-failed"; exit $code; }
+exec /bin/sh -c "$2""#;
+/// Kills `$3` when the lifeline, which arrives as stdout, is closed. bubblewrap's `--die-with-parent` misses a
+/// death during its start-up. It is started twice removed, so that a test which waits for all its children
+/// does not wait for it.
+const WATCHDOG: &str =
+    r#"exec 3<&1 >&2; ( (read -r _ <&3; kill -s KILL -- "$3") >/dev/null 2>&1 & ); exec 3<&-"#;
+/// A socket may close between being listed and being covered up, which bubblewrap takes as an error.
+const ATTEMPTS: usize = 3;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Isolation {
+    /// A read-only system, a hidden home folder and no network
+    #[default]
+    Bubblewrap,
+    /// Only a private tree, a clean environment and process clean-up: for code that you trust
+    Copy,
+}
+
+/// What the user opens to the suite. It comes from the command line only.
+#[derive(Clone, Debug, Default, Args)]
+#[command(next_help_heading = "Sandbox")]
+pub struct Access {
+    /// Pass this environment variable to the suite
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub pass_env: Vec<String>,
+    /// Show this file, folder or socket to the suite, read-only; PATH:rw lets it write
+    #[arg(long, value_name = "PATH")]
+    pub bind: Vec<String>,
+    /// Let the suite use the network. Runs then go one at a time
+    #[arg(long)]
+    pub allow_network: bool,
+    /// How the suite is confined
+    #[arg(long, default_value = "bubblewrap")]
+    pub isolation: Isolation,
+    /// Files that stay unreadable whatever is opened, by their real paths.
+    #[arg(skip)]
+    pub secrets: Vec<PathBuf>,
+}
+
+/// One command to run.
+pub struct Launch {
+    /// Holds the run's `plan`, which it reads, and `out`, which it writes.
+    pub folder: PathBuf,
+    pub setup: Option<String>,
+    pub command: String,
+    /// As the command sees it.
+    pub directory: PathBuf,
+    pub variables: BTreeMap<String, String>,
+    pub mounts: Vec<Mount>,
+    /// What must stay readable though it may lie in a hidden folder.
+    pub reveal: Vec<PathBuf>,
+    /// False only for commands that run none of the project's code. Those never get the network.
+    pub hides: bool,
+    pub limit: Duration,
+}
+
+impl Launch {
+    pub fn prepend(&mut self, variable: &str, folder: &Path) {
+        let rest = self.variables.get(variable).filter(|rest| !rest.is_empty());
+        let value = format!("{}{}", folder.display(), rest.map_or(String::new(), |rest| format!(":{rest}")));
+        self.variables.insert(variable.to_owned(), value);
+    }
+
+    /// After the run: whether its set-up command failed, so that its own never started.
+    pub fn failed_in_setup(&self) -> bool {
+        self.folder.join("out/set-up-failed").is_file()
+    }
+
+    /// Writes a part of the plan for the instruments.
+    pub fn plan(&self, name: &str, part: &impl Serialize) -> Result<()> {
+        let path = self.folder.join(format!("plan/{name}.json"));
+        fs::write(&path, serde_json::to_vec(part).on("write", &path)?).on("write", &path)
+    }
+}
+
+pub struct Sandbox {
+    pub access: Access,
+    pub environment: Environment,
+    pub control: Control,
+    /// bubblewrap and what it is to show; `None` under `--isolation copy`.
+    walls: Option<(PathBuf, View)>,
+}
+
+impl Sandbox {
+    /// `private` are verdiff's own folders, which no suite may see.
+    pub fn new(access: &Access, private: &[&Path], control: &Control) -> Result<Self> {
+        let environment = Environment::new(&access.pass_env)?;
+        let confined = access.isolation == Isolation::Bubblewrap;
+        let walls = if confined { Some((bubblewrap::find()?, View::new(access, private)?)) } else { None };
+        Ok(Self { access: access.clone(), environment, control: control.clone(), walls })
+    }
+
+    pub fn is_confined(&self) -> bool {
+        self.walls.is_some()
+    }
+
+    /// A `--bind` inside the project shows the checkout's files on both sides, so no change may lie in it.
+    pub fn check_shows(&self, project: &Path, change: &Change) -> Result<()> {
+        let opened = self.walls.iter().flat_map(|(_, view)| view.opened());
+        for folder in opened.filter_map(|path| path.strip_prefix(project).ok()).filter(|it| *it != "") {
+            let mut versions = change.files.iter().flat_map(|file| file.versions());
+            if let Some(version) = versions.find(|it| Path::new(&it.path).starts_with(folder)) {
+                let cause = format!("--bind {} would hide the change to {}", folder.display(), version.path);
+                return Err(
+                    Error::new(cause).cure("Leave it out: the suite has a copy of the whole project.")
+                );
+            }
+        }
+        Ok(())
+    }
+
+    pub fn shares_the_network(&self) -> bool {
+        self.access.allow_network || !self.is_confined()
+    }
+
+    /// Where a command finds one of verdiff's own folders, given a mount of it there.
+    pub fn place(&self, folder: &Path, name: &str) -> PathBuf {
+        if self.is_confined() { Path::new(INSIDE).join(name) } else { folder.to_owned() }
+    }
+
+    /// Makes the run's folder, and a launch that does nothing yet.
+    pub fn launch(&self, folder: PathBuf, command: String, limit: Duration) -> Result<Launch> {
+        for part in ["plan", "out", "home", "tmp"] {
+            fs::create_dir_all(folder.join(part)).on("create", &folder)?;
+        }
+        let seen = self.place(&folder, "run");
+        let (home, tmp) = match &self.walls {
+            Some((_, view)) => (view.home.clone(), PathBuf::from("/tmp")),
+            None => (folder.join("home"), folder.join("tmp")),
+        };
+        let mut variables = self.environment.passed.clone();
+        for (name, path) in [("HOME", &home), ("TMPDIR", &tmp), ("VERDIFF_RUN", &seen)] {
+            variables.insert(name.to_owned(), path.display().to_string());
+        }
+        let mounts = vec![
+            Mount::ReadOnly { from: folder.join("plan"), at: seen.join("plan") },
+            Mount::Writable { from: folder.join("out"), at: seen.join("out") },
+        ];
+        let (directory, reveal) = (seen.join("out"), Vec::new());
+        Ok(Launch { folder, setup: None, command, directory, variables, mounts, reveal, hides: true, limit })
+    }
+
+    /// `watch` is called a few times a second, and ends the run by failing.
+    pub fn run(&self, launch: &Launch, watch: &mut dyn FnMut() -> Result<()>) -> Result<Finished> {
+        tracing::debug!(command = text::harmless(&launch.command), folder = %launch.folder.display(), "starting");
+        let mut gauge = disk::Gauge::new(&launch.folder);
+        let mark = (!self.is_confined()).then_some(&*launch.folder);
+        let mut complaint = String::new();
+        for _ in 0..ATTEMPTS {
+            let (command, mut watch) = (self.command(launch)?, || gauge.check().and_then(|()| watch()));
+            let finished = self.control.block_on(process::run(
+                command,
+                launch.limit,
+                mark,
+                &self.control,
+                &mut watch,
+            ))?;
+            if finished.exit == Exit::TimedOut || launch.folder.join("out/started").exists() {
+                return gauge.check_after(&finished).map(|()| finished);
+            }
+            // bubblewrap also says ENOSPC when it is out of namespaces, so its words are not weighed.
+            gauge.check()?;
+            complaint = finished.output;
+        }
+        Err(bubblewrap::refusal(complaint.trim()))
+    }
+
+    fn command(&self, launch: &Launch) -> Result<Command> {
+        // In a process namespace of its own, -1 is all of the run. Outside one, 0 is its process group.
+        let (mut command, processes) = match &self.walls {
+            Some((program, view)) => {
+                let has_network = self.access.allow_network && launch.hides;
+                let mounts = view.mounts(launch, has_network)?;
+                let mut command = bubblewrap::command(program, launch, &mounts, has_network)?;
+                command.arg("/bin/sh");
+                (command, "-1")
+            }
+            None => {
+                let mut command = Command::new("/bin/sh");
+                command.current_dir(&launch.directory).env_clear().envs(&launch.variables);
+                (command, "0")
+            }
+        };
+        let (script, setup) = (format!("{WATCHDOG}\n{SCRIPT}"), launch.setup.as_deref().unwrap_or(":"));
+        command.args(["-c", &script, "sh", setup, &launch.command, processes]);
+        Ok(command)
+    }
+}
+
+impl std::fmt::Display for Isolation {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.serialize(formatter)
+    }
+}

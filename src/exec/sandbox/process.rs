@@ -1,0 +1,106 @@
+//! Sees one process through: its output, its time limit, and the end of all that it started.
+
+use std::collections::VecDeque;
+use std::ffi::OsStr;
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+use tokio::io::AsyncReadExt;
+use tokio::net::unix::pipe;
+use tokio::process::Command;
+
+use crate::model::{Exit, text};
+use crate::support::control::Control;
+use crate::support::error::{Error, Result};
+use crate::support::limits;
+
+const TICK: Duration = Duration::from_millis(200);
+/// How long killed processes get to let go of the output.
+const GRACE: Duration = Duration::from_secs(2);
+
+pub struct Finished {
+    pub exit: Exit,
+    pub seconds: f64,
+    pub output: String,
+}
+
+/// Outside a sandbox, processes that left the group are found by `mark`, the run's folder.
+pub async fn run(
+    mut command: Command,
+    limit: Duration,
+    mark: Option<&Path>,
+    control: &Control,
+    watch: &mut dyn FnMut() -> Result<()>,
+) -> Result<Finished> {
+    let failed = |error| Error::new(format!("cannot run the command: {error}"));
+    let (reader, writer) = std::io::pipe().map_err(failed)?;
+    // Closing the lifeline, as verdiff's death does too, tells the run's watchdog to end it.
+    let (watched, lifeline) = std::io::pipe().map_err(failed)?;
+    command.stdout(watched).stderr(writer).process_group(0);
+    let started = Instant::now();
+    let mut child = command.kill_on_drop(true).spawn().map_err(failed)?;
+    drop(command);
+    let group = child.id().and_then(|id| Pid::from_raw(id as i32));
+    let mut reader = pipe::Receiver::from_owned_fd(reader.into()).map_err(failed)?;
+
+    let mut tail = VecDeque::new();
+    let outcome = {
+        let reading = async {
+            let mut chunk = vec![0; 1 << 16];
+            while let Ok(length @ 1..) = reader.read(&mut chunk).await {
+                tail.extend(&chunk[length.saturating_sub(limits::OUTPUT_BYTES)..length]);
+                tail.drain(..tail.len().saturating_sub(limits::OUTPUT_BYTES));
+            }
+        };
+        let deadline = tokio::time::sleep(limit);
+        tokio::pin!(reading, deadline);
+        let (mut ticks, mut is_read) = (tokio::time::interval(TICK), false);
+        let outcome = loop {
+            tokio::select! {
+                status = child.wait() => break status.map_err(failed).map(|status| match status.code() {
+                    Some(0) => Exit::Success,
+                    code => Exit::Failure(code.unwrap_or(-1)),
+                }),
+                () = &mut reading, if !is_read => is_read = true,
+                () = &mut deadline => break Ok(Exit::TimedOut),
+                () = control.cancel.cancelled() => break control.check().map(|()| Exit::TimedOut),
+                _ = ticks.tick() => if let Err(error) = watch() { break Err(error) },
+            }
+        };
+        // Killing bubblewrap ends its process namespace, and so everything in it.
+        if let Some(group) = group {
+            kill_process_group(group, Signal::KILL).ok();
+        }
+        drop(lifeline);
+        mark.into_iter().for_each(kill_runs_in);
+        child.wait().await.ok();
+        if !is_read {
+            tokio::time::timeout(GRACE, reading).await.ok();
+        }
+        outcome
+    };
+    let output = text::harmless(&String::from_utf8_lossy(tail.make_contiguous()));
+    Ok(Finished { exit: outcome?, seconds: started.elapsed().as_secs_f64(), output })
+}
+
+/// Ends the unconfined processes of the runs in a folder, which their environment names.
+pub fn kill_runs_in(folder: &Path) {
+    let is_mark = |entry: &[u8]| {
+        entry
+            .strip_prefix(b"VERDIFF_RUN=")
+            .is_some_and(|it| Path::new(OsStr::from_bytes(it)).starts_with(folder))
+    };
+    let kill_if_marked = |process: fs::DirEntry| {
+        let pid = Pid::from_raw(process.file_name().to_str()?.parse().ok()?)?;
+        let is_marked = fs::read(process.path().join("environ")).ok()?.split(|&byte| byte == 0).any(is_mark);
+        is_marked.then(|| kill_process(pid, Signal::KILL).ok())?
+    };
+    // A process may fork while the list is read, so it is read until it has none.
+    let deadline = Instant::now() + GRACE;
+    while fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(kill_if_marked).count() > 0
+        && Instant::now() < deadline
+    {}
+}

@@ -1,0 +1,153 @@
+//! The project's modules on both sides of the change, parsed on demand, and who imports whom.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::rc::Rc;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::lower::lower;
+use super::module::Module;
+use super::resolve::{Resolver, Target};
+use super::source::Unparsed;
+use crate::model::{Level, Side, paths};
+use crate::project::Project;
+
+/// Finds every specifier, and some text that is none, without parsing the whole project.
+static SPECIFIER: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r#"(?-u)(?:from|import|require|Actual)\s*(?:<[\x20-\x7e]*?>)?\(?\s*(?:/\*[\x20-\x7e]*?\*/\s*)?["'`]((?u:[^"'`\n])+)["'`]"#;
+    Regex::new(pattern).expect("a valid pattern")
+});
+
+type Parsed = Result<Rc<Module>, Unparsed>;
+
+#[derive(Default)]
+struct Graph {
+    /// For each file, the files that import it, each with the specifier that it uses.
+    importers: BTreeMap<String, BTreeSet<(String, String)>>,
+    specifiers: BTreeSet<String>,
+}
+
+pub struct Index<'a> {
+    pub project: &'a Project,
+    resolvers: [Resolver; 2],
+    graphs: [OnceCell<Graph>; 2],
+    modules: RefCell<HashMap<(Side, String), Option<Parsed>>>,
+}
+
+impl<'a> Index<'a> {
+    pub fn new(project: &'a Project) -> Self {
+        let resolvers = [Side::Base, Side::Candidate].map(|side| Resolver::new(project, side));
+        Self { project, resolvers, graphs: Default::default(), modules: RefCell::default() }
+    }
+
+    pub fn resolver(&self, side: Side) -> &Resolver {
+        &self.resolvers[side as usize]
+    }
+
+    pub fn own_files(&self, side: Side) -> impl Iterator<Item = &'a str> + use<'a> {
+        let files = self.project.under("").filter(move |(_, file)| file.is_on(side) && !file.is_ignored);
+        files.map(|(path, _)| path).filter(|path| crate::lang::js::is_code(path))
+    }
+
+    /// `None` if the side has no such file of code, or it cannot be read.
+    pub fn parsed(&self, side: Side, path: &str) -> Option<Parsed> {
+        let is_changed = self.project.changed(side, path).is_some();
+        let has_mutants =
+            is_changed && side == Side::Candidate && self.project.settings.level == Level::Asserted;
+        let parse = || Some(lower(path, &self.project.text(side, path)?, has_mutants).map(Rc::new));
+        if !crate::lang::js::is_code(path) || !self.project.has(side, path) {
+            return None;
+        }
+        let key = (if is_changed { side } else { Side::Base }, path.to_owned());
+        self.modules.borrow_mut().entry(key).or_insert_with(parse).clone()
+    }
+
+    pub fn module(&self, side: Side, path: &str) -> Option<Rc<Module>> {
+        self.parsed(side, path)?.ok()
+    }
+
+    /// An alias that only a bundler knows nearly always stands for `src`, or for a folder in or beside it.
+    pub fn likely_target(&self, side: Side, from: &str, specifier: &str) -> Option<String> {
+        let file = |from: &str, specifier: &str| match self.resolver(side).resolve(from, specifier) {
+            Target::File(path) => Some(path),
+            _ => None,
+        };
+        match self.resolver(side).resolve(from, specifier) {
+            Target::File(path) => Some(path),
+            Target::Missing if !specifier.starts_with('.') => {
+                let manifests = paths::folders(from).chain([""]).map(|it| paths::join(it, "package.json"));
+                let manifest = manifests.into_iter().find(|it| self.project.has(side, it))?;
+                let rests = [specifier.trim_start_matches(['@', '~', '$', '/'])]
+                    .into_iter()
+                    .chain(specifier.split_once('/').map(|it| it.1));
+                let mut guesses = rests.flat_map(|rest| [format!("./src/{rest}"), format!("./{rest}")]);
+                guesses.find_map(|guess| file(&manifest, &guess))
+            }
+            _ => None,
+        }
+    }
+
+    fn graph(&self, side: Side) -> &Graph {
+        self.graphs[side as usize].get_or_init(|| {
+            let mut graph = Graph::default();
+            for path in self.own_files(side) {
+                let text = self.project.text(side, path).unwrap_or_default();
+                for specifier in SPECIFIER.captures_iter(&text).map(|found| found[1].to_owned()) {
+                    if let Some(target) = self.likely_target(side, path, &specifier) {
+                        graph
+                            .importers
+                            .entry(target)
+                            .or_default()
+                            .insert((path.to_owned(), specifier.clone()));
+                    }
+                    graph.specifiers.insert(specifier);
+                }
+            }
+            graph
+        })
+    }
+
+    /// Each with the specifier that it uses.
+    pub fn importers(&self, side: Side, path: &str) -> impl Iterator<Item = (&str, &str)> + use<'_> {
+        let importers = self.graph(side).importers.get(path).into_iter().flatten();
+        importers.map(|(file, specifier)| (file.as_str(), specifier.as_str()))
+    }
+
+    /// The files that load a file, at any remove, and the file itself.
+    pub fn dependants(&self, side: Side, path: &str) -> BTreeSet<String> {
+        let (mut found, mut waiting) = (BTreeSet::new(), vec![path]);
+        while let Some(file) = waiting.pop() {
+            if found.insert(file.to_owned()) {
+                waiting.extend(self.importers(side, file).map(|(importer, _)| importer));
+            }
+        }
+        found
+    }
+
+    pub fn specifiers(&self, side: Side) -> &BTreeSet<String> {
+        &self.graph(side).specifiers
+    }
+
+    /// Every name that a file exports. `None` if it may export others too.
+    pub fn exports(&self, side: Side, path: &str) -> Option<BTreeSet<String>> {
+        let (mut names, mut seen, mut waiting) = (BTreeSet::new(), BTreeSet::new(), vec![path.to_owned()]);
+        while let Some(file) = waiting.pop() {
+            if !seen.insert(file.clone()) {
+                continue;
+            }
+            let module = self.module(side, &file).filter(|it| it.is_esm)?;
+            // Babel lets a file mix `import` with `module.exports`.
+            if self.project.text(side, &file)?.contains("module.exports") {
+                return None;
+            }
+            names.extend(module.exported.iter().filter(|name| file == path || *name != "default").cloned());
+            for star in &module.stars {
+                let Target::File(target) = self.resolver(side).resolve(&file, star) else { return None };
+                waiting.push(target);
+            }
+        }
+        Some(names)
+    }
+}

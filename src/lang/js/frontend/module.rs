@@ -1,0 +1,148 @@
+//! All that analysis keeps of a parsed file. It owns its data, so the syntax tree can go.
+
+use std::collections::{BTreeSet, HashMap};
+
+use oxc_semantic::SymbolId;
+
+use super::probes::Insertion;
+use crate::analysis::outline::Outline;
+use crate::model::{Assertion, BodyKind, Mutant, Site};
+
+/// What a chain of member accesses starts from.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Root {
+    Symbol(SymbolId),
+    Global(String),
+    This,
+    /// The file's own exports.
+    Exports,
+    /// The exports of what this specifier names.
+    Module(String),
+}
+
+/// Somewhere a value is kept, such as `RATES.high`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub root: Root,
+    pub path: Vec<String>,
+}
+
+impl Place {
+    pub fn new(root: Root) -> Self {
+        Self { root, path: Vec::new() }
+    }
+
+    pub fn member(mut self, name: &str) -> Self {
+        self.path.push(name.to_owned());
+        self
+    }
+}
+
+/// Code that reads a value.
+#[derive(Clone, Debug)]
+pub struct Use {
+    pub site: Site,
+    pub in_function: bool,
+    pub in_test: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Flow {
+    Used(Use),
+    /// The place is another name for the value.
+    Alias(Place),
+    /// The place's value is computed from it as the file loads.
+    Derived(Place),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Alias(Place),
+    /// A function or class, whose own nodes say what it needs.
+    Code,
+    Value,
+    /// An object whose keys are declared one by one. The hash is of its keys.
+    Table,
+}
+
+/// A place that a statement fills as the file loads.
+#[derive(Clone, Debug)]
+pub struct Declared {
+    pub name: String,
+    pub place: Place,
+    pub kind: Kind,
+    pub hash: u64,
+}
+
+/// What a node of the outline does, beyond what all languages share.
+#[derive(Clone, Debug, Default)]
+pub struct Facts {
+    pub declared: Vec<Declared>,
+    /// A function's hash without whether it is exported.
+    pub behaviour: u64,
+    pub mutants: Vec<Mutant>,
+    /// It only gives names to what other modules export.
+    pub is_plain_import: bool,
+    pub asks_for_a_runner: bool,
+}
+
+/// An import that runs whenever the file loads.
+#[derive(Clone, Debug)]
+pub struct Import {
+    pub specifier: String,
+    /// Those that an `import` or `export … from` takes by name.
+    pub names: Vec<String>,
+    pub line: u32,
+}
+
+/// A test's function, or a function that tests may call.
+#[derive(Clone, Debug)]
+pub struct Body {
+    pub kind: BodyKind,
+    pub node: usize,
+    pub name: String,
+    pub text: String,
+    pub assertions: Vec<Assertion>,
+    /// Some assertion runs only if a branch is taken.
+    pub is_conditional: bool,
+}
+
+pub struct Module {
+    pub outline: Outline,
+    /// One for each node of the outline.
+    pub facts: Vec<Facts>,
+    /// What to insert into the text to put a probe at each site.
+    pub probes: HashMap<Site, Vec<Insertion>>,
+    /// Where the first statement starts, after any directives.
+    pub start: u32,
+    /// Probes that are hit each time a loop goes round.
+    pub loops: Vec<Site>,
+    pub flows: HashMap<Root, Vec<(Vec<String>, Flow)>>,
+    pub imports: Vec<Import>,
+    /// Every name that an `export` gives, types too.
+    pub exported: BTreeSet<String>,
+    /// The specifiers of `export *`.
+    pub stars: Vec<String>,
+    /// It has `import` or `export` statements.
+    pub is_esm: bool,
+    /// Every name that is declared at the top.
+    pub bound: BTreeSet<String>,
+    pub bodies: Vec<Body>,
+}
+
+impl Module {
+    pub fn empty(path: &str) -> Self {
+        let (probes, start, loops, flows, imports, exported, stars, is_esm, bound, bodies) =
+            Default::default();
+        let (outline, facts) = (Outline::new(path), vec![Facts::default()]);
+        Self { outline, facts, probes, start, loops, flows, imports, exported, stars, is_esm, bound, bodies }
+    }
+
+    pub fn declared(&self) -> impl Iterator<Item = &Declared> {
+        self.facts.iter().flat_map(|facts| &facts.declared)
+    }
+
+    pub fn flow(&mut self, from: Place, flow: Flow) {
+        self.flows.entry(from.root).or_default().push((from.path, flow));
+    }
+}

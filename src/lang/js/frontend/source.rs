@@ -1,0 +1,100 @@
+//! Parses one JavaScript or TypeScript file, and turns its offsets into lines and sites.
+
+use std::sync::Arc;
+
+use oxc_allocator::Allocator;
+use oxc_ast::ast::{IdentifierReference, Program};
+use oxc_parser::{ParseOptions, Parser};
+use oxc_semantic::{Scoping, SemanticBuilder, SymbolId};
+use oxc_span::{SourceType, Span};
+
+use crate::model;
+use crate::model::{Probe, Site};
+
+/// Where each line of a text starts.
+pub struct Lines(Vec<u32>);
+
+impl Lines {
+    pub fn new(text: &str) -> Self {
+        Self([0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at as u32 + 1)).collect())
+    }
+
+    fn position(&self, offset: u32) -> (u32, u32) {
+        let line = self.0.partition_point(|&start| start <= offset);
+        (line as u32, offset - self.0[line - 1])
+    }
+
+    pub fn span(&self, range: Span) -> model::Span {
+        let ((line, column), (end_line, end_column)) = (self.position(range.start), self.position(range.end));
+        model::Span { line, column, end_line, end_column }
+    }
+
+    pub fn range(&self, span: model::Span) -> Option<Span> {
+        let offset = |line: u32, column| Some(self.0.get(line.checked_sub(1)? as usize)? + column);
+        Some(Span::new(offset(span.line, span.column)?, offset(span.end_line, span.end_column)?))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Unparsed {
+    pub line: u32,
+    pub message: String,
+    /// It is written in Flow, which its own toolchain may well accept.
+    pub is_flow: bool,
+}
+
+pub struct Source<'a> {
+    pub path: Arc<str>,
+    pub program: &'a Program<'a>,
+    pub scoping: Scoping,
+    pub lines: Lines,
+}
+
+pub fn is_typescript(path: &str) -> bool {
+    [".ts", ".tsx", ".mts", ".cts"].iter().any(|ending| path.ends_with(ending))
+}
+
+impl<'a> Source<'a> {
+    pub fn parse(allocator: &'a Allocator, path: &str, text: &'a str) -> Result<Self, Unparsed> {
+        let kind = SourceType::from_path(path).unwrap_or_default();
+        // Babel takes JSX in any file, and a bundler takes `import` whatever the package's type.
+        let kind = if kind.is_javascript() { kind.with_jsx(true) } else { kind };
+        let kind = if path.ends_with(".mjs") { kind } else { kind.with_unambiguous(true) };
+        let options = ParseOptions {
+            allow_return_outside_function: true,
+            preserve_parens: false,
+            ..Default::default()
+        };
+        let parsed = Parser::new(allocator, text, kind).with_options(options).parse();
+        let (program, lines) = (&*allocator.alloc(parsed.program), Lines::new(text));
+        let built = SemanticBuilder::new().with_check_syntax_error(true).build(program);
+        // Rules that have a TypeScript code are the type checker's, and transpilers let them pass.
+        let mut errors = parsed.diagnostics.errors().chain(built.diagnostics.errors());
+        let is_fatal =
+            |code_is_typescripts: bool| parsed.panicked || !code_is_typescripts || kind.is_javascript();
+        if let Some(error) = errors.find(|error| is_fatal(error.code.is_some())) {
+            let offset = error.labels.iter().map(|label| label.offset()).max().unwrap_or_default();
+            let message = error.message.trim_end_matches('.').to_owned();
+            let is_flow = parsed.is_flow_language || text.contains("@flow");
+            return Err(Unparsed { line: lines.position(offset).0, message, is_flow });
+        }
+        Ok(Self { path: path.into(), program, scoping: built.semantic.into_scoping(), lines })
+    }
+
+    pub fn slice(&self, range: Span) -> &'a str {
+        range.source_text(self.program.source_text)
+    }
+
+    pub fn site(&self, probe: Probe, range: Span) -> Site {
+        Site { file: self.path.clone(), span: self.lines.span(range), probe }
+    }
+
+    pub fn is_typescript(&self) -> bool {
+        self.program.source_type.is_typescript()
+    }
+
+    /// `None` for a global.
+    pub fn symbol(&self, name: &IdentifierReference) -> Option<SymbolId> {
+        self.scoping.get_reference(name.reference_id.get()?).symbol_id()
+    }
+}

@@ -1,0 +1,255 @@
+//! The facts that runs leave behind. Nothing here judges them.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Criterion, MutantOutcome, Outcome, Request, Rows, RunKind, Site, Test, TestKey};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Exit {
+    #[default]
+    Success,
+    Failure(i32),
+    TimedOut,
+}
+
+/// The steps of a run, in order. A step that fails ends the run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Phase {
+    /// The user's set-up command.
+    Build,
+    #[default]
+    Test,
+}
+
+/// The program that runs a language's code.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Interpreter {
+    pub language: String,
+    pub version: String,
+    pub path: String,
+}
+
+/// What a runner collected.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Listing {
+    pub language: String,
+    /// Each test, with its number of parameter rows.
+    pub tests: Vec<(TestKey, usize)>,
+    /// Nothing but the project's committed settings chose them.
+    pub whole: bool,
+    /// The number of tests that those settings left out.
+    pub left_out: usize,
+}
+
+/// A changed file that the tests loaded from somewhere other than the tree.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct OtherCopy {
+    pub path: String,
+    /// How users of its language make tests load the checkout, as a sentence.
+    pub cure: String,
+}
+
+/// What one run showed.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Run {
+    pub exit: Exit,
+    /// The phase that `exit` is of. No later one began.
+    pub ended_in: Phase,
+    /// The runner's exit code says only that it was given no tests, as a shard may be.
+    pub had_nothing_to_run: bool,
+    pub seconds: f64,
+    /// It was made earlier, and read from the cache.
+    pub cached: bool,
+    /// The end of what the command printed.
+    pub output: String,
+    /// The sites that had probes, sorted.
+    pub sites: Vec<Site>,
+    pub tests: Vec<Test>,
+    /// The sites that ran outside every test, as indexes into `sites`.
+    pub outside: BTreeSet<u32>,
+    pub listings: Vec<Listing>,
+    /// Each runner that began a session, with its language.
+    pub runners: BTreeMap<String, String>,
+    /// The number of runner sessions that began and left no end record.
+    pub unfinished: usize,
+    /// How the runners were started, where that may have chosen tests.
+    pub signals: BTreeSet<String>,
+    /// Variables without which a runner could not load the tests. Their values are never stored.
+    #[serde(skip)]
+    pub needed: BTreeMap<String, String>,
+    /// Other variables that the command set.
+    #[serde(skip)]
+    pub added: BTreeMap<String, String>,
+    /// Dropped variables that were asked for outside every test.
+    pub asked: BTreeSet<String>,
+    /// By the changed file's path in the project.
+    pub other_copies: BTreeMap<String, OtherCopy>,
+    /// For each watched file, the project's files that opened it.
+    pub opened: BTreeMap<String, BTreeSet<String>>,
+    /// The instruments that were used besides probes.
+    pub instruments: BTreeSet<String>,
+    /// By the mutant's number.
+    pub mutants: BTreeMap<usize, MutantOutcome>,
+    /// Built on first use.
+    #[serde(skip)]
+    pub witness_index: OnceLock<WitnessIndex>,
+}
+
+/// For each site that ran, the passing tests that executed it, as indexes into [`Run::tests`].
+pub type WitnessIndex = HashMap<Site, Vec<u32>>;
+
+impl Run {
+    fn witness_index(&self) -> &WitnessIndex {
+        self.witness_index.get_or_init(|| {
+            let mut witnesses: Vec<Option<Vec<u32>>> = vec![None; self.sites.len()];
+            for &site in &self.outside {
+                witnesses[site as usize] = Some(Vec::new());
+            }
+            for (number, test) in (0..).zip(&self.tests) {
+                for &site in &test.hits {
+                    let tests = witnesses[site as usize].get_or_insert_default();
+                    if test.has_passed() {
+                        tests.push(number);
+                    }
+                }
+            }
+            let sites = self.sites.iter().zip(witnesses);
+            sites.filter_map(|(site, tests)| Some((site.clone(), tests?))).collect()
+        })
+    }
+
+    pub fn ran(&self, site: &Site) -> bool {
+        self.witness_index().contains_key(site)
+    }
+
+    /// The passing tests that executed the site.
+    pub fn witnesses<'a>(&'a self, site: &Site) -> impl Iterator<Item = &'a Test> + use<'a> {
+        self.witness_index().get(site).into_iter().flatten().map(|&number| &self.tests[number as usize])
+    }
+
+    pub fn is_witnessed(&self, site: &Site) -> bool {
+        self.witnesses(site).next().is_some()
+    }
+
+    pub fn meets(&self, criterion: &Criterion) -> bool {
+        match criterion {
+            Criterion::Witnessed(site) => self.is_witnessed(site),
+            Criterion::Ran(site) => self.ran(site) && self.has_a_pass(),
+            Criterion::Any(criteria) => criteria.iter().any(|criterion| self.meets(criterion)),
+        }
+    }
+
+    pub fn passes(&self) -> impl Iterator<Item = &Test> {
+        self.tests.iter().filter(|test| test.has_passed())
+    }
+
+    pub fn failures(&self) -> impl Iterator<Item = &Test> {
+        self.tests.iter().filter(|test| test.outcome.is_failure())
+    }
+
+    pub fn has_a_pass(&self) -> bool {
+        self.passes().next().is_some()
+    }
+
+    pub fn has_a_failure(&self) -> bool {
+        self.failures().next().is_some()
+    }
+
+    /// Every session that began also ended, so a test that is absent did not run by the runner's choice.
+    pub fn is_complete(&self) -> bool {
+        self.exit != Exit::TimedOut && self.unfinished == 0
+    }
+
+    pub fn is_green(&self) -> bool {
+        self.exit == Exit::Success && self.is_complete() && self.has_a_pass() && !self.has_a_failure()
+    }
+
+    /// Whether every hit names a site of the run. Evidence that was read from a file may be damaged.
+    pub fn is_consistent(&self) -> bool {
+        let mut hits = self.tests.iter().flat_map(|test| &test.hits).chain(&self.outside);
+        hits.all(|&hit| (hit as usize) < self.sites.len())
+    }
+
+    /// The rows of each test.
+    pub fn by_key(&self) -> BTreeMap<&TestKey, Vec<&Test>> {
+        let mut tests: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for test in &self.tests {
+            tests.entry(&test.key).or_default().push(test);
+        }
+        tests
+    }
+
+    /// The tests that have a result, skipped ones too.
+    pub fn rows(&self) -> Rows {
+        let named = self.by_key().into_iter().filter(|(key, _)| !key.is_whole_file());
+        named.map(|(key, tests)| (key.clone(), tests.len())).collect()
+    }
+
+    /// The tests that any runner collected, whether they ran or not.
+    pub fn listed(&self) -> impl Iterator<Item = &TestKey> {
+        self.listings.iter().flat_map(|listing| &listing.tests).map(|(key, _)| key)
+    }
+
+    /// Whether a runner of the language collected its whole suite in this run.
+    pub fn lists_all_of(&self, language: &str) -> bool {
+        self.listings.iter().any(|listing| listing.whole && listing.language == language)
+    }
+
+    /// Leaves one result for each row of each test, however often it ran.
+    pub fn settle(&mut self) {
+        let mut settled: BTreeMap<(TestKey, Option<String>), Test> = BTreeMap::new();
+        for mut test in std::mem::take(&mut self.tests) {
+            let place = (test.key.clone(), test.row.clone());
+            if let Some(mut other) = settled.remove(&place) {
+                if other.outcome > test.outcome {
+                    std::mem::swap(&mut test, &mut other);
+                }
+                if other.outcome == test.outcome {
+                    test.hits.append(&mut other.hits);
+                    test.asked.append(&mut other.asked);
+                }
+                self.outside.extend(other.hits);
+            }
+            test.hits.sort_unstable();
+            test.hits.dedup();
+            settled.insert(place, test);
+        }
+        for test in settled.into_values() {
+            match test.outcome {
+                Outcome::NotRun => self.outside.extend(test.hits),
+                _ => self.tests.push(test),
+            }
+        }
+        self.witness_index = OnceLock::new();
+    }
+}
+
+/// All runs so far, in the order in which they were asked for.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Evidence {
+    pub runs: Vec<(Request, Run)>,
+}
+
+impl Evidence {
+    /// The latest run of a kind.
+    pub fn run(&self, kind: RunKind) -> Option<&Run> {
+        self.all(kind).last()
+    }
+
+    pub fn all(&self, kind: RunKind) -> impl Iterator<Item = &Run> {
+        self.runs.iter().filter(move |(request, _)| request.kind() == kind).map(|(_, run)| run)
+    }
+
+    /// What was asked of the latest run of a kind.
+    pub fn request(&self, kind: RunKind) -> Option<&Request> {
+        self.runs.iter().map(|(request, _)| request).rfind(|request| request.kind() == kind)
+    }
+
+    /// The run that was made for exactly this request.
+    pub fn answer_to(&self, request: &Request) -> Option<&Run> {
+        self.runs.iter().find(|(made, _)| made == request).map(|(_, run)| run)
+    }
+}

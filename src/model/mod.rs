@@ -1,0 +1,38 @@
+//! The data that the other layers pass to each other. It imports none of them, and does no I/O.
+
+mod analysis;
+mod change;
+mod evidence;
+mod finding;
+mod globs;
+mod hash;
+mod mutant;
+mod obligation;
+mod observation;
+mod request;
+mod scope;
+mod side;
+mod site;
+mod test_body;
+mod test_result;
+mod verdict;
+
+pub mod paths;
+pub mod text;
+
+pub use analysis::*;
+pub use change::*;
+pub use evidence::*;
+pub use finding::*;
+pub use globs::*;
+pub use hash::*;
+pub use mutant::*;
+pub use obligation::*;
+pub use observation::*;
+pub use request::*;
+pub use scope::*;
+pub use side::*;
+pub use site::*;
+pub use test_body::*;
+pub use test_result::*;
+pub use verdict::*;

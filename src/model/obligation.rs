@@ -1,0 +1,173 @@
+//! What each statement of a change must prove, and the evidence that would prove it.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Code, Mutant, Role, Side, Site, Span};
+
+/// The evidence that meets an obligation.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Criterion {
+    /// A passing test executed the site.
+    Witnessed(Site),
+    /// The site ran, in a test or not, in a run with a passing test.
+    Ran(Site),
+    /// One of these is met. If there are none, nothing meets it.
+    Any(Vec<Criterion>),
+}
+
+impl Criterion {
+    pub const IMPOSSIBLE: Self = Self::Any(Vec::new());
+
+    pub fn sites(&self) -> Vec<&Site> {
+        match self {
+            Self::Witnessed(site) | Self::Ran(site) => vec![site],
+            Self::Any(criteria) => criteria.iter().flat_map(Self::sites).collect(),
+        }
+    }
+}
+
+/// One thing that the tests must show of a statement.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Obligation {
+    pub kind: ObligationKind,
+    pub met_by: Criterion,
+    /// If this is set, the obligation holds only where the base's run meets it.
+    pub given: Option<Criterion>,
+}
+
+impl Obligation {
+    pub fn new(kind: ObligationKind, met_by: Criterion) -> Self {
+        Self { kind, met_by, given: None }
+    }
+
+    /// The finding that is raised if the obligation is not met.
+    pub fn code(&self) -> Code {
+        match self.kind {
+            ObligationKind::Execution(_) => Code::NotExecuted,
+            ObligationKind::Branch(_) => Code::BranchNotTaken,
+            ObligationKind::Declaration(_) => Code::ImportTimeOnly,
+            ObligationKind::Removal(_) => Code::RemovedUnwitnessed,
+            ObligationKind::StillRuns { .. } => Code::WitnessDrift,
+        }
+    }
+}
+
+/// What an obligation is about. Each kind belongs to one finding, whose file puts it into words.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ObligationKind {
+    Execution(Execution),
+    Branch(Branch),
+    Declaration(Declaration),
+    Removal(Removal),
+    /// A statement that the change left alone must go on running.
+    StillRuns {
+        code: String,
+    },
+}
+
+/// Code that must run.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Execution {
+    /// A changed statement in a function.
+    InFunction { code: String },
+    /// A changed statement that runs as its file loads.
+    AtLoad { code: String },
+    /// A statement of the base that a change which is not yet made will touch.
+    Touched { code: String },
+    /// A module must load under its new name.
+    RenamedModule { path: String },
+    /// A use of a name that the change took out of `file`.
+    UseOfLostName { name: String, file: String },
+}
+
+/// A way through a statement that executing the statement does not prove.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Branch {
+    /// The condition must come out as `value`.
+    Condition { code: String, value: bool },
+    /// A part that can be skipped must run. `what` names its kind, such as "`or` operand".
+    Part { what: String, code: String },
+}
+
+/// Something that loading creates, and that only a use proves.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Declaration {
+    /// A function whose signature or decorators changed.
+    Signature {
+        function: String,
+    },
+    Value {
+        names: Vec<String>,
+    },
+    Class {
+        name: String,
+    },
+    /// An import that gives a name of the base another meaning.
+    RedirectedImport {
+        name: String,
+    },
+    /// A module lists names as its exports, and does not define them.
+    UndefinedExports {
+        names: Vec<String>,
+    },
+}
+
+/// Something of the base that the change takes away.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Removal {
+    Statement {
+        code: String,
+    },
+    /// Exports whose users may be outside the project.
+    Exports {
+        names: Vec<String>,
+    },
+}
+
+/// The function that a statement is in.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Function {
+    pub name: String,
+    pub entry: Site,
+}
+
+/// What the change did to a statement.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Status {
+    /// It is new, moved or edited. The statement is the candidate's.
+    Changed,
+    /// It has no successor. The statement is the base's.
+    Removed,
+    /// It was left alone, but the change may bear on it. The statement is the candidate's.
+    Kept,
+}
+
+/// A statement with its obligations. The first one that is unmet decides which finding it gets.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Statement {
+    pub status: Status,
+    pub file: String,
+    /// The whole statement, or only its header if it has a body.
+    pub span: Span,
+    /// `Test` if the statement stands in the definition of a test. A file may hold both roles.
+    pub role: Role,
+    /// Changes when the code does, and not when the layout does.
+    pub digest: String,
+    pub function: Option<Function>,
+    /// What must hold for control to get here, such as "`weight < 0` is true".
+    pub guard: Option<String>,
+    /// Its guard or its own condition asks about the platform or the interpreter's version.
+    pub depends_on_platform: bool,
+    pub obligations: Vec<Obligation>,
+    pub mutants: Vec<Mutant>,
+    /// The base's statement that a changed one replaces, or is put next to.
+    #[serde(skip)]
+    pub before: Option<Box<Statement>>,
+}
+
+impl Statement {
+    /// The side whose text holds the statement.
+    pub fn side(&self) -> Side {
+        if self.status == Status::Removed { Side::Base } else { Side::Candidate }
+    }
+}

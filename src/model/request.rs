@@ -1,0 +1,197 @@
+//! The runs that the engine can ask for.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Side, TestKey};
+
+/// One run to make. Two equal requests are the same run, so it is made once.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Request {
+    /// The whole suite without the change, under probes.
+    Base,
+    /// The suite with the change, under probes.
+    Candidate(Selection),
+    /// The tests that reach the change, ahead of the rest, so that a regression shows early.
+    FirstLook(Selection),
+    /// A side's tests, listed and not run.
+    Inventory { side: Side, variables: InventoryVariables },
+    /// The candidate's new failures again, in a fresh tree with no probes.
+    Retry(Selection),
+    /// The whole candidate again, for failures that need other tests to run first.
+    FullRetry(Selection),
+    /// Tests that fail with the change, on the base with no probes.
+    Recheck(Selection),
+    /// The base's tests and harness on the candidate's source.
+    Cross { tree: MixedTree, selection: Selection },
+    /// The new and changed tests on the base's source.
+    Reverse { tree: MixedTree, selection: Selection },
+    /// Mutants that one runner tries in turn.
+    Mutants(Vec<Trial>),
+    /// One mutant, by its number, that is switched on before anything loads.
+    LoneMutant { number: usize, selection: Selection },
+    /// A lone mutant's tests with no mutant, to show which of them pass on their own.
+    MutantControl(Selection),
+}
+
+/// A request without its payload. The rules look runs up by it, and reports list it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum RunKind {
+    FirstLook,
+    Candidate,
+    Base,
+    Inventory,
+    BaseInventory,
+    Retry,
+    Recheck,
+    FullRetry,
+    Cross,
+    Reverse,
+    Mutants,
+}
+
+impl Request {
+    pub fn kind(&self) -> RunKind {
+        match self {
+            Self::Base => RunKind::Base,
+            Self::Candidate(_) => RunKind::Candidate,
+            Self::FirstLook(_) => RunKind::FirstLook,
+            Self::Inventory { side: Side::Candidate, .. } => RunKind::Inventory,
+            Self::Inventory { side: Side::Base, .. } => RunKind::BaseInventory,
+            Self::Retry(_) => RunKind::Retry,
+            Self::FullRetry(_) => RunKind::FullRetry,
+            Self::Recheck(_) => RunKind::Recheck,
+            Self::Cross { .. } => RunKind::Cross,
+            Self::Reverse { .. } => RunKind::Reverse,
+            Self::Mutants(_) | Self::LoneMutant { .. } | Self::MutantControl(_) => RunKind::Mutants,
+        }
+    }
+
+    /// The files that the run sees.
+    pub fn tree(&self) -> Tree<'_> {
+        match self {
+            Self::Base | Self::Recheck(_) => Tree::Whole(Side::Base),
+            Self::Inventory { side, .. } => Tree::Whole(*side),
+            Self::Cross { tree, .. } | Self::Reverse { tree, .. } => Tree::Mixed(tree),
+            Self::Candidate(_)
+            | Self::FirstLook(_)
+            | Self::Retry(_)
+            | Self::FullRetry(_)
+            | Self::Mutants(_)
+            | Self::LoneMutant { .. }
+            | Self::MutantControl(_) => Tree::Whole(Side::Candidate),
+        }
+    }
+
+    /// The tests that the run is about.
+    pub fn selection(&self) -> Selection {
+        match self {
+            Self::Base | Self::Inventory { .. } => Selection::All,
+            Self::Mutants(trials) => {
+                trials.iter().flat_map(|trial| &trial.witnesses).map(|witness| &witness.test).collect()
+            }
+            Self::Candidate(selection)
+            | Self::FirstLook(selection)
+            | Self::Retry(selection)
+            | Self::FullRetry(selection)
+            | Self::Recheck(selection)
+            | Self::Cross { selection, .. }
+            | Self::Reverse { selection, .. }
+            | Self::LoneMutant { selection, .. }
+            | Self::MutantControl(selection) => selection.clone(),
+        }
+    }
+
+    /// The side whose probes the run carries, if it carries any.
+    pub fn probed_side(&self) -> Option<Side> {
+        match self {
+            Self::Base => Some(Side::Base),
+            Self::Candidate(_) => Some(Side::Candidate),
+            _ => None,
+        }
+    }
+}
+
+/// Which of the variables that the test command set are given to an inventory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum InventoryVariables {
+    /// Only those without which the runner cannot load tests. Any other may be choosing among them.
+    Needed,
+    All,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Tree<'a> {
+    Whole(Side),
+    Mixed(&'a MixedTree),
+}
+
+/// The candidate, with parts of the base put back. Files are given by their place in the change.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct MixedTree {
+    /// These files are as the base has them.
+    pub from_base: BTreeSet<usize>,
+    /// These files are the candidate's, but for the tests that are written inside them.
+    pub with_base_tests: BTreeSet<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Selection {
+    All,
+    /// Only tests of these files.
+    Files(BTreeMap<String, FileSelection>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum FileSelection {
+    Whole,
+    Named(BTreeSet<String>),
+}
+
+impl Selection {
+    pub fn contains(&self, key: &TestKey) -> bool {
+        let Self::Files(files) = self else { return true };
+        match files.get(&key.file) {
+            Some(FileSelection::Whole) => true,
+            Some(FileSelection::Named(names)) => key.name.as_ref().is_some_and(|name| names.contains(name)),
+            None => false,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        matches!(self, Self::Files(files) if files.is_empty())
+    }
+}
+
+impl<'a> FromIterator<&'a TestKey> for Selection {
+    fn from_iter<I: IntoIterator<Item = &'a TestKey>>(keys: I) -> Self {
+        let mut files = BTreeMap::new();
+        for key in keys {
+            let chosen = files.entry(key.file.clone()).or_insert(FileSelection::Named(BTreeSet::new()));
+            if let (FileSelection::Named(names), Some(name)) = (&mut *chosen, &key.name) {
+                names.insert(name.clone());
+            } else {
+                *chosen = FileSelection::Whole;
+            }
+        }
+        Self::Files(files)
+    }
+}
+
+/// One mutant, with the tests that could notice it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trial {
+    /// The mutant's place in [`super::Analysis::mutants`].
+    pub number: usize,
+    /// The fastest comes first.
+    pub witnesses: Vec<TimedTest>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TimedTest {
+    pub test: TestKey,
+    /// After this many seconds the test counts as hung.
+    pub limit: f64,
+}

@@ -1,0 +1,63 @@
+//! Small helpers for the sentences and digests that reports hold.
+
+use std::fmt::Display;
+
+use sha2::{Digest, Sha256};
+
+/// "1 test", "3 tests".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// "a, b, c and 4 more".
+pub fn some_of<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    match items.split_at_checked(3) {
+        Some((shown, rest)) if !rest.is_empty() => format!("{} and {} more", shown.join(", "), rest.len()),
+        _ => items.join(", "),
+    }
+}
+
+/// The same, for pieces of code.
+pub fn some_quoted(pieces: &[String]) -> String {
+    some_of(pieces.iter().map(|code| quote(code)))
+}
+
+/// Code on one short line, in backticks.
+pub fn quote(code: &str) -> String {
+    let line = code.split_whitespace().collect::<Vec<_>>().join(" ");
+    match line.char_indices().nth(70) {
+        Some((end, _)) => format!("`{}…`", &line[..end]),
+        None => format!("`{line}`"),
+    }
+}
+
+/// Text from a project or its suite, with nothing left in it that a terminal would obey.
+pub fn harmless(text: &str) -> String {
+    let is_control =
+        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let plain = strip_ansi_escapes::strip_str(text.replace('\t', "    "));
+    plain.chars().filter(|&c| c == '\n' || !is_control(c)).collect()
+}
+
+/// SHA-256, in hexadecimal, of parts whose boundaries count.
+pub fn digest<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> String {
+    let mut hasher = Sha256::new();
+    for part in parts {
+        hasher.update((part.as_ref().len() as u64).to_le_bytes());
+        hasher.update(part);
+    }
+    hex::encode(hasher.finalize())
+}
+
+/// The share that two sorted bags of words have in common, from 0 to 1.
+pub fn similarity(a: &[u64], b: &[u64]) -> f64 {
+    let (mut rest, mut shared) = (b, 0);
+    for word in a {
+        rest = &rest[rest.partition_point(|other| other < word)..];
+        if rest.first() == Some(word) {
+            (rest, shared) = (&rest[1..], shared + 1);
+        }
+    }
+    if a.is_empty() && b.is_empty() { 1.0 } else { 2.0 * f64::from(shared) / (a.len() + b.len()) as f64 }
+}

@@ -1,0 +1,209 @@
+//! How a change is to be judged: `verdiff.toml`, under the command line.
+
+use std::collections::BTreeMap;
+
+use clap::{Args, ValueEnum};
+use serde::{Deserialize, Serialize};
+
+use crate::engine::policy::{Allowance, Policy, Waiver};
+use crate::engine::rules;
+use crate::model::{Code, Globs, Level, Verdict};
+use crate::support::error::{Error, Result};
+use crate::support::limits;
+
+pub const FILE: &str = "verdiff.toml";
+const DEFAULT_TIMEOUT: u64 = 1800;
+const DEFAULT_MUTANT_BUDGET: u64 = 600;
+/// A cloned repository must not grant itself access, nor a change approve itself.
+const COMMAND_LINE_ONLY: [&str; 6] = ["pass-env", "bind", "allow-network", "isolation", "waive", "cache-dir"];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Drift {
+    /// In the changed files
+    #[default]
+    Changed,
+    /// In the whole project
+    Project,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Measure {
+    /// Probes, and coverage.py for a file that probes cannot be placed in
+    #[default]
+    Auto,
+    /// Probes alone
+    Probes,
+}
+
+/// The options that both the command line and the file take.
+#[derive(Clone, Debug, Default, Args, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
+#[command(next_help_heading = "Judging")]
+pub struct Options {
+    /// The shell command that runs the whole suite [default: found from the project]
+    #[arg(long, value_name = "CMD")]
+    pub test_cmd: Option<String>,
+    /// A shell command to run in each tree before its tests, such as a build
+    #[arg(long, value_name = "CMD")]
+    pub setup: Option<String>,
+    /// How deep the proof must go [default: branch]
+    #[arg(long)]
+    pub level: Option<Level>,
+    /// The limit for each run [default: 1800]
+    #[arg(long, value_name = "SECONDS")]
+    pub timeout: Option<u64>,
+    /// Where to look for code that no longer runs [default: changed]
+    #[arg(long)]
+    pub drift: Option<Drift>,
+    /// The instruments for Python [default: auto]
+    #[arg(long)]
+    pub measure: Option<Measure>,
+    /// The limit for all mutants together, at level `asserted` [default: 600]
+    #[arg(long, value_name = "SECONDS")]
+    pub mutant_budget: Option<u64>,
+    /// Exit 0 despite findings of this kind. The verdict stays UNPROVEN
+    #[arg(long, value_name = "CODE", value_parser = Allowance::parse, help_heading = "Policy")]
+    pub allow: Vec<Allowance>,
+    /// Exit 0 despite unproven statements, if this share of the changed ones is proven
+    #[arg(long, value_name = "PERCENT", help_heading = "Policy")]
+    pub min_proven: Option<f64>,
+    /// Exit 0 only if a new or changed test fails without the change and passes with it
+    #[arg(long, help_heading = "Policy")]
+    pub require_failing_test: bool,
+    #[arg(skip)]
+    pub inert: Globs,
+    #[arg(skip)]
+    pub exclude_tests: Vec<String>,
+    #[arg(skip)]
+    pub trust_configured_selection: bool,
+}
+
+impl Allowance {
+    pub fn parse(name: &str) -> std::result::Result<Self, String> {
+        let allowed = || {
+            Code::value_variants()
+                .iter()
+                .filter(|code| rules::current().rule(**code).effect != Verdict::Unsafe)
+        };
+        match Code::from_str(name, false) {
+            Ok(code) if rules::current().rule(code).effect == Verdict::Unsafe => {
+                Err(format!("{code} is UNSAFE, which nothing excuses"))
+            }
+            Ok(code) => Ok(Self { code, paths: None }),
+            Err(_) => {
+                let codes: Vec<_> = allowed().map(Code::to_string).collect();
+                Err(format!("`{name}` is no finding code; the codes are {}", codes.join(", ")))
+            }
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Allowance {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        Self::try_from(toml::Value::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+    }
+}
+
+impl TryFrom<toml::Value> for Allowance {
+    type Error = String;
+
+    fn try_from(value: toml::Value) -> std::result::Result<Self, String> {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields, expecting = "a finding code, or { code = \"…\", paths = [\"…\"] }")]
+        struct ByPath {
+            code: String,
+            paths: Globs,
+        }
+        if let Some(code) = value.as_str() {
+            return Self::parse(code);
+        }
+        let ByPath { code, paths } = value.try_into().map_err(|error| error.message().to_owned())?;
+        Ok(Self { paths: Some(paths), ..Self::parse(&code)? })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub test_cmd: Option<String>,
+    pub setup: Option<String>,
+    pub level: Level,
+    pub timeout: u64,
+    pub drift: Drift,
+    pub measure: Measure,
+    pub mutant_budget: u64,
+    pub allow: Vec<Allowance>,
+    pub min_proven: Option<f64>,
+    pub require_failing_test: bool,
+    pub inert: Globs,
+    pub exclude_tests: Vec<String>,
+    pub trust_configured_selection: bool,
+}
+
+impl Settings {
+    pub fn policy(&self, waivers: &[Waiver]) -> Policy {
+        Policy {
+            allow: self.allow.clone(),
+            min_proven: self.min_proven,
+            require_failing_test: self.require_failing_test,
+            waivers: waivers.to_vec(),
+        }
+    }
+
+    /// `file` is the base's `verdiff.toml`, if it has one.
+    pub fn new(given: &Options, file: Option<&[u8]>) -> Result<Self> {
+        let (given, file) = (given.clone(), file.map(parse).transpose()?.unwrap_or_default());
+        let settings = Self {
+            test_cmd: given.test_cmd.or(file.test_cmd),
+            setup: given.setup.or(file.setup),
+            level: given.level.or(file.level).unwrap_or(rules::current().default_level),
+            timeout: given.timeout.or(file.timeout).unwrap_or(DEFAULT_TIMEOUT),
+            drift: given.drift.or(file.drift).unwrap_or_default(),
+            measure: given.measure.or(file.measure).unwrap_or_default(),
+            mutant_budget: given.mutant_budget.or(file.mutant_budget).unwrap_or(DEFAULT_MUTANT_BUDGET),
+            allow: [given.allow, file.allow].concat(),
+            min_proven: given.min_proven.or(file.min_proven),
+            require_failing_test: given.require_failing_test || file.require_failing_test,
+            inert: file.inert,
+            exclude_tests: file.exclude_tests,
+            trust_configured_selection: file.trust_configured_selection,
+        };
+        if settings.timeout == 0 || settings.mutant_budget == 0 {
+            return Err(Error::new("timeout and mutant-budget must be at least 1 second"));
+        }
+        if settings.min_proven.is_some_and(|percent| !(0.0..=100.0).contains(&percent)) {
+            return Err(Error::new("min-proven must be a percentage from 0 to 100"));
+        }
+        if settings.test_cmd.as_deref().is_some_and(|command| command.trim().is_empty()) {
+            return Err(
+                Error::new("test-cmd is empty").cure("Give a command, or leave it out to have it found.")
+            );
+        }
+        Ok(settings)
+    }
+}
+
+fn parse(bytes: &[u8]) -> Result<Options> {
+    if bytes.len() as u64 > limits::SETTINGS_BYTES {
+        return Err(Error::new(format!(
+            "{FILE} is over the limit of {}",
+            limits::in_mib(limits::SETTINGS_BYTES)
+        )));
+    }
+    let cure = "It is read from the base, so the fix must be there too. See docs/settings.md.";
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    if malformed {
+        return Err(Error::new(format!("{FILE} is not UTF-8 text")).cure("Save it as UTF-8."));
+    }
+    let invalid =
+        |error: toml::de::Error| Error::new(format!("{FILE}: {}", error.to_string().trim_end())).cure(cure);
+    let keys: BTreeMap<String, toml::Value> = toml::from_str(&text).map_err(invalid)?;
+    if let Some(key) =
+        COMMAND_LINE_ONLY.iter().find(|key| keys.keys().any(|it| it.replace('_', "-") == **key))
+    {
+        return Err(Error::new(format!("{FILE} sets `{key}`, which a repository may not decide for itself"))
+            .cure(format!("Take it out of the file and give --{key} on the command line.")));
+    }
+    toml::from_str(&text).map_err(invalid)
+}

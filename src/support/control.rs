@@ -1,0 +1,57 @@
+//! How the caller of a verification watches it and stops it.
+
+use std::future::Future;
+use std::sync::Arc;
+
+use tokio::runtime::Handle;
+use tokio_util::sync::CancellationToken;
+
+use crate::support::error::{Error, Result};
+use crate::support::limits;
+
+/// Takes one line on what is going on now.
+pub type Progress = Arc<dyn Fn(&str) + Send + Sync>;
+
+#[derive(Clone)]
+pub struct Control {
+    pub cancel: CancellationToken,
+    pub progress: Option<Progress>,
+    runtime: Handle,
+}
+
+impl Control {
+    /// Runs blocking work on a thread of its own, while the caller's runtime drives its processes.
+    pub async fn supervise<T: Send + 'static>(
+        cancel: CancellationToken,
+        progress: Option<Progress>,
+        work: impl FnOnce(&Control) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let control = Self { cancel, progress, runtime: Handle::current() };
+        let (sender, receiver) = tokio::sync::oneshot::channel();
+        let thread = std::thread::Builder::new().stack_size(limits::STACK_BYTES);
+        let started = thread.spawn(move || drop(sender.send(work(&control))));
+        started.map_err(|error| Error::new(format!("cannot start a thread: {error}")))?;
+        receiver.await.map_err(|_| Error::new("verdiff has a bug, shown above, and gives no verdict"))?
+    }
+
+    pub fn check(&self) -> Result<()> {
+        if self.cancel.is_cancelled() { Err(Error::new("interrupted")) } else { Ok(()) }
+    }
+
+    pub fn say(&self, line: &str) {
+        if let Some(progress) = &self.progress {
+            progress(line);
+        }
+    }
+
+    /// The same control, with its progress shown as part of something larger.
+    pub fn within(&self, place: String) -> Self {
+        let within =
+            |outer: Progress| Arc::new(move |line: &str| outer(&format!("{place} · {line}"))) as Progress;
+        Self { progress: self.progress.clone().map(within), ..self.clone() }
+    }
+
+    pub fn block_on<T>(&self, future: impl Future<Output = T>) -> T {
+        self.runtime.block_on(future)
+    }
+}
