@@ -22,7 +22,7 @@ inputs:
     description: The project's folder.
     default: .
   evidence-out:
-    description: On a leg of a matrix, the file to write its evidence to. The step then passes on any verdict.
+    description: On a shard of a matrix, the file to write its evidence to. The step then passes on any verdict.
     default: ""
   merge:
     description: A folder of evidence files to give one verdict from, instead of running the suite.

@@ -134,14 +134,24 @@ def growth_row(step: str, growth: float, small: Samples, large: Samples) -> dict
 def print_results(results: dict[tuple[int, int], Samples], sizes: list[int], lengths: list[int]) -> None:
     harness.print_table([size_row(files, lines, samples) for (files, lines), samples in results.items()])
     by_files = [
-        growth_row(f"{a:,} to {b:,} files, {n:,} lines", b / a, results[a, n], results[b, n])
-        for n in lengths
-        for a, b in pairwise(sizes)
+        growth_row(
+            f"{fewer:,} to {more:,} files, {lines:,} lines",
+            more / fewer,
+            results[fewer, lines],
+            results[more, lines],
+        )
+        for lines in lengths
+        for fewer, more in pairwise(sizes)
     ]
     by_lines = [
-        growth_row(f"{a:,} to {b:,} lines, {n:,} files", b / a, results[n, a], results[n, b])
-        for n in sizes
-        for a, b in pairwise(lengths)
+        growth_row(
+            f"{fewer:,} to {more:,} lines, {files:,} files",
+            more / fewer,
+            results[files, fewer],
+            results[files, more],
+        )
+        for files in sizes
+        for fewer, more in pairwise(lengths)
     ]
     harness.print_table(by_files + by_lines)
 

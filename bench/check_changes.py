@@ -33,7 +33,8 @@ def check_harmless_changes(workspace: Workspace, expect: Expectations) -> None:
         report = check(["coverage", "json", f"--rcfile={settings}", "-o", "-"], copy.source, copy.env)
     files = json.loads(report.stdout)["files"]
 
-    expect.equal(f"{workspace}: failing tests", [t for t in outcomes if outcomes[t] == "failed"], [])
+    failed = [test for test, outcome in outcomes.items() if outcome == "failed"]
+    expect.equal(f"{workspace}: failing tests", failed, [])
     expect.equal(f"{workspace}: lines in the ten-line change", len(ten_lines), 10)
     missed = set(files[project.untested.file]["missing_lines"])
     expect.that(len(untested) == 1 and untested <= missed, f"{workspace}: the untested line ran")

@@ -14,7 +14,7 @@ import tempfile
 from pathlib import Path
 
 import harness
-from environments import SCRIPTS, activated, find_interpreter, runner_environment
+from environments import REPOSITORY, activated, find_interpreter, runner_environment
 from harness import Expectations, cpu_ratio, median_wall, wall_ratio
 from processes import Run, check, commit_all, progress
 from projects import DIFF_COVER, PROJECTS
@@ -52,16 +52,19 @@ def compare(verdiff: Verdiff, workspace: Workspace, repeats: int, expect: Expect
             expect.equal(f"{workspace}, bug", unsafe.verdict, "UNSAFE")
             runs["UNSAFE"].append(unsafe.run)
     plain = runs.pop("plain")
-    ratios = {name: f"{wall_ratio(it, plain):.2f} ({cpu_ratio(it, plain):.2f})" for name, it in runs.items()}
+    ratios = {
+        name: f"{wall_ratio(timed, plain):.2f} ({cpu_ratio(timed, plain):.2f})"
+        for name, timed in runs.items()
+    }
     return {"Wall (CPU)": str(workspace), "Plain suite": f"{median_wall(plain):.1f} s", **ratios}
 
 
 def own_time(verdiff: Verdiff, python: str) -> float:
     env = activated(runner_environment(find_interpreter(python)))
-    diff = (SCRIPTS.parent / "examples/changes/refactor.diff").read_text(encoding="utf-8")
+    diff = (REPOSITORY / "examples/changes/refactor.diff").read_text(encoding="utf-8")
     times = []
     with tempfile.TemporaryDirectory() as scratch:
-        shop = shutil.copytree(SCRIPTS.parent / "examples/shop", Path(scratch, "shop"))
+        shop = shutil.copytree(REPOSITORY / "examples/shop", Path(scratch, "shop"))
         commit_all(shop, "The example")
         for number in range(9):
             judgement = verdiff.verify(shop, env, diff, Path(scratch, f"cache-{number}"))
@@ -76,7 +79,11 @@ def main(expect: Expectations) -> None:
     options = parser.parse_args()
     verdiff = Verdiff.find(options.verdiff)
     interpreters = [find_interpreter(python) for python in options.pythons]
-    workspaces = [prepare(PROJECTS[name], it, DIFF_COVER) for name in options.projects for it in interpreters]
+    workspaces = [
+        prepare(PROJECTS[name], interpreter, DIFF_COVER)
+        for name in options.projects
+        for interpreter in interpreters
+    ]
     harness.print_table([compare(verdiff, workspace, options.repeats, expect) for workspace in workspaces])
     print(f"verdiff's own time on the example: {1000 * own_time(verdiff, options.pythons[-1]):.0f} ms")
     harness.print_conditions(options.repeats)

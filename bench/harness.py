@@ -104,12 +104,14 @@ def median_wall(runs: Sequence[Run]) -> float:
 
 def wall_ratio(runs: Sequence[Run], yardsticks: Sequence[Run]) -> float:
     """The median ratio within a round, which a slow spell of the machine moves less than either time."""
-    return statistics.median(a.wall / b.wall for a, b in zip(runs, yardsticks, strict=True))
+    return statistics.median(
+        run.wall / yardstick.wall for run, yardstick in zip(runs, yardsticks, strict=True)
+    )
 
 
 def cpu_ratio(runs: Sequence[Run], yardsticks: Sequence[Run]) -> float:
     """As `wall_ratio`, for CPU time."""
-    return statistics.median(a.cpu / b.cpu for a, b in zip(runs, yardsticks, strict=True))
+    return statistics.median(run.cpu / yardstick.cpu for run, yardstick in zip(runs, yardsticks, strict=True))
 
 
 def print_conditions(repeats: int) -> None:

@@ -46,7 +46,9 @@ class Trial:
         self.expect.that("inventory" not in kinds, f"{subject}: a plain run needed an inventory")
         if verdict != "UNSAFE":
             counts = {outcome: report["tests"][outcome] for outcome in OUTCOMES}
-            self.expect.equal(f"{subject}, counts", counts, {o: self.alone[o] for o in OUTCOMES})
+            self.expect.equal(
+                f"{subject}, counts", counts, {outcome: self.alone[outcome] for outcome in OUTCOMES}
+            )
         return judgement
 
     def judge_bug(self, cache: Path) -> Judgement:
@@ -72,7 +74,9 @@ class Trial:
             ("uncovered lines", judgement.report["coverage"]["uncovered"]),
             ("not-executed findings", judgement.findings("not-executed")),
         ):
-            self.expect.equal(f"{subject}, {name}", [(p["file"], p["line"]) for p in places], expected)
+            self.expect.equal(
+                f"{subject}, {name}", [(place["file"], place["line"]) for place in places], expected
+            )
         return judgement
 
     def row(self, repeats: int, scratch: Path) -> dict[str, str]:

@@ -80,7 +80,9 @@ class Subject:
             str(path.relative_to(self.folder)) for path in (self.folder / self.package).rglob("*.py")
         )
         makers = [
-            it for file in files for it in alterations.places(file, (self.folder / file).read_text(), kinds)
+            make
+            for file in files
+            for make in alterations.places(file, (self.folder / file).read_text(), kinds)
         ]
         random.Random(seed).shuffle(makers)
         return list(islice(filter(None, (make() for make in makers)), count))
@@ -150,7 +152,7 @@ def row(name: str, results: list[Passes], *, passed: bool) -> dict[str, str]:
     return {
         "": name,
         "Changes": str(len(results)),
-        **{gate: share(n, len(results)) for gate, n in counts.items()},
+        **{gate: share(count, len(results)) for gate, count in counts.items()},
     }
 
 
@@ -188,12 +190,16 @@ def main(expect: Expectations) -> None:
             for number, (family, kinds) in enumerate(families.items()):
                 drawn = enumerate(subject.draw(kinds, options.bugs, options.seed))
                 bugs[family] += [
-                    subject.judge(f"bug-{number}-{n}", bug, always=n % 10 == 0) for n, bug in drawn
+                    subject.judge(f"bug-{number}-{index}", bug, always=index % 10 == 0)
+                    for index, bug in drawn
                 ]
             same = list(enumerate(subject.draw(alterations.REWRITES, options.rewrites, options.seed)))
-            rewrites += [subject.judge(f"rewrite-{n}", it, always=True) for n, it in same]
+            rewrites += [subject.judge(f"rewrite-{index}", rewrite, always=True) for index, rewrite in same]
             subject.strip()
-            stripped += [subject.judge(f"stripped-{n}", it, always=True, others=False) for n, it in same]
+            stripped += [
+                subject.judge(f"stripped-{index}", rewrite, always=True, others=False)
+                for index, rewrite in same
+            ]
 
     every_bug = [bug for family in bugs.values() for bug in family]
     caught = [bug for bug in every_bug if not bug["suite"] and "statement" in bug]

@@ -88,7 +88,7 @@ def check(command: Command, cwd: Path | None = None, env: Mapping[str, str] | No
 
 def git(repository: Path, *arguments: str) -> str:
     """Runs git without the user's hooks, signing or line-ending settings."""
-    env = {k: v for k, v in os.environ.items() if not k.startswith("GIT_")}
+    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     env.update(GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1")
     return check(["git", *arguments], repository, env).stdout
 

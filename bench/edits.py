@@ -28,7 +28,11 @@ class Edit(ABC):
         text = (source / self.file).read_text(encoding="utf-8")
         body = ast.parse(text).body
         for name in self.function.split("."):
-            found = [n for n in body if isinstance(n, ast.FunctionDef | ast.ClassDef) and n.name == name]
+            found = [
+                node
+                for node in body
+                if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name == name
+            ]
             if not found:
                 raise ScriptError(f"{self.file} does not define {self.function}")
             body = found[-1].body

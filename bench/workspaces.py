@@ -17,7 +17,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from edits import Edit
-from environments import CACHE, SCRIPTS, Interpreter, activated, make_environment, runner_environment
+from environments import BENCH, CACHE, Interpreter, activated, make_environment, runner_environment
 from processes import Command, Run, ScriptError, check, commit_all, git, progress, run
 from projects import Project, Release
 
@@ -42,7 +42,7 @@ class Workspace:
         """Runs the suite and gives each test's outcome by id. See `pytest_outcomes.py` for the outcomes."""
         with tempfile.TemporaryDirectory() as scratch:
             file = Path(scratch, "outcomes.json")
-            shutil.copy(SCRIPTS / "pytest_outcomes.py", scratch)
+            shutil.copy(BENCH / "pytest_outcomes.py", scratch)
             path = ":".join(filter(None, [self.env.get("PYTHONPATH"), scratch]))
             command = [*python, "-m", "pytest", "-p", "pytest_outcomes", f"--outcomes={file}"]
             suite = run(command, self.source, {**self.env, "PYTHONPATH": path})

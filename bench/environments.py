@@ -9,10 +9,11 @@ from pathlib import Path
 
 from processes import Command, ScriptError, check, progress, run
 
-SCRIPTS = Path(__file__).resolve().parent
+BENCH = Path(__file__).resolve().parent
+REPOSITORY = BENCH.parent
 
 # pytest and coverage.py, at the versions that verdiff's own tests use.
-RUNNER_REQUIREMENTS = SCRIPTS / "requirements-runner.txt"
+RUNNER_REQUIREMENTS = REPOSITORY / "scripts/requirements-runner.txt"
 
 # Outside the repository, so that its settings and its git folder are not found from a project inside.
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").resolve() / "verdiff-projects"
@@ -64,7 +65,8 @@ def runner_environment(interpreter: Interpreter) -> Path:
 def activated(environment: Path) -> dict[str, str]:
     """The variables of a shell in which the environment is active."""
     # The caller's settings would change what runs, or keep bytecode cold.
-    env = {k: v for k, v in os.environ.items() if not k.startswith(("PYTHON", "PYTEST_", "COVERAGE_"))}
+    dropped = ("PYTHON", "PYTEST_", "COVERAGE_")
+    env = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
     env["VIRTUAL_ENV"] = str(environment)
     env["PATH"] = os.pathsep.join([str(environment / "bin"), *os.get_exec_path()])
     return env

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from environments import SCRIPTS
+from environments import REPOSITORY
 from processes import Run, ScriptError, check, progress, run
 
 EXIT_CODES = {"SAFE": 0, "UNSAFE": 1, "UNPROVEN": 3}
@@ -51,8 +51,8 @@ class Verdiff:
         """The binary at a path or on PATH; with none given, a fresh release build of this checkout."""
         if given is None:
             progress("Building verdiff")
-            check(["cargo", "build", "--release", "--locked"], SCRIPTS.parent)
-            given = str(SCRIPTS.parent / os.environ.get("CARGO_TARGET_DIR", "target") / "release/verdiff")
+            check(["cargo", "build", "--release", "--locked"], REPOSITORY)
+            given = str(REPOSITORY / os.environ.get("CARGO_TARGET_DIR", "target") / "release/verdiff")
         if (binary := shutil.which(given)) is None:
             raise ScriptError(f"{given} is not an executable")
         return cls(Path(binary).resolve())

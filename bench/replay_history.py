@@ -2,9 +2,11 @@
 """Replays the latest source-changing commits of real projects, and sums up the verdicts.
 
 Each project is cloned at a pinned commit and installed in editable mode, and gets the settings that
-`verdiff init` proposes there, unedited. Reports are kept in `--out`, so an interrupted run resumes; give a
-new folder to compare two builds. Whether a finding is needless takes reading: `replay_labels.toml` lists
-the findings that were read as needless, and the last column counts the commits that only those block.
+`verdiff init` proposes there, unedited. Reports are kept in `--out`, so an interrupted run resumes; give
+each build a folder of its own, and compare two of them with `compare_replays.py`.
+
+No program can tell whether a finding is needless. `replay_labels.toml` lists the findings that were labelled
+so, and the last column counts the commits that have no other finding.
 """
 
 from __future__ import annotations
@@ -16,8 +18,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from environments import CACHE, SCRIPTS, activated, find_interpreter, make_environment
-from harness import Expectations, new_parser, print_table, run_script
+from environments import BENCH, CACHE, activated, find_interpreter, make_environment
+from harness import Expectations, new_parser, positive, print_table, run_script
 from processes import check, git, progress, run
 from verdiff import Verdiff
 
@@ -36,7 +38,7 @@ class History:
     python: str = "3.11"
     # Takes the pinned runner's place, where the project fails under that.
     runner: str | None = None
-    # Replayed only after the rules were settled.
+    # The project is counted apart from those that the rules were fitted to.
     is_held_out: bool = False
 
     @property
@@ -153,7 +155,7 @@ def replay(history: History, options: Any, verdiff: Verdiff, expect: Expectation
         (folder / "verdiff.toml").unlink(missing_ok=True)
         check([verdiff.binary, "init", *history.options], folder, env)
     reports = {}
-    for commit in source_commits(history, folder):
+    for commit in source_commits(history, folder)[: options.commits]:
         arguments = ["replay", f"{commit}~1..{commit}", "--out-dir", str(out), *history.options]
         replayed = run([verdiff.binary, *arguments], folder, env)
         progress(f"{history.name} {replayed.stdout.partition(chr(10))[0]}")
@@ -165,11 +167,13 @@ def replay(history: History, options: Any, verdiff: Verdiff, expect: Expectation
     return reports
 
 
+def finding_codes(report: dict[str, Any]) -> set[str]:
+    return {finding["code"] for finding in report["findings"]}
+
+
 def row(name: str, reports: dict[str, Any], needless: dict[str, dict[str, str]]) -> dict[str, str]:
     verdicts = Counter(report["verdict"] for report in reports.values())
-    codes = {
-        commit: {finding["code"] for finding in report["findings"]} for commit, report in reports.items()
-    }
+    codes = {commit: finding_codes(report) for commit, report in reports.items()}
     blocked = [
         commit for commit, found in codes.items() if found and found <= needless.get(commit, {}).keys()
     ]
@@ -186,9 +190,10 @@ def main(expect: Expectations) -> None:
     )
     parser.add_argument("--mirrors", type=Path, help="a folder with local clones, as OWNER+NAME/repo")
     parser.add_argument("--projects", nargs="+", choices=[history.name for history in HISTORIES])
+    parser.add_argument("--commits", type=positive, metavar="N", help="only each project's newest N commits")
     options = parser.parse_args()
     verdiff = Verdiff.find(options.verdiff)
-    needless = tomllib.loads((SCRIPTS / "replay_labels.toml").read_text(encoding="utf-8"))
+    needless = tomllib.loads((BENCH / "replay_labels.toml").read_text(encoding="utf-8"))
     for is_held_out in (False, True):
         group = [history for history in HISTORIES if history.is_held_out == is_held_out]
         chosen = [history for history in group if history.name in (options.projects or [history.name])]
@@ -197,7 +202,7 @@ def main(expect: Expectations) -> None:
         if together:
             replays["held out" if is_held_out else "all"] = together
             print_table([row(name, reports, needless) for name, reports in replays.items()])
-            found = Counter(code for it in together.values() for code in {f["code"] for f in it["findings"]})
+            found = Counter(code for report in together.values() for code in finding_codes(report))
             print_table([{"Finding": code, "Commits": str(count)} for code, count in found.most_common()])
 
 
