@@ -10,6 +10,7 @@ use sha2::{Digest, Sha256};
 use crate::engine::{Case, PlanOptions, judge, plan, rules};
 pub use saved::SavedEvidence;
 
+use crate::analysis::{self, Depth};
 use crate::engine::policy::Waiver;
 use crate::exec::runs::Runner;
 use crate::exec::runs::cache::{self, Cache};
@@ -18,7 +19,7 @@ use crate::exec::tree::scratch::Scratch;
 use crate::intake::checkout::{Checkout, Inode, inode};
 use crate::intake::state::tree_id;
 use crate::intake::{self, Source};
-use crate::lang::{self, Depth, Language};
+use crate::lang::Languages;
 use crate::model::{Analysis, Evidence, Exit, Level, Phase, RunKind, Side};
 use crate::project::Project;
 use crate::project::settings::{Drift, Options, Settings};
@@ -55,8 +56,8 @@ pub fn verify(question: &Question, control: &Control) -> Result<Answer> {
     let session = Session::open(question, control)?;
     let settings = &session.project.settings;
     let reach = question.affected || question.fail_fast;
-    let mut analysis = session
-        .analyse(Depth { reach, whole_base: question.affected || settings.drift == Drift::Project })?;
+    let mut analysis =
+        session.analyse(Depth { reach, whole_base: question.affected || settings.drift == Drift::Project });
     analysis.maps_the_base = question.affected;
     let (mut frame, diff) = session.frame()?;
     let runner = session.runner(&analysis, &frame);
@@ -94,7 +95,7 @@ pub fn verify(question: &Question, control: &Control) -> Result<Answer> {
 pub struct Session {
     pub project: Project,
     pub sandbox: Sandbox,
-    pub languages: Vec<Box<dyn Language>>,
+    pub languages: Languages,
     pub command: String,
     cache: Option<PathBuf>,
     scratch: Scratch,
@@ -117,20 +118,20 @@ impl Session {
         let sandbox = Sandbox::new(&question.access, &private, control)?;
         sandbox.check_shows(&project.checkout.project, project.change())?;
         control.say("checking syntax and imports");
-        let languages = lang::find(&project, &sandbox, scratch.path())?;
-        let command = lang::command(&project, &languages)?;
+        let languages = Languages::find(&project, &sandbox, scratch.path())?;
+        let command = languages.command(&project)?;
         Ok(Self { project, sandbox, languages, command, cache, scratch })
     }
 
-    pub fn analyse(&self, depth: Depth) -> Result<Analysis> {
-        lang::analyse(&self.project, &self.languages, &self.command, depth)
+    pub fn analyse(&self, depth: Depth) -> Analysis {
+        analysis::analyse(&self.project, &self.languages.frontends, &self.command, depth)
     }
 
     pub fn runner<'a>(&'a self, analysis: &'a Analysis, frame: &ReportContext) -> Runner<'a> {
         let mut runner = Runner::new(
             &self.project,
             analysis,
-            &self.languages,
+            &self.languages.toolchains,
             &self.sandbox,
             self.scratch.path(),
             &self.command,
@@ -157,7 +158,12 @@ impl Session {
         let environment = Environment {
             command: self.command.clone(),
             setup: settings.setup.clone(),
-            interpreters: self.languages.iter().map(|language| language.interpreter().into()).collect(),
+            interpreters: self
+                .languages
+                .toolchains
+                .iter()
+                .map(|toolchain| toolchain.interpreter().into())
+                .collect(),
             runners: Vec::new(),
             isolation: self.sandbox.access.isolation,
             network: self.sandbox.shares_the_network(),

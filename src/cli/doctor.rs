@@ -11,7 +11,7 @@ use crate::exec::sandbox::{Access, Isolation, Sandbox};
 use crate::exec::tree::scratch::Scratch;
 use crate::intake::checkout::Checkout;
 use crate::intake::{self, Source};
-use crate::lang;
+use crate::lang::Languages;
 use crate::model::text::harmless;
 use crate::project::Project;
 use crate::project::settings::{self, Settings};
@@ -89,13 +89,13 @@ fn examine_project(
     ));
 
     let project = Project::new(checkout, intake, settings);
-    let languages = lang::find(&project, sandbox, scratch).map_err(under("interpreter"))?;
-    for language in &languages {
-        let found = language.interpreter();
+    let languages = Languages::find(&project, sandbox, scratch).map_err(under("interpreter"))?;
+    for toolchain in &languages.toolchains {
+        let found = toolchain.interpreter();
         checks.push(("interpreter", Ok(format!("{} {} at {}", found.language, found.version, found.path))));
-        checks.extend(language.tools().into_iter().map(|(name, found)| (name, Ok(found))));
+        checks.extend(toolchain.tools().into_iter().map(|(name, found)| (name, Ok(found))));
     }
-    checks.push(("command", lang::command(&project, &languages)));
+    checks.push(("command", languages.command(&project)));
     Ok(())
 }
 

@@ -6,7 +6,7 @@ use crate::engine::findings::failures::sandbox_hint;
 use crate::engine::inference::roles::Roles;
 use crate::engine::rules;
 
-use crate::lang::Depth;
+use crate::analysis::Depth;
 use crate::model::text::count;
 use crate::model::{Analysis, Evidence, Request, Role, Run, RunKind, Site};
 use crate::support::control::Control;
@@ -22,7 +22,7 @@ const ASIDES: [&str; 15] = [
 
 pub fn propose(question: &Question, control: &Control) -> Result<String> {
     let session = Session::open(question, control)?;
-    let mut analysis = session.analyse(Depth::default())?;
+    let mut analysis = session.analyse(Depth::default());
     let asides = analysis
         .code_files
         .iter()

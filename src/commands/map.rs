@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::engine::{Case, PlanOptions, judge, rules};
 
-use crate::lang::Depth;
+use crate::analysis::Depth;
 use crate::model::{Criterion, Evidence, Request, RunKind, Statement, Status};
 use crate::report::{self, Finding, Hunk, Subject};
 use crate::support::control::Control;
@@ -27,7 +27,7 @@ pub struct Map {
 
 pub fn map(question: &Question, control: &Control) -> Result<Map> {
     let session = Session::open(question, control)?;
-    let mut analysis = session.analyse(Depth { reach: true, whole_base: true })?;
+    let mut analysis = session.analyse(Depth { reach: true, whole_base: true });
     if analysis.fails_a_gate() {
         let no_evidence = Evidence::default();
         let case = Case::new(rules::current(), &analysis, &no_evidence, PlanOptions::default());

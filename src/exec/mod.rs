@@ -2,4 +2,5 @@
 
 pub mod runs;
 pub mod sandbox;
+pub mod toolchain;
 pub mod tree;

@@ -14,9 +14,9 @@ use cache::Cache;
 use serde_json::json;
 
 use crate::exec::sandbox::{Launch, Sandbox};
+use crate::exec::toolchain::{Job, Toolchain};
 use crate::exec::tree::{self, scratch};
 use crate::intake::checkout::Kind;
-use crate::lang::{Job, Language};
 use crate::model::{
     Analysis, Evidence, Exit, FileKind, FileSelection, InventoryVariables, MixedTree, PerSide, Phase,
     Request, Run, RunKind, Selection, Site, Tree, Version, text,
@@ -27,7 +27,7 @@ use crate::support::error::Result;
 pub struct Runner<'a> {
     project: &'a Project,
     analysis: &'a Analysis,
-    languages: &'a [Box<dyn Language>],
+    toolchains: &'a [Box<dyn Toolchain>],
     sandbox: &'a Sandbox,
     scratch: &'a Path,
     command: &'a str,
@@ -43,7 +43,7 @@ impl<'a> Runner<'a> {
     pub fn new(
         project: &'a Project,
         analysis: &'a Analysis,
-        languages: &'a [Box<dyn Language>],
+        toolchains: &'a [Box<dyn Toolchain>],
         sandbox: &'a Sandbox,
         scratch: &'a Path,
         command: &'a str,
@@ -53,7 +53,7 @@ impl<'a> Runner<'a> {
         Self {
             project,
             analysis,
-            languages,
+            toolchains,
             sandbox,
             scratch,
             command,
@@ -73,7 +73,7 @@ impl<'a> Runner<'a> {
                 && !entry.is_left_by_runs()
                 && !checkout.state.contains_key(entry.key())
         });
-        let tools: Vec<_> = self.languages.iter().map(|language| language.fingerprint()).collect();
+        let tools: Vec<_> = self.toolchains.iter().map(|toolchain| toolchain.fingerprint()).collect();
         let key = text::digest([
             format!("{} {:?}", env!("CARGO_PKG_VERSION"), crate::engine::rules::current().version),
             format!("{base_tree} {:?} {tools:?}", checkout.project),
@@ -194,7 +194,8 @@ impl<'a> Runner<'a> {
         let is_inventory = matches!(request.kind(), RunKind::Inventory | RunKind::BaseInventory);
         if let Some(candidate) = evidence.run(RunKind::Candidate).filter(|_| is_inventory) {
             let unlisted = crate::engine::inference::scope::unlisted_languages(self.analysis, candidate);
-            let languages = self.languages.iter().filter(|it| unlisted.contains(&*it.interpreter().language));
+            let languages =
+                self.toolchains.iter().filter(|it| unlisted.contains(&*it.interpreter().language));
             let commands = languages.map(|it| it.inventory_command(candidate, self.command));
             launch.command = commands.collect::<Vec<_>>().join("\n");
             if let Request::Inventory { variables: InventoryVariables::All, .. } = request {
@@ -222,8 +223,8 @@ impl<'a> Runner<'a> {
                 self.watched()
             },
         };
-        for language in self.languages {
-            language.equip(&job, launch)?;
+        for toolchain in self.toolchains {
+            toolchain.equip(&job, launch)?;
         }
         let paths = self.project.change().files.iter().flat_map(|file| file.versions());
         for gone in paths.filter(|it| copy.join(&it.path).symlink_metadata().is_err()) {

@@ -7,11 +7,11 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::JavaScript;
+use super::NodeToolchain;
 use super::frontend::lower::lower;
 use super::frontend::probes;
 use crate::exec::sandbox::{Launch, Mount};
-use crate::lang::Job;
+use crate::exec::toolchain::Job;
 use crate::model::{RunKind, Site};
 use crate::support::error::{Context, Error, Result};
 
@@ -33,10 +33,10 @@ pub fn unpack(folder: &Path) -> Result<()> {
     fs::set_permissions(&stand_in, fs::Permissions::from_mode(0o755)).on("write", &stand_in)
 }
 
-pub fn equip(job: &Job, language: &JavaScript, launch: &mut Launch) -> Result<()> {
-    let seen = job.sandbox.place(&language.runtime, "js");
-    launch.mounts.push(Mount::ReadOnly { from: language.runtime.clone(), at: seen.clone() });
-    launch.reveal.extend(language.node.ancestors().nth(2).map(Path::to_owned));
+pub fn equip(job: &Job, toolchain: &NodeToolchain, launch: &mut Launch) -> Result<()> {
+    let seen = job.sandbox.place(&toolchain.runtime, "js");
+    launch.mounts.push(Mount::ReadOnly { from: toolchain.runtime.clone(), at: seen.clone() });
+    launch.reveal.extend(toolchain.node.ancestors().nth(2).map(Path::to_owned));
     // Node also finds packages above the project, and a worktree often links to another's.
     let packages =
         job.project.checkout.project.ancestors().filter_map(|it| it.join("node_modules").canonicalize().ok());
@@ -49,7 +49,7 @@ pub fn equip(job: &Job, language: &JavaScript, launch: &mut Launch) -> Result<()
     let variables = [
         ("NODE_OPTIONS", options),
         ("VERDIFF_JS", seen.display().to_string()),
-        ("VERDIFF_NODE", language.node.display().to_string()),
+        ("VERDIFF_NODE", toolchain.node.display().to_string()),
         ("VERDIFF_LISTING", if is_listing { "1" } else { "" }.to_owned()),
         // There is no network to ask, and the packages are read-only.
         ("npm_config_update_notifier", "false".to_owned()),
@@ -68,12 +68,12 @@ pub fn equip(job: &Job, language: &JavaScript, launch: &mut Launch) -> Result<()
         "root": launch.directory,
         "files": files,
         "slots": job.slots(),
-        "plain": language.is_plain,
+        "plain": toolchain.is_plain,
         "mutated": job.switched_on.is_some(),
         "watched": job.watched,
         "dropped": if is_measuring { &job.sandbox.environment.dropped[..] } else { &[] },
-        "scripts": language.scripts,
-        "runners": language.runners,
+        "scripts": toolchain.scripts,
+        "runners": toolchain.runners,
     });
     launch.plan("js", &plan)
 }

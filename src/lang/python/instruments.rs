@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::toolchain::Survey;
 use crate::exec::sandbox::{Launch, Mount};
-use crate::lang::Job;
+use crate::exec::toolchain::Job;
 use crate::model::{RunKind, Side, Span, paths};
 use crate::project::settings::Measure;
 use crate::support::error::{Context, Result};

@@ -11,8 +11,11 @@ use serde_json::json;
 
 use super::frontend::source::{Source, statements};
 use super::frontend::symbols::imports_of;
-use crate::exec::sandbox::{Mount, Sandbox};
-use crate::model::{Side, paths};
+use super::frontend::{Installation, SyntaxError};
+use super::{NAME, instruments};
+use crate::exec::sandbox::{Launch, Mount, Sandbox};
+use crate::exec::toolchain::{Job, Toolchain};
+use crate::model::{Interpreter, Run, Side, paths, text};
 use crate::project::Project;
 use crate::support::error::{Context, Error, Result};
 
@@ -22,12 +25,84 @@ const RUNNERS: [&str; 4] = ["pytest", "django", "pytest_django", "coverage"];
 /// These make environments of their own, which takes the network and a writable disk.
 const ENVIRONMENT_MAKERS: [&str; 3] = ["tox", "nox", "hatch"];
 
-#[derive(Debug, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct SyntaxError {
-    pub line: u32,
-    pub message: String,
-    pub on_base: bool,
+pub struct PythonToolchain {
+    survey: Survey,
+    /// Where the embedded runtime is unpacked.
+    runtime: PathBuf,
+}
+
+impl PythonToolchain {
+    /// `None` if the project has no Python in it.
+    pub fn find(project: &Project, sandbox: &Sandbox, scratch: &Path) -> Result<Option<Self>> {
+        let is_python = |path: &str| path.ends_with(".py");
+        let is_needed = project.change().files.iter().any(|file| is_python(file.path()))
+            || project
+                .under("")
+                .any(|(path, file)| !file.is_ignored && is_python(path) && paths::looks_like_test(path));
+        if !is_needed {
+            return Ok(None);
+        }
+        let (interpreter, runtime) = (interpreter(project)?, scratch.join("python"));
+        instruments::unpack(&runtime)?;
+        let survey = survey(project, &interpreter, &runtime, sandbox, scratch.join("python-survey"))?;
+        Ok(Some(Self { survey, runtime }))
+    }
+
+    /// What the frontend needs to know about this interpreter.
+    pub fn installation(&self, project: &Project) -> Installation {
+        Installation {
+            version: self.survey.version(),
+            import_path: self.survey.project_import_path(project),
+            installed: self.survey.installed.clone(),
+            standard: self.survey.standard.clone(),
+            syntax_errors: self.survey.syntax_errors.clone(),
+        }
+    }
+}
+
+impl Toolchain for PythonToolchain {
+    fn interpreter(&self) -> Interpreter {
+        let (name, path) = (NAME.to_owned(), self.survey.executable.display().to_string());
+        Interpreter { language: name, version: self.survey.version(), path }
+    }
+
+    fn tools(&self) -> [(&'static str, String); 2] {
+        let has = |name: &&str| self.survey.installed.contains(*name);
+        let runners: Vec<&str> = ["pytest", "django"].into_iter().filter(has).chain(["unittest"]).collect();
+        let instruments = match has(&"coverage") {
+            true => "probes, and coverage.py for source that an import hook rewrites",
+            false => "probes (source that an import hook rewrites also needs coverage.py)",
+        };
+        [("runners", runners.join(", ")), ("instruments", instruments.to_owned())]
+    }
+
+    fn default_command(&self, project: &Project) -> Result<Option<String>> {
+        default_command(project, &self.survey)
+    }
+
+    fn equip(&self, job: &Job, launch: &mut Launch) -> Result<()> {
+        instruments::equip(job, &self.survey, &self.runtime, launch)
+    }
+
+    fn inventory_command(&self, candidate: &Run, _: &str) -> String {
+        let is_used = |runner: &&str| candidate.runners.keys().any(|it| it.starts_with(runner));
+        let runners: Vec<&str> = ["pytest", "unittest", "django"].into_iter().filter(is_used).collect();
+        format!("{} -m _verdiff.inventory {}", self.survey.program(), runners.join(" "))
+    }
+
+    fn fingerprint(&self) -> String {
+        let entries = self.survey.site_packages.iter().flat_map(fs::read_dir).flatten().flatten();
+        let packages = entries.filter(|it| {
+            it.file_name() != "__pycache__" && !it.path().is_dir()
+                || it.file_name().to_string_lossy().ends_with("-info")
+        });
+        let mut packages: Vec<_> = packages
+            .map(|it| format!("{:?} {:?}", it.path(), it.metadata().and_then(|it| it.modified()).ok()))
+            .collect();
+        packages.sort();
+        let runtime = instruments::RUNTIME.iter().map(|(_, text)| (*text).to_owned());
+        text::digest(packages.into_iter().chain(runtime).chain([format!("{:?}", self.interpreter())]))
+    }
 }
 
 #[derive(Debug, Deserialize)]

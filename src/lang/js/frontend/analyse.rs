@@ -7,8 +7,8 @@ use super::declarations::Changed;
 use super::index::Index;
 use super::module::Module;
 use super::{assertions, gates};
+use crate::analysis::Depth;
 use crate::analysis::compare::{self, Compared};
-use crate::lang::Depth;
 use crate::model::{
     Analysis, Convention, Criterion, Execution, FileKind, HarnessChange, Obligation, ObligationKind,
     Observation, ObservationKind, Side, Site, Status, Unmeasurable, paths,

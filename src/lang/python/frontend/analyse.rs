@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 
 use ruff_python_ast::Stmt;
 
+use super::Installation;
 use super::declarations::Changed;
 use super::index::{Index, stem_of};
 use super::lower::lower;
 use super::source::Source;
 use super::symbols::Symbols;
 use super::{assertions, doctests, harness, imports, mutate};
+use crate::analysis::Depth;
 use crate::analysis::compare::{self, Compared, Draft};
-use crate::lang::Depth;
-use crate::lang::python::toolchain::Survey;
 use crate::model::{
     Analysis, Criterion, Execution, FileKind, Level, Obligation, ObligationKind, Observation,
     ObservationKind, Side, Site, Status, Unmeasurable, paths,
@@ -30,14 +30,14 @@ struct Parsed {
     symbols: [Symbols; 2],
 }
 
-pub fn analyse(project: &Project, survey: &Survey, depth: Depth, analysis: &mut Analysis) {
-    let index = Index::new(project, &survey.project_import_path(project));
+pub fn analyse(project: &Project, survey: &Installation, depth: Depth, analysis: &mut Analysis) {
+    let index = Index::new(project, &survey.import_path);
     for (file, error) in survey
         .syntax_errors
         .iter()
         .filter(|(file, it)| !it.on_base && !crate::lang::python::is_exempt_from_gates(project, file))
     {
-        let compiler = Some(format!("Python {}", survey.version()));
+        let compiler = Some(format!("Python {}", survey.version));
         let kind = ObservationKind::SyntaxError { compiler, message: error.message.clone() };
         analysis.observations.push(Observation::new(file, Some(error.line), kind));
     }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use super::Installation;
 use super::index::{Index, Module, stem_of};
 use super::symbols::{Import, Symbols};
-use crate::lang::python::toolchain::Survey;
 use crate::model::{ImportFailure, Observation, ObservationKind, Side, paths};
 
 /// Standard modules that some platforms or versions lack. Python 3.9 cannot list them itself.
@@ -14,7 +14,7 @@ const SOMETIMES_STANDARD: [&str; 14] = [
     "curses", "readline", "__main__", "__builtin__",
 ];
 
-pub fn check(index: &Index, survey: &Survey) -> Vec<Observation> {
+pub fn check(index: &Index, survey: &Installation) -> Vec<Observation> {
     let (project, change) = (index.project, index.project.change());
     let mut files: BTreeSet<&str> = BTreeSet::new();
     for file in &change.files {
@@ -65,7 +65,7 @@ pub fn check(index: &Index, survey: &Survey) -> Vec<Observation> {
 
 struct Gate<'a> {
     index: &'a Index<'a>,
-    survey: &'a Survey,
+    survey: &'a Installation,
     side: Side,
     file: &'a str,
     symbols: &'a Symbols,

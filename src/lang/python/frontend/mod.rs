@@ -14,3 +14,67 @@ pub mod source;
 pub mod symbols;
 mod typing;
 mod usage;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Deserialize;
+
+use crate::analysis::{Depth, Frontend};
+use crate::model::{Analysis, Convention, paths};
+use crate::project::Project;
+
+/// What the project's interpreter said about itself and about the changed files.
+#[derive(Clone, Debug, Default)]
+pub struct Installation {
+    pub version: String,
+    /// The project's folders that are on the interpreter's import path.
+    pub import_path: Vec<String>,
+    /// Which of the modules that the changed files import are installed.
+    pub installed: BTreeSet<String>,
+    /// The modules of the standard library.
+    pub standard: BTreeSet<String>,
+    /// The changed files that the interpreter cannot compile.
+    pub syntax_errors: BTreeMap<String, SyntaxError>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SyntaxError {
+    pub line: u32,
+    pub message: String,
+    /// The base's version of the file does not compile either.
+    pub on_base: bool,
+}
+
+pub struct Python {
+    installation: Installation,
+}
+
+impl Python {
+    pub fn new(installation: Installation) -> Self {
+        Self { installation }
+    }
+}
+
+impl Frontend for Python {
+    fn name(&self) -> &'static str {
+        super::NAME
+    }
+
+    fn owns(&self, path: &str) -> bool {
+        path.ends_with(".py")
+    }
+
+    fn convention(&self, path: &str) -> Option<Convention> {
+        match paths::name(path) {
+            "conftest.py" => Some(Convention::TestSupport),
+            "__init__.py" if !path.contains("settings") => Some(Convention::PackageMarker),
+            _ if path.contains("/__snapshots__/") => Some(Convention::Snapshot),
+            _ => (path.contains("settings") && self.owns(path)).then_some(Convention::FrameworkSettings),
+        }
+    }
+
+    fn analyse(&self, project: &Project, depth: Depth, analysis: &mut Analysis) {
+        analyse::analyse(project, &self.installation, depth, analysis);
+    }
+}
