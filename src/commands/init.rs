@@ -2,15 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::analysis::Depth;
 use crate::engine::findings::failures::sandbox_hint;
 use crate::engine::inference::roles::Roles;
 use crate::engine::rules;
-
-use crate::analysis::Depth;
-use crate::model::text::count;
-use crate::model::{Analysis, Evidence, Request, Role, Run, RunKind, Site};
+use crate::model::text::{count, harmless};
+use crate::model::{Analysis, Evidence, Role, Run, RunKind, Site, Test};
 use crate::support::control::Control;
-use crate::support::error::{Error, Result};
+use crate::support::error::Result;
 use crate::verify::{Question, Session};
 
 /// What people call code that is not the product. An untested package is never proposed.
@@ -19,54 +18,32 @@ const ASIDES: [&str; 15] = [
     "example", "examples", "samples", "demo", "demos", "doc", "docs", "bench", "benchmark", "benchmarks",
     "performance", "perf", "profiler", "fuzz", "fuzzer",
 ];
+const REASON_CHARACTERS: usize = 110;
 
 pub fn propose(question: &Question, control: &Control) -> Result<String> {
     let session = Session::open(question, control)?;
     let mut analysis = session.analyse(Depth::default());
-    let asides = analysis
-        .code_files
-        .iter()
-        .filter(|file| ASIDES.contains(&top(file).split('.').next().unwrap_or_default()));
+    let asides = analysis.code_files.iter().filter(|file| is_aside(file));
     analysis.base_probes = asides.map(|file| Site::load(file)).collect();
-    let (frame, _) = session.frame()?;
-    let mut evidence = Evidence::default();
-    session.runner(&analysis, &frame).make(vec![Request::Base], &mut evidence)?;
-    session.check_the_command_exists(&evidence)?;
-    let Some(run) = evidence.run(RunKind::Base).filter(|run| run.is_complete() && run.has_a_pass()) else {
-        let output = evidence.run(RunKind::Base).map_or("", |run| run.output.trim_end());
-        return Err(Error::new(format!(
-            "`{}` did not run to its end with a passing test:\n{output}",
-            session.command
-        ))
-        .cure("Give the command that runs the tests with --test-cmd."));
-    };
+    let evidence = session.run_base(&analysis, &session.report_context()?)?;
+    let run = evidence.run(RunKind::Base).expect("the base has run");
 
-    let quoted = |text: &str| toml::Value::from(text).to_string();
-    let failed = run.failures().count();
-    let mut proposal =
-        format!("# In the sandbox this ran {}, of which {failed} failed.\n", count(run.tests.len(), "test"));
-    proposal += &format!("test-cmd = {}\n", quoted(&session.command));
-    proposal
-        .extend(session.project.settings.setup.iter().map(|setup| format!("setup = {}\n", quoted(setup))));
-    if failed > 0 {
-        proposal += "\n# These cannot pass in the sandbox as it is. An excluded test proves nothing, so mend what you can.\nexclude-tests = [\n";
-        for (glob, why) in exclusions(run) {
-            proposal += &format!("  {}, # {why}\n", quoted(&glob));
-        }
-        proposal += "]\n";
+    let mut proposal = format!(
+        "# In the sandbox this ran {}, of which {} failed.\ntest-cmd = {}\n",
+        count(run.tests.len(), "test"),
+        run.failures().count(),
+        quoted(&session.command)
+    );
+    if let Some(setup) = &session.project.settings.setup {
+        proposal += &format!("setup = {}\n", quoted(setup));
     }
-    let unloaded = unloaded_folders(&analysis, &evidence, run);
-    if !unloaded.is_empty() {
-        let globs: Vec<String> = unloaded
-            .iter()
-            .map(|it| quoted(&if it.contains('.') { (*it).to_owned() } else { format!("{it}/**") }))
-            .collect();
-        proposal += &format!(
-            "\n# No test loads the code in these. A file that one does load is judged all the same.\ninert = [{}]\n",
-            globs.join(", ")
-        );
-    }
+    proposal.extend(exclude_tests_setting(run));
+    proposal.extend(inert_setting(&unloaded_asides(&analysis, &evidence, run)));
     Ok(proposal)
+}
+
+fn quoted(text: &str) -> String {
+    toml::Value::from(text).to_string()
 }
 
 /// The folder at the project's root that a file is in, or the file itself.
@@ -74,30 +51,59 @@ fn top(file: &str) -> &str {
     file.split_once('/').map_or(file, |(folder, _)| folder)
 }
 
-/// Each failing test as a glob, with the first line of why.
-fn exclusions(run: &Run) -> BTreeMap<String, String> {
-    let exclusion = |test: &crate::model::Test| {
-        let has_passing_rows =
-            run.tests.iter().any(|other| other.key == test.key && !other.outcome.is_failure());
-        let row =
-            test.row.as_ref().filter(|_| has_passing_rows).map_or(String::new(), |row| format!("[{row}]"));
-        let why = sandbox_hint(test)
-            .or_else(|| Some(test.failure.as_ref()?.summary.clone()))
-            .unwrap_or_else(|| "it ends its process".to_owned());
-        (
-            format!("{}{row}", test.key),
-            crate::model::text::harmless(&why).replace('\n', " ").chars().take(110).collect(),
-        )
-    };
-    run.failures().map(exclusion).collect()
+fn is_aside(file: &str) -> bool {
+    let name = top(file);
+    ASIDES.contains(&name.split_once('.').map_or(name, |(stem, _)| stem))
 }
 
-fn unloaded_folders<'a>(analysis: &'a Analysis, evidence: &Evidence, run: &Run) -> BTreeSet<&'a str> {
-    let roles = Roles::new(rules::current(), analysis, evidence);
-    let mut folders: BTreeSet<&str> = analysis.base_probes.iter().map(|site| top(&site.file)).collect();
-    for site in analysis.base_probes.iter().filter(|site| run.ran(site) || roles.of(&site.file) == Role::Test)
-    {
-        folders.remove(top(&site.file));
+fn exclude_tests_setting(run: &Run) -> Option<String> {
+    if !run.has_a_failure() {
+        return None;
     }
-    folders
+    let rows = run.by_key();
+    let glob = |test: &Test| match &test.row {
+        Some(row) if rows[&test.key].iter().any(|other| !other.outcome.is_failure()) => {
+            format!("{}[{row}]", test.key)
+        }
+        _ => test.key.to_string(),
+    };
+    let reasons: BTreeMap<String, String> =
+        run.failures().map(|test| (glob(test), why_it_fails(test))).collect();
+    let lines: String = reasons.iter().map(|(glob, why)| format!("  {}, # {why}\n", quoted(glob))).collect();
+    Some(format!(
+        "\n# These cannot pass in the sandbox as it is. An excluded test proves nothing, so mend what you can.\n\
+         exclude-tests = [\n{lines}]\n"
+    ))
+}
+
+/// One short line, fit for a comment.
+fn why_it_fails(test: &Test) -> String {
+    let why = sandbox_hint(test)
+        .or_else(|| Some(test.failure.as_ref()?.summary.clone()))
+        .unwrap_or_else(|| "it ends its process".to_owned());
+    harmless(&why).replace('\n', " ").chars().take(REASON_CHARACTERS).collect()
+}
+
+fn inert_setting(unloaded: &BTreeSet<&str>) -> Option<String> {
+    if unloaded.is_empty() {
+        return None;
+    }
+    let glob = |name: &&str| if name.contains('.') { quoted(name) } else { quoted(&format!("{name}/**")) };
+    let globs: Vec<String> = unloaded.iter().map(glob).collect();
+    Some(format!(
+        "\n# No test loads the code in these. A file that one does load is judged all the same.\ninert = [{}]\n",
+        globs.join(", ")
+    ))
+}
+
+/// The folders and files at the project's root that hold no test, and no code that the suite loaded.
+fn unloaded_asides<'a>(analysis: &'a Analysis, evidence: &Evidence, run: &Run) -> BTreeSet<&'a str> {
+    let roles = Roles::new(rules::current(), analysis, evidence);
+    let mut unloaded: BTreeSet<&str> = analysis.base_probes.iter().map(|site| top(&site.file)).collect();
+    for site in &analysis.base_probes {
+        if run.ran(site) || roles.of(&site.file) == Role::Test {
+            unloaded.remove(top(&site.file));
+        }
+    }
+    unloaded
 }

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use crate::engine::{Case, PlanOptions, judge, rules};
-
 use crate::analysis::Depth;
-use crate::model::{Criterion, Evidence, Request, RunKind, Statement, Status};
+use crate::engine::{Case, PlanOptions, judge, rules};
+use crate::model::text::count;
+use crate::model::{Analysis, Criterion, Evidence, RunKind, Statement, Status};
 use crate::report::{self, Finding, Hunk, Subject};
 use crate::support::control::Control;
 use crate::support::error::{Error, Result};
@@ -28,48 +28,52 @@ pub struct Map {
 pub fn map(question: &Question, control: &Control) -> Result<Map> {
     let session = Session::open(question, control)?;
     let mut analysis = session.analyse(Depth { reach: true, whole_base: true });
-    if analysis.fails_a_gate() {
-        let no_evidence = Evidence::default();
-        let case = Case::new(rules::current(), &analysis, &no_evidence, PlanOptions::default());
-        let fault = &judge::judge(&case).findings[0];
-        let line = fault.line().map_or(String::new(), |line| format!(":{line}"));
-        return Err(Error::new(format!(
-            "the change cannot be mapped: {}{line}: {}",
-            fault.file.as_deref().unwrap_or_default(),
-            fault.message
-        )));
-    }
-    let (mut frame, _) = session.frame()?;
-    let mut evidence = Evidence::default();
-    session.runner(&analysis, &frame).make(vec![Request::Base], &mut evidence)?;
-    session.check_the_command_exists(&evidence)?;
-    let Some(base) = evidence.run(RunKind::Base).filter(|run| run.is_complete() && run.has_a_pass()) else {
-        let output = evidence.run(RunKind::Base).map_or("", |run| run.output.trim_end());
-        return Err(Error::new(format!("the suite did not run to its end with a passing test:\n{output}")));
-    };
-    if let failures @ 1.. = base.failures().count() {
-        frame.notes.push(format!(
-            "{} of the base failed, and so witnessed nothing.",
-            crate::model::text::count(failures, "test")
-        ));
+    check_the_gates(&analysis)?;
+    let mut context = session.report_context()?;
+    let evidence = session.run_base(&analysis, &context)?;
+    let base = evidence.run(RunKind::Base).expect("the base has run");
+    if base.has_a_failure() {
+        let failed = count(base.failures().count(), "test");
+        context.notes.push(format!("{failed} of the base failed, and so witnessed nothing."));
     }
 
-    let on_base = |mut it: Statement| {
-        it.obligations.retain(|obligation| obligation.met_by != Criterion::IMPOSSIBLE);
-        if it.status == Status::Removed { Some(it) } else { it.before.map(|before| *before) }
-    };
-    analysis.statements = std::mem::take(&mut analysis.statements).into_iter().filter_map(on_base).collect();
-    analysis.statements.sort_by(|a, b| (&a.file, a.span).cmp(&(&b.file, b.span)));
-    analysis.statements.dedup_by(|a, b| (&a.file, a.span) == (&b.file, b.span));
+    analysis.statements = as_the_base_has_them(std::mem::take(&mut analysis.statements));
     let case = Case::new(rules::current(), &analysis, &evidence, PlanOptions::default());
     let judgement = judge::judge_base(&case, base);
-    frame.read_texts(&session.project, &analysis, &judgement.findings);
+    context.read_texts(&session.project, &analysis, &judgement.findings);
     let witnesses = judgement.proofs.iter().flat_map(|proof| &proof.witnesses).map(|test| test.id.clone());
     Ok(Map {
-        hunks: report::hunks::hunks(&case, &judgement, &frame, true),
-        orphans: report::with_excerpts(&judgement.findings, &frame),
+        hunks: report::hunks::hunks(&case, &judgement, &context, true),
+        orphans: report::with_excerpts(&judgement.findings, &context),
         witnesses: BTreeSet::from_iter(witnesses).into_iter().collect(),
-        subject: frame.subject,
-        notes: frame.notes,
+        subject: context.subject,
+        notes: context.notes,
     })
+}
+
+/// A change with a syntax error or a broken import cannot be compared with the base.
+fn check_the_gates(analysis: &Analysis) -> Result<()> {
+    if !analysis.fails_a_gate() {
+        return Ok(());
+    }
+    let no_evidence = Evidence::default();
+    let case = Case::new(rules::current(), analysis, &no_evidence, PlanOptions::default());
+    let fault = report::Finding::from(judge::judge(&case).findings.swap_remove(0));
+    let parts: Vec<String> = fault.place().into_iter().chain([fault.message]).collect();
+    Err(Error::new(format!("the change cannot be mapped: {}", parts.join(": "))))
+}
+
+/// The base's statements that the change removes or edits, in order and each once.
+fn as_the_base_has_them(touched: Vec<Statement>) -> Vec<Statement> {
+    let on_base = |mut statement: Statement| {
+        if statement.status != Status::Removed {
+            return statement.before.map(|before| *before);
+        }
+        statement.obligations.retain(|obligation| obligation.met_by != Criterion::IMPOSSIBLE);
+        Some(statement)
+    };
+    let mut statements: Vec<Statement> = touched.into_iter().filter_map(on_base).collect();
+    statements.sort_by(|one, other| (&one.file, one.span).cmp(&(&other.file, other.span)));
+    statements.dedup_by(|one, other| (&one.file, one.span) == (&other.file, other.span));
+    statements
 }

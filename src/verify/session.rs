@@ -1,0 +1,168 @@
+//! Gets a project ready for runs: what `verify`, `map`, `init` and `replay` all begin with.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use sha2::{Digest, Sha256};
+
+use super::Question;
+use crate::analysis::{self, Depth};
+use crate::exec::runs::Runner;
+use crate::exec::runs::cache::{self, Cache};
+use crate::exec::sandbox::Sandbox;
+use crate::exec::tree::scratch::Scratch;
+use crate::intake;
+use crate::intake::checkout::{Checkout, Inode, inode};
+use crate::intake::state::tree_id;
+use crate::lang::Languages;
+use crate::model::{Analysis, Evidence, Exit, PerSide, Phase, Request, Run, RunKind, Side};
+use crate::project::Project;
+use crate::project::settings::Settings;
+use crate::report::{Environment, ReportContext, Subject};
+use crate::support::control::Control;
+use crate::support::error::{Error, Result};
+
+/// The shell's exit code for a command that it cannot find.
+const COMMAND_NOT_FOUND: Exit = Exit::Failure(127);
+
+/// A project with its change read, its toolchain found and its sandbox ready.
+pub struct Session {
+    pub project: Project,
+    pub sandbox: Sandbox,
+    pub languages: Languages,
+    pub command: String,
+    /// The change as a clean git diff.
+    pub diff: Vec<u8>,
+    cache: Option<PathBuf>,
+    scratch: Scratch,
+}
+
+impl Session {
+    pub fn open(question: &Question, control: &Control) -> Result<Self> {
+        control.say("reading the change");
+        let scratch = Scratch::new()?;
+        let cache = question.cache_dir.clone().or_else(cache::default_folder);
+        let private: Vec<&Path> = cache.iter().map(PathBuf::as_path).chain([scratch.path()]).collect();
+        let mut checkout = Checkout::open(&question.folder, &own_files(question, &private), control)?;
+        let intake = intake::read(&question.source, &mut checkout, scratch.path())?;
+        let diff = intake::emit::git_diff(&intake.change, &checkout.prefix)?;
+        let mut settings = Settings::new(&question.options, intake.settings.as_deref())?;
+        settings.level = settings.level.max(question.least_level.unwrap_or(settings.level));
+        let project = Project::new(checkout, intake, settings);
+        let sandbox = Sandbox::new(&question.access, &private, control)?;
+        sandbox.check_shows(&project.checkout.project, project.change())?;
+        control.say("checking syntax and imports");
+        let languages = Languages::find(&project, &sandbox, scratch.path())?;
+        let command = languages.command(&project)?;
+        Ok(Self { project, sandbox, languages, command, diff, cache, scratch })
+    }
+
+    pub fn analyse(&self, depth: Depth) -> Analysis {
+        analysis::analyse(&self.project, &self.languages.frontends, &self.command, depth)
+    }
+
+    pub fn runner<'a>(&'a self, analysis: &'a Analysis, context: &ReportContext) -> Runner<'a> {
+        let mut runner = Runner::new(
+            &self.project,
+            analysis,
+            &self.languages.toolchains,
+            &self.sandbox,
+            self.scratch.path(),
+            &self.command,
+        );
+        if let Some(folder) = self.cache.clone() {
+            runner.use_cache(Cache { folder }, &context.subject.base_tree);
+        }
+        runner
+    }
+
+    /// Runs the suite on the base alone. It is an error unless the suite finishes and a test passes.
+    pub fn run_base(&self, analysis: &Analysis, context: &ReportContext) -> Result<Evidence> {
+        let mut evidence = Evidence::default();
+        self.runner(analysis, context).make(vec![Request::Base], &mut evidence)?;
+        self.check_the_command_exists(&evidence)?;
+        let base = evidence.run(RunKind::Base);
+        if base.is_some_and(|run| run.is_complete() && run.has_a_pass()) {
+            return Ok(evidence);
+        }
+        let output = base.map_or("", |run| run.output.trim_end());
+        let cause = format!("`{}` did not run to its end with a passing test:\n{output}", self.command);
+        Err(Error::new(cause).cure("Give the command that runs the tests with --test-cmd."))
+    }
+
+    /// The text of the base's `verdiff.toml`, if it has one.
+    pub fn settings_text(&self) -> Option<String> {
+        self.project.intake.settings.as_deref().map(|bytes| String::from_utf8_lossy(bytes).into_owned())
+    }
+
+    /// What is being judged, and where.
+    pub fn report_context(&self) -> Result<ReportContext> {
+        Ok(ReportContext {
+            subject: self.subject()?,
+            environment: self.environment(),
+            level: self.project.settings.level,
+            notes: self.project.change().notes.clone(),
+            texts: PerSide::default(),
+        })
+    }
+
+    fn subject(&self) -> Result<Subject> {
+        let Project { checkout, intake, .. } = &self.project;
+        let tree = |side| tree_id(checkout, &intake.change, intake.on_disk, side).map(|id| id.to_string());
+        Ok(Subject {
+            base_tree: tree(Side::Base)?,
+            candidate_tree: tree(Side::Candidate)?,
+            diff: hex::encode(Sha256::digest(&self.diff)),
+            commit: intake.head_commit.clone(),
+            base_commit: intake.base_commit.clone(),
+            folder: checkout.prefix.trim_end_matches('/').to_owned(),
+        })
+    }
+
+    fn environment(&self) -> Environment {
+        let toolchains = self.languages.toolchains.iter();
+        Environment {
+            command: self.command.clone(),
+            setup: self.project.settings.setup.clone(),
+            interpreters: toolchains.map(|toolchain| toolchain.interpreter().into()).collect(),
+            runners: Vec::new(),
+            isolation: self.sandbox.access.isolation,
+            network: self.sandbox.shares_the_network(),
+            bound: self.sandbox.access.bind.clone(),
+            variables: self.sandbox.environment.passed.keys().cloned().collect(),
+        }
+    }
+
+    /// Refuses a set-up or test command that cannot start on either side, as that says nothing about the change.
+    pub fn check_the_command_exists(&self, evidence: &Evidence) -> Result<()> {
+        let Some(base) = evidence.run(RunKind::Base) else { return Ok(()) };
+        let output = base.output.trim_end();
+        if evidence.runs.iter().all(|(_, run)| run.ended_in == Phase::Build) {
+            return Err(Error::new(format!("the set-up command fails without the change too:\n{output}"))
+                .cure("Fix --setup. It runs in the sandbox, with no network and a read-only environment."));
+        }
+        if lacks_its_program(base) && evidence.runs.iter().all(|(_, run)| run.runners.is_empty()) {
+            return Err(Error::new(format!("`{}` cannot run: {}", self.command, last_line(base))).cure(
+                "Install it, or activate the environment that has it. If it is in your home folder, show it \
+                 to the sandbox with --bind.",
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// What verdiff itself reads and writes, which is no part of the change even if it is inside the project.
+fn own_files(question: &Question, private_folders: &[&Path]) -> BTreeSet<Inode> {
+    let folders = private_folders.iter().filter_map(|folder| folder.metadata().ok());
+    folders.map(|metadata| inode(&metadata)).chain(question.own_files.clone()).collect()
+}
+
+fn lacks_its_program(run: &Run) -> bool {
+    // `python -m` exits with 1 for a missing module, and says so only in words.
+    let line = last_line(run);
+    run.exit == COMMAND_NOT_FOUND || (line.contains(": No module named") && !line.contains("Error"))
+}
+
+fn last_line(run: &Run) -> &str {
+    run.output.trim_end().lines().next_back().unwrap_or_default()
+}
