@@ -12,7 +12,8 @@ use support::{Ran, Repo};
 
 const ISOLATIONS: [&str; 2] = ["bubblewrap", "copy"];
 
-/// A command that hangs, with one process in its group and one that left it. Only theirs have these words.
+/// A command that hangs, with one process in its group and one that left it. Each gets a last argument
+/// that is unique to this repository, by which [`is_running`] finds it.
 fn hanging(repo: &Repo) -> String {
     let waits = |name| format!("python -c 'import time; time.sleep(600)' {}", word(repo, name));
     format!("setsid {} & {}", waits("daemon"), waits("child"))
@@ -25,7 +26,9 @@ fn word(repo: &Repo, name: &str) -> String {
 fn is_running(repo: &Repo, name: &str) -> bool {
     let last_argument = format!("\0{}\0", word(repo, name));
     let mut processes = fs::read_dir("/proc").unwrap().flatten();
-    processes.any(|it| fs::read(it.path().join("cmdline")).is_ok_and(|it| it.ends_with_str(&last_argument)))
+    processes.any(|process| {
+        fs::read(process.path().join("cmdline")).is_ok_and(|command| command.ends_with_str(&last_argument))
+    })
 }
 
 /// The limit only keeps a broken build from hanging the suite.

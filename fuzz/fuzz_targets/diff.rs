@@ -3,22 +3,29 @@
 #![no_main]
 #![allow(dead_code, reason = "the included modules also serve the rest of verdiff")]
 
-#[path = "../../src/change.rs"]
-mod change;
-#[path = "../../src/error.rs"]
-mod error;
 #[path = "../../src/intake"]
 mod intake {
     pub mod diff;
     pub mod emit;
 }
-#[path = "../../src/limits.rs"]
-mod limits;
+#[path = "../../src/model"]
+mod model {
+    mod change;
+    mod side;
+
+    pub use change::*;
+    pub use side::*;
+}
+#[path = "../../src/support"]
+mod support {
+    pub mod error;
+    pub mod limits;
+}
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use change::{Change, Side, Version};
+use model::{Change, Side, Version};
 
 const PROJECT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/project");
 

@@ -14,7 +14,7 @@ use crate::intake::checkout::inode;
 use crate::model::Verdict;
 use crate::project::settings::Options;
 use crate::render;
-use crate::support::error::Result;
+use crate::support::error::{ErrorKind, Result};
 use crate::support::store;
 use crate::verify::Question;
 
@@ -125,7 +125,7 @@ impl Verify {
         let question =
             Question { affected: self.affected, fail_fast: self.fail_fast, waivers: self.waive, ..question };
         let answer = match supervised(move |control| crate::verify::verify(&question, control)).await {
-            Err(error) if self.skip_empty && error.cause.starts_with("the change is empty") => {
+            Err(error) if self.skip_empty && error.kind == ErrorKind::EmptyChange => {
                 eprintln!("Nothing changed, so there is nothing to judge.");
                 return Ok(0);
             }

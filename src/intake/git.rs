@@ -113,7 +113,7 @@ pub fn turn_back(
     {
         let path = checked_path(key)?;
         let contents = repository.find_blob(blob.id)?.content().to_vec();
-        crate::exec::tree::write(
+        super::files::write(
             &Version { path: path.clone(), mode: blob.mode, contents },
             &folder,
             Path::new(&path),
@@ -171,7 +171,7 @@ pub fn read(checkout: &Checkout, repository: &Repository, base: Option<&Commit>)
         let new = checkout.state.get(key).map(|blob| version(blob, false)).transpose()?;
         if let Some((old, new)) = old.as_mut().zip(new.as_ref()).filter(|(old, _)| old.mode.is_regular()) {
             old.contents =
-                line_ends::like(repository, key, std::mem::take(&mut old.contents), &new.contents)?;
+                line_ends::like_on_disk(repository, key, std::mem::take(&mut old.contents), &new.contents)?;
         }
         change.files.push(FileChange { old, new });
     }

@@ -16,8 +16,8 @@ pub fn as_stored<'a>(repository: &Repository, key: &[u8], contents: &'a [u8]) ->
     Ok(if converts { contents.replace("\r\n", "\n").into() } else { contents.into() })
 }
 
-/// A stored version with the line ends of the file on disk, so that they are no part of the change.
-pub fn like(repository: &Repository, key: &[u8], stored: Vec<u8>, on_disk: &[u8]) -> Result<Vec<u8>> {
+/// A stored version with the line ends of the file on disk, so that line ends do not show as changed.
+pub fn like_on_disk(repository: &Repository, key: &[u8], stored: Vec<u8>, on_disk: &[u8]) -> Result<Vec<u8>> {
     let is_converted = !stored.contains(&b'\r') && as_stored(repository, key, on_disk)?.len() < on_disk.len();
     Ok(if is_converted && !stored.contains(&0) { stored.replace("\n", "\r\n") } else { stored })
 }
@@ -36,7 +36,7 @@ fn converts(repository: &Repository, key: &[u8], contents: &[u8]) -> Result<bool
         (AttrValue::Unspecified, _) if by_config => {}
         _ => return Ok(false),
     }
-    // Left to guess, git spares binary files, and those that were committed with CRLF.
+    // Where git detects text by itself, it converts neither binary files nor those committed with CRLF.
     let is_binary =
         contents.contains(&0) || contents.find_iter("\r").count() > contents.find_iter("\r\n").count();
     let indexed = repository.index()?.get_path(path, 0).and_then(|entry| repository.find_blob(entry.id).ok());

@@ -3,6 +3,7 @@
 pub mod checkout;
 pub mod diff;
 pub mod emit;
+pub mod files;
 pub mod git;
 pub mod line_ends;
 mod renames;
@@ -14,9 +15,11 @@ use std::path::Path;
 
 use crate::intake::checkout::Checkout;
 use crate::model::{Change, Side};
-use crate::project::settings;
 use crate::support::error::{Context, Error, Result};
 use crate::support::limits;
+
+/// The name of the project's settings file. Intake fetches its bytes, since they must come from the base.
+pub const SETTINGS_FILE: &str = "verdiff.toml";
 
 /// How the user named the change.
 #[derive(Clone, Debug)]
@@ -62,7 +65,7 @@ pub fn read(source: &Source, checkout: &mut Checkout, scratch: &Path) -> Result<
     let repository = checkout.repository()?;
     let head = repository.as_ref().map(git::head).transpose()?.flatten();
     let head_commit = head.as_ref().map(|commit| commit.id().to_string());
-    let path = checkout.project.join(settings::FILE);
+    let path = checkout.project.join(SETTINGS_FILE);
     let from_disk = |change| -> Result<Intake> {
         let settings = settings_on_disk(&path)?;
         let (base_commit, head_commit) = (head_commit.clone(), head_commit.clone());
@@ -97,7 +100,7 @@ pub fn read(source: &Source, checkout: &mut Checkout, scratch: &Path) -> Result<
                 }
                 _ => (head.clone(), head.clone()),
             };
-            let path = format!("{}{}", checkout.prefix, settings::FILE);
+            let path = format!("{}{SETTINGS_FILE}", checkout.prefix);
             let file = policy.map(|commit| git::file_at(repository, &commit, &path)).transpose()?.flatten();
             let settings =
                 file.map(|it| if it.mode.is_regular() { Ok(it.contents) } else { Err(not_a_file()) });
@@ -111,8 +114,8 @@ pub fn read(source: &Source, checkout: &mut Checkout, scratch: &Path) -> Result<
         }
     };
     if intake.change.files.is_empty() {
-        let cause = ["the change is empty: this project does not differ from the base.".to_owned()];
-        return Err(Error::new([&cause, &intake.change.notes[..]].concat().join(" "))
+        let cause = ["this project does not differ from the base.".to_owned()];
+        return Err(Error::empty_change(&[&cause, &intake.change.notes[..]].concat().join(" "))
             .cure("For committed work, name where it started: verdiff verify --base main"));
     }
     renames::pair(&mut intake.change);
@@ -132,6 +135,6 @@ fn settings_on_disk(path: &Path) -> Result<Option<Vec<u8>>> {
 
 /// A link could lead to one of the user's secrets, which a syntax error would then quote.
 fn not_a_file() -> Error {
-    Error::new(format!("{} is not a plain file", settings::FILE))
+    Error::new(format!("{SETTINGS_FILE} is not a plain file"))
         .cure("Replace it with one. Links are not followed.")
 }

@@ -1,4 +1,4 @@
-//! How a change is to be judged: `verdiff.toml`, under the command line.
+//! The settings for judging a change: those of `verdiff.toml`, overridden by the command line.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use crate::model::{Code, Globs, Level, Verdict};
 use crate::support::error::{Error, Result};
 use crate::support::limits;
 
-pub const FILE: &str = "verdiff.toml";
+pub const FILE: &str = crate::intake::SETTINGS_FILE;
 const DEFAULT_TIMEOUT: u64 = 1800;
 const DEFAULT_MUTANT_BUDGET: u64 = 600;
 /// A cloned repository must not grant itself access, nor a change approve itself.
@@ -87,12 +87,12 @@ impl Allowance {
                 .iter()
                 .filter(|code| rules::current().rule(**code).effect != Verdict::Unsafe)
         };
-        match Code::from_str(name, false) {
-            Ok(code) if rules::current().rule(code).effect == Verdict::Unsafe => {
+        match Code::value_variants().iter().copied().find(|code| code.to_string() == name) {
+            Some(code) if rules::current().rule(code).effect == Verdict::Unsafe => {
                 Err(format!("{code} is UNSAFE, which nothing excuses"))
             }
-            Ok(code) => Ok(Self { code, paths: None }),
-            Err(_) => {
+            Some(code) => Ok(Self { code, paths: None }),
+            None => {
                 let codes: Vec<_> = allowed().map(Code::to_string).collect();
                 Err(format!("`{name}` is no finding code; the codes are {}", codes.join(", ")))
             }
@@ -153,7 +153,8 @@ impl Settings {
 
     /// `file` is the base's `verdiff.toml`, if it has one.
     pub fn new(given: &Options, file: Option<&[u8]>) -> Result<Self> {
-        let (given, file) = (given.clone(), file.map(parse).transpose()?.unwrap_or_default());
+        let given = given.clone();
+        let file = file.map(parse).transpose()?.unwrap_or_default();
         let settings = Self {
             test_cmd: given.test_cmd.or(file.test_cmd),
             setup: given.setup.or(file.setup),
@@ -191,7 +192,7 @@ fn parse(bytes: &[u8]) -> Result<Options> {
             limits::in_mib(limits::SETTINGS_BYTES)
         )));
     }
-    let cure = "It is read from the base, so the fix must be there too. See docs/settings.md.";
+    let cure = "verdiff reads this file from the base, so commit the fix there. See docs/settings.md.";
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     if malformed {
         return Err(Error::new(format!("{FILE} is not UTF-8 text")).cure("Save it as UTF-8."));
@@ -199,9 +200,8 @@ fn parse(bytes: &[u8]) -> Result<Options> {
     let invalid =
         |error: toml::de::Error| Error::new(format!("{FILE}: {}", error.to_string().trim_end())).cure(cure);
     let keys: BTreeMap<String, toml::Value> = toml::from_str(&text).map_err(invalid)?;
-    if let Some(key) =
-        COMMAND_LINE_ONLY.iter().find(|key| keys.keys().any(|it| it.replace('_', "-") == **key))
-    {
+    let mut names = keys.keys().map(|key| key.replace('_', "-"));
+    if let Some(key) = names.find(|name| COMMAND_LINE_ONLY.contains(&name.as_str())) {
         return Err(Error::new(format!("{FILE} sets `{key}`, which a repository may not decide for itself"))
             .cure(format!("Take it out of the file and give --{key} on the command line.")));
     }

@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 use crate::support::error::{Error, Result};
 use crate::support::limits;
 
-/// Takes one line on what is going on now.
+/// A callback that is given one line of text on what verdiff is doing now.
 pub type Progress = Arc<dyn Fn(&str) + Send + Sync>;
 
 #[derive(Clone)]
@@ -34,6 +34,7 @@ impl Control {
         receiver.await.map_err(|_| Error::new("verdiff has a bug, shown above, and gives no verdict"))?
     }
 
+    /// Fails if the caller has asked to stop. Long loops call this on every turn.
     pub fn check(&self) -> Result<()> {
         if self.cancel.is_cancelled() { Err(Error::new("interrupted")) } else { Ok(()) }
     }
@@ -44,7 +45,7 @@ impl Control {
         }
     }
 
-    /// The same control, with its progress shown as part of something larger.
+    /// A copy whose progress lines start with `place`, such as "commit 2 of 20".
     pub fn within(&self, place: String) -> Self {
         let within =
             |outer: Progress| Arc::new(move |line: &str| outer(&format!("{place} · {line}"))) as Progress;

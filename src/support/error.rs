@@ -11,11 +11,25 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub struct Error {
     pub cause: String,
     pub cure: Option<String>,
+    pub kind: ErrorKind,
+}
+
+/// Marks the errors that a caller handles in a way of its own, so that none has to search a message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// The change was read, and it alters no file of the project.
+    EmptyChange,
+    Other,
 }
 
 impl Error {
     pub fn new(cause: impl Into<String>) -> Self {
-        Self { cause: cause.into(), cure: None }
+        Self { cause: cause.into(), cure: None, kind: ErrorKind::Other }
+    }
+
+    /// The error for a change that alters no file. `reason` completes "the change is empty:".
+    pub fn empty_change(reason: &str) -> Self {
+        Self { kind: ErrorKind::EmptyChange, ..Self::new(format!("the change is empty: {reason}")) }
     }
 
     pub fn cure(mut self, cure: impl Into<String>) -> Self {

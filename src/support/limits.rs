@@ -1,4 +1,4 @@
-//! The most that verdiff reads of anything. Past one of these it refuses, naming the limit.
+//! The most that verdiff reads of anything. Larger input is refused with an error that names the limit.
 
 const MIB: u64 = 1 << 20;
 

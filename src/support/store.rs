@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::model::text;
 use crate::support::error::{Context, Error, Result};
 use crate::support::limits;
 
@@ -15,7 +16,7 @@ pub fn json(value: &impl Serialize) -> String {
     serde_json::to_string_pretty(value).expect("reports have only text keys") + "\n"
 }
 
-/// As with [`parse`], an error's cause says "it", and [`about`] says what.
+/// Reads a file of at most `limit` bytes. An error does not name the file: pass it to [`about`].
 pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let read = fs::File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes));
@@ -26,10 +27,14 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// Parses JSON. An error does not name the file: pass it to [`about`].
 pub fn parse(bytes: &[u8]) -> Result<Value> {
-    serde_json::from_slice(bytes).map_err(|error| match error.is_eof() {
-        true => Error::new(format!("it is cut off after {}", crate::model::text::count(bytes.len(), "byte"))),
-        false => Error::new(format!("it was altered, or is not JSON: {error}")),
+    serde_json::from_slice(bytes).map_err(|error| {
+        if error.is_eof() {
+            Error::new(format!("it is cut off after {}", text::count(bytes.len(), "byte")))
+        } else {
+            Error::new(format!("it was altered, or is not JSON: {error}"))
+        }
     })
 }
 
@@ -38,10 +43,11 @@ pub fn about(path: &Path, error: Error) -> Error {
     Error { cause: format!("{}: {}", path.display(), error.cause), ..error }
 }
 
-/// The same for every name of one file, whether it exists yet or not. `None` for a device or a pipe.
+/// A path that is equal for all names of one file, which need not exist yet. A device or a pipe has none.
 pub fn identity(path: &Path) -> Option<PathBuf> {
     match path.metadata() {
-        Ok(metadata) => path.canonicalize().ok().filter(|_| metadata.is_file()),
+        Ok(metadata) if metadata.is_file() => path.canonicalize().ok(),
+        Ok(_) => None,
         Err(_) => Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?)),
     }
 }
@@ -50,7 +56,7 @@ fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// Fails before a long run, not after it.
+/// Fails if [`write`] would, so that the user learns of a bad path before a long run and not after it.
 pub fn check_writable(path: &Path) -> Result<()> {
     if path.is_dir() {
         return Err(Error::new(format!("cannot write {}: it is a folder", path.display())));
@@ -63,7 +69,7 @@ fn is_special(path: &Path) -> bool {
     path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file())
 }
 
-/// A reader finds the old file or the whole new one.
+/// Replaces a file in one step: a reader finds either the old contents or all of the new.
 pub fn write(path: &Path, contents: &[u8]) -> Result<()> {
     if is_special(path) {
         return fs::write(path, contents).on("write", path);

@@ -21,7 +21,7 @@ pub fn find() -> Result<PathBuf> {
     })
 }
 
-/// bubblewrap, lacking only the program to run.
+/// The command that starts bubblewrap. The caller appends the program to run inside it.
 ///
 /// bubblewrap itself runs outside the sandbox, so it must not start under the launch's variables: some
 /// come from an earlier run's evidence. It reads them from stdin, where `ps` does not show their values.
@@ -63,20 +63,21 @@ pub fn command(program: &Path, launch: &Launch, mounts: &[Mount], has_network: b
 /// Says why bubblewrap could not start, and what the host's settings would have to be.
 pub fn refusal(output: &str) -> Error {
     let is = |setting: &str, value: &str| {
-        fs::read_to_string(format!("/proc/sys/{setting}")).is_ok_and(|it| it.trim() == value)
+        fs::read_to_string(format!("/proc/sys/{setting}")).is_ok_and(|found| found.trim() == value)
     };
-    let cure = if ["Can't create", "Can't mkdir", "Can't find source"].iter().any(|it| output.contains(it)) {
-        "A path that the sandbox is built from has moved or is out of reach. Check it, and any --bind."
-    } else if is("kernel/apparmor_restrict_unprivileged_userns", "1") {
-        "AppArmor restricts user namespaces here. Give bwrap a profile that allows them, or run: \
+    let cure =
+        if ["Can't create", "Can't mkdir", "Can't find source"].iter().any(|sign| output.contains(sign)) {
+            "A path that the sandbox is built from has moved or is out of reach. Check it, and any --bind."
+        } else if is("kernel/apparmor_restrict_unprivileged_userns", "1") {
+            "AppArmor restricts user namespaces here. Give bwrap a profile that allows them, or run: \
          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0."
-    } else if is("kernel/unprivileged_userns_clone", "0") {
-        "User namespaces are off here. Run: sudo sysctl kernel.unprivileged_userns_clone=1."
-    } else if is("user/max_user_namespaces", "0") {
-        "User namespaces are off here. Run: sudo sysctl user.max_user_namespaces=15000."
-    } else {
-        "bubblewrap needs user namespaces. In Docker, allow them with --security-opt seccomp=unconfined \
+        } else if is("kernel/unprivileged_userns_clone", "0") {
+            "User namespaces are off here. Run: sudo sysctl kernel.unprivileged_userns_clone=1."
+        } else if is("user/max_user_namespaces", "0") {
+            "User namespaces are off here. Run: sudo sysctl user.max_user_namespaces=15000."
+        } else {
+            "bubblewrap needs user namespaces. In Docker, allow them with --security-opt seccomp=unconfined \
          --security-opt apparmor=unconfined --security-opt systempaths=unconfined."
-    };
+        };
     Error::new(format!("the sandbox cannot start: {output}")).cure(format!("{cure} {OTHER_WAY}"))
 }

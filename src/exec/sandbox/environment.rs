@@ -22,12 +22,14 @@ const REPLACED: &[&str] = &[
 ];
 
 fn is_among(names: &[&str], name: &str) -> bool {
-    names.iter().any(|it| it.strip_suffix('*').map_or(*it == name, |start| name.starts_with(start)))
+    names
+        .iter()
+        .any(|pattern| pattern.strip_suffix('*').map_or(*pattern == name, |start| name.starts_with(start)))
 }
 
 pub struct Environment {
     pub passed: BTreeMap<String, String>,
-    /// The names of the rest.
+    /// The names of the variables that are set and not passed.
     pub dropped: Vec<String>,
 }
 
@@ -42,7 +44,8 @@ impl Environment {
                 .cure("Show what the suite needs from there with --bind PATH."));
         }
         let named = Vec::from_iter(named.iter().map(String::as_str));
-        let (mut passed, mut dropped) = (BTreeMap::new(), Vec::new());
+        let mut passed = BTreeMap::new();
+        let mut dropped = Vec::new();
         for (name, value) in std::env::vars_os() {
             let name = name.to_string_lossy().into_owned();
             if is_among(ALLOWED, &name) || is_among(&named, &name) {

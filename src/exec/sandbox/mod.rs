@@ -32,9 +32,9 @@ const SCRIPT: &str = r#"exec </dev/null
 : >"$VERDIFF_RUN/out/started" || exit
 /bin/sh -c "$1" || { code=$?; : >"$VERDIFF_RUN/out/set-up-failed"; exit $code; }
 exec /bin/sh -c "$2""#;
-/// Kills `$3` when the lifeline, which arrives as stdout, is closed. bubblewrap's `--die-with-parent` misses a
-/// death during its start-up. It is started twice removed, so that a test which waits for all its children
-/// does not wait for it.
+/// Kills the processes `$3` when verdiff closes the pipe that arrives as stdout, as it also does by dying.
+/// bubblewrap's `--die-with-parent` is not enough, since it misses a death during its own start-up. The
+/// watchdog runs as a grandchild, so that a test which waits for all its children does not wait for it.
 const WATCHDOG: &str =
     r#"exec 3<&1 >&2; ( (read -r _ <&3; kill -s KILL -- "$3") >/dev/null 2>&1 & ); exec 3<&-"#;
 /// A socket may close between being listed and being covered up, which bubblewrap takes as an error.
@@ -112,7 +112,7 @@ pub struct Sandbox {
     pub environment: Environment,
     pub control: Control,
     /// bubblewrap and what it is to show; `None` under `--isolation copy`.
-    walls: Option<(PathBuf, View)>,
+    confinement: Option<(PathBuf, View)>,
 }
 
 impl Sandbox {
@@ -120,20 +120,22 @@ impl Sandbox {
     pub fn new(access: &Access, private: &[&Path], control: &Control) -> Result<Self> {
         let environment = Environment::new(&access.pass_env)?;
         let confined = access.isolation == Isolation::Bubblewrap;
-        let walls = if confined { Some((bubblewrap::find()?, View::new(access, private)?)) } else { None };
-        Ok(Self { access: access.clone(), environment, control: control.clone(), walls })
+        let confinement =
+            if confined { Some((bubblewrap::find()?, View::new(access, private)?)) } else { None };
+        Ok(Self { access: access.clone(), environment, control: control.clone(), confinement })
     }
 
     pub fn is_confined(&self) -> bool {
-        self.walls.is_some()
+        self.confinement.is_some()
     }
 
     /// A `--bind` inside the project shows the checkout's files on both sides, so no change may lie in it.
     pub fn check_shows(&self, project: &Path, change: &Change) -> Result<()> {
-        let opened = self.walls.iter().flat_map(|(_, view)| view.opened());
-        for folder in opened.filter_map(|path| path.strip_prefix(project).ok()).filter(|it| *it != "") {
+        let opened = self.confinement.iter().flat_map(|(_, view)| view.opened());
+        for folder in opened.filter_map(|path| path.strip_prefix(project).ok()).filter(|inside| *inside != "")
+        {
             let mut versions = change.files.iter().flat_map(|file| file.versions());
-            if let Some(version) = versions.find(|it| Path::new(&it.path).starts_with(folder)) {
+            if let Some(version) = versions.find(|version| Path::new(&version.path).starts_with(folder)) {
                 let cause = format!("--bind {} would hide the change to {}", folder.display(), version.path);
                 return Err(
                     Error::new(cause).cure("Leave it out: the suite has a copy of the whole project.")
@@ -147,7 +149,7 @@ impl Sandbox {
         self.access.allow_network || !self.is_confined()
     }
 
-    /// Where a command finds one of verdiff's own folders, given a mount of it there.
+    /// The path at which a command sees one of verdiff's own folders. The caller mounts the folder there.
     pub fn place(&self, folder: &Path, name: &str) -> PathBuf {
         if self.is_confined() { Path::new(INSIDE).join(name) } else { folder.to_owned() }
     }
@@ -158,7 +160,7 @@ impl Sandbox {
             fs::create_dir_all(folder.join(part)).on("create", &folder)?;
         }
         let seen = self.place(&folder, "run");
-        let (home, tmp) = match &self.walls {
+        let (home, tmp) = match &self.confinement {
             Some((_, view)) => (view.home.clone(), PathBuf::from("/tmp")),
             None => (folder.join("home"), folder.join("tmp")),
         };
@@ -181,7 +183,8 @@ impl Sandbox {
         let mark = (!self.is_confined()).then_some(&*launch.folder);
         let mut complaint = String::new();
         for _ in 0..ATTEMPTS {
-            let (command, mut watch) = (self.command(launch)?, || gauge.check().and_then(|()| watch()));
+            let command = self.command(launch)?;
+            let mut watch = || gauge.check().and_then(|()| watch());
             let finished = self.control.block_on(process::run(
                 command,
                 launch.limit,
@@ -192,7 +195,7 @@ impl Sandbox {
             if finished.exit == Exit::TimedOut || launch.folder.join("out/started").exists() {
                 return gauge.check_after(&finished).map(|()| finished);
             }
-            // bubblewrap also says ENOSPC when it is out of namespaces, so its words are not weighed.
+            // bubblewrap also says ENOSPC when it is out of namespaces, so only the gauge can show a full disk.
             gauge.check()?;
             complaint = finished.output;
         }
@@ -201,7 +204,7 @@ impl Sandbox {
 
     fn command(&self, launch: &Launch) -> Result<Command> {
         // In a process namespace of its own, -1 is all of the run. Outside one, 0 is its process group.
-        let (mut command, processes) = match &self.walls {
+        let (mut command, processes) = match &self.confinement {
             Some((program, view)) => {
                 let has_network = self.access.allow_network && launch.hides;
                 let mounts = view.mounts(launch, has_network)?;

@@ -5,6 +5,7 @@ use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
+use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
@@ -27,7 +28,8 @@ pub struct Finished {
     pub output: String,
 }
 
-/// Outside a sandbox, processes that left the group are found by `mark`, the run's folder.
+/// Runs a command, then ends all that it started. Without a sandbox, `mark` is the run's folder, by which
+/// processes that left the process group are found.
 pub async fn run(
     mut command: Command,
     limit: Duration,
@@ -35,7 +37,6 @@ pub async fn run(
     control: &Control,
     watch: &mut dyn FnMut() -> Result<()>,
 ) -> Result<Finished> {
-    let failed = |error| Error::new(format!("cannot run the command: {error}"));
     let (reader, writer) = std::io::pipe().map_err(failed)?;
     // Closing the lifeline, as verdiff's death does too, tells the run's watchdog to end it.
     let (watched, lifeline) = std::io::pipe().map_err(failed)?;
@@ -44,26 +45,18 @@ pub async fn run(
     let mut child = command.kill_on_drop(true).spawn().map_err(failed)?;
     drop(command);
     let group = child.id().and_then(|id| Pid::from_raw(id as i32));
-    let mut reader = pipe::Receiver::from_owned_fd(reader.into()).map_err(failed)?;
+    let reader = pipe::Receiver::from_owned_fd(reader.into()).map_err(failed)?;
 
     let mut tail = VecDeque::new();
     let outcome = {
-        let reading = async {
-            let mut chunk = vec![0; 1 << 16];
-            while let Ok(length @ 1..) = reader.read(&mut chunk).await {
-                tail.extend(&chunk[length.saturating_sub(limits::OUTPUT_BYTES)..length]);
-                tail.drain(..tail.len().saturating_sub(limits::OUTPUT_BYTES));
-            }
-        };
+        let reading = keep_tail(reader, &mut tail);
         let deadline = tokio::time::sleep(limit);
         tokio::pin!(reading, deadline);
-        let (mut ticks, mut is_read) = (tokio::time::interval(TICK), false);
+        let mut ticks = tokio::time::interval(TICK);
+        let mut is_read = false;
         let outcome = loop {
             tokio::select! {
-                status = child.wait() => break status.map_err(failed).map(|status| match status.code() {
-                    Some(0) => Exit::Success,
-                    code => Exit::Failure(code.unwrap_or(-1)),
-                }),
+                status = child.wait() => break status.map_err(failed).map(exit_of),
                 () = &mut reading, if !is_read => is_read = true,
                 () = &mut deadline => break Ok(Exit::TimedOut),
                 () = control.cancel.cancelled() => break control.check().map(|()| Exit::TimedOut),
@@ -86,12 +79,29 @@ pub async fn run(
     Ok(Finished { exit: outcome?, seconds: started.elapsed().as_secs_f64(), output })
 }
 
+fn failed(error: std::io::Error) -> Error {
+    Error::new(format!("cannot run the command: {error}"))
+}
+
+fn exit_of(status: ExitStatus) -> Exit {
+    if status.success() { Exit::Success } else { Exit::Failure(status.code().unwrap_or(-1)) }
+}
+
+/// Reads a command's output to its end, and keeps only the last of it.
+async fn keep_tail(mut output: pipe::Receiver, tail: &mut VecDeque<u8>) {
+    let mut chunk = vec![0; 1 << 16];
+    while let Ok(length @ 1..) = output.read(&mut chunk).await {
+        tail.extend(&chunk[length.saturating_sub(limits::OUTPUT_BYTES)..length]);
+        tail.drain(..tail.len().saturating_sub(limits::OUTPUT_BYTES));
+    }
+}
+
 /// Ends the unconfined processes of the runs in a folder, which their environment names.
 pub fn kill_runs_in(folder: &Path) {
     let is_mark = |entry: &[u8]| {
         entry
             .strip_prefix(b"VERDIFF_RUN=")
-            .is_some_and(|it| Path::new(OsStr::from_bytes(it)).starts_with(folder))
+            .is_some_and(|run| Path::new(OsStr::from_bytes(run)).starts_with(folder))
     };
     let kill_if_marked = |process: fs::DirEntry| {
         let pid = Pid::from_raw(process.file_name().to_str()?.parse().ok()?)?;

@@ -27,7 +27,7 @@ const TOOLCHAINS: [&str; 14] = [
     ".local/share/uv/tools",
     ".cache/node/corepack",
 ];
-/// All that is shown of a toolchain whose prefix is `~` or `~/.local`, where keys lie too.
+/// Of a toolchain installed straight into `~` or `~/.local`, only these folders are shown: keys lie beside them.
 const PARTS_OF_A_PREFIX: [&str; 4] = ["bin", "include", "lib", "lib64"];
 
 #[derive(Clone, Debug)]
@@ -71,11 +71,31 @@ impl Mount {
 
 /// The mount that a path is seen through: the innermost, and among equals the last.
 fn through<'a>(mounts: &'a [Mount], path: &Path) -> Option<&'a Mount> {
-    mounts.iter().filter(|it| path.starts_with(it.at())).max_by_key(|it| it.at().as_os_str().len())
+    mounts
+        .iter()
+        .filter(|mount| path.starts_with(mount.at()))
+        .max_by_key(|mount| mount.at().as_os_str().len())
 }
 
+/// The path without links, if it exists and is not `/`.
 fn real(path: impl AsRef<Path>) -> Option<PathBuf> {
     path.as_ref().canonicalize().ok().filter(|path| path.parent().is_some())
+}
+
+/// Reads `PATH`, `PATH:ro` or `PATH:rw`. Gives the mount, and the absolute path with its links kept.
+fn parse_bind(given: &str) -> Result<(Mount, PathBuf)> {
+    let (path, is_writable) = match given.rsplit_once(':') {
+        Some((path, mode @ ("rw" | "ro"))) => (Path::new(path), mode == "rw"),
+        _ => (Path::new(given), false),
+    };
+    let at = path.canonicalize().on("--bind", path)?;
+    if at.parent().is_none() {
+        return Err(Error::new("--bind / would leave nothing of the sandbox")
+            .cure("Name the folders that the suite needs, or use --isolation copy."));
+    }
+    let from = at.clone();
+    let mount = if is_writable { Mount::Writable { from, at } } else { Mount::ReadOnly { from, at } };
+    Ok((mount, std::path::absolute(path).on("--bind", path)?))
 }
 
 pub struct View {
@@ -85,9 +105,9 @@ pub struct View {
     private: Vec<PathBuf>,
     /// Files that are blank even in the tree.
     keys: Vec<PathBuf>,
-    /// What the user asked for with `--bind`.
+    /// The mounts that the user asked for with `--bind`.
     opened: Vec<Mount>,
-    /// The same, as the user spelt it, which may be through a link.
+    /// The paths of `--bind` as the user spelt them, which may lead through a link.
     spelt: Vec<PathBuf>,
 }
 
@@ -97,7 +117,7 @@ impl View {
         let home = home.unwrap_or_else(|| "/tmp/home".into());
         let mut hidden: Vec<PathBuf> = HIDDEN.into_iter().filter_map(real).collect();
         hidden.extend(HIDDEN_BY_VARIABLE.into_iter().filter_map(std::env::var_os).filter_map(real));
-        // What does not exist yet cannot be covered, and the suite could make it first.
+        // Only a folder that exists can be covered. Otherwise the suite could create it and plant files in it.
         for folder in private {
             fs::create_dir_all(folder).ok();
         }
@@ -106,24 +126,12 @@ impl View {
         hidden.sort();
         hidden.dedup();
 
-        let (mut opened, mut spelt) = (Vec::new(), Vec::new());
+        let mut opened = Vec::new();
+        let mut spelt = Vec::new();
         for given in &access.bind {
-            let (path, is_writable) = match given.rsplit_once(':') {
-                Some((path, mode @ ("rw" | "ro"))) => (Path::new(path), mode == "rw"),
-                _ => (Path::new(given), false),
-            };
-            let at = path.canonicalize().on("--bind", path)?;
-            if at.parent().is_none() {
-                return Err(Error::new("--bind / would leave nothing of the sandbox")
-                    .cure("Name the folders that the suite needs, or use --isolation copy."));
-            }
-            let from = at.clone();
-            spelt.push(std::path::absolute(path).on("--bind", path)?);
-            opened.push(if is_writable {
-                Mount::Writable { from, at }
-            } else {
-                Mount::ReadOnly { from, at }
-            });
+            let (mount, path) = parse_bind(given)?;
+            opened.push(mount);
+            spelt.push(path);
         }
         Ok(Self { home, hidden, private, keys: access.secrets.clone(), opened, spelt })
     }
@@ -139,14 +147,17 @@ impl View {
     /// What to lay over the read-only system, in order. No [`Mount::Secret`] is left in it.
     pub fn mounts(&self, launch: &Launch, has_network: bool) -> Result<Vec<Mount>> {
         let (secrets, own): (Vec<Mount>, Vec<Mount>) =
-            launch.mounts.iter().cloned().partition(|it| matches!(it, Mount::Secret { .. }));
-        let mut secrets = Vec::from_iter(secrets.iter().filter_map(|it| real(it.at())));
+            launch.mounts.iter().cloned().partition(|mount| matches!(mount, Mount::Secret { .. }));
+        let mut secrets = Vec::from_iter(secrets.iter().filter_map(|secret| real(secret.at())));
         let mut shown = [&self.opened[..], &own].concat();
         let mut mounts = Vec::new();
         if launch.hides {
             let outermost = |folder: &&PathBuf| !folder.parent().is_some_and(|parent| self.hides(parent));
-            let covered =
-                self.hidden.iter().filter(outermost).filter(|it| **it != self.home && *it != "/tmp");
+            let covered = self
+                .hidden
+                .iter()
+                .filter(outermost)
+                .filter(|folder| **folder != self.home && *folder != "/tmp");
             mounts.extend(covered.map(|at| Mount::Empty { at: at.clone() }));
             mounts.push(Mount::Writable { from: launch.folder.join("tmp"), at: "/tmp".into() });
             mounts.push(Mount::Writable { from: launch.folder.join("home"), at: self.home.clone() });
@@ -162,7 +173,9 @@ impl View {
         fs::write(&blank, "").on("write", &blank)?;
         secrets.extend(sockets::listening().into_iter().filter(|path| !path.starts_with("/dev")));
         secrets.retain(|secret| !self.opened().any(|opened| secret.starts_with(opened)));
-        secrets.extend(self.private.iter().filter(|_| launch.hides).cloned());
+        if launch.hides {
+            secrets.extend(self.private.iter().cloned());
+        }
         secrets.sort();
         for at in secrets {
             if through(&mounts, &at).is_none_or(Mount::shows_the_host) {
@@ -176,7 +189,7 @@ impl View {
         Ok(mounts)
     }
 
-    /// The toolchain and the import paths.
+    /// The paths that a command must see even in a hidden folder: its toolchain and its import paths.
     fn needed(&self, launch: &Launch, has_network: bool) -> Vec<PathBuf> {
         let mut needed = [&launch.reveal[..], &self.spelt].concat();
         needed.extend(TOOLCHAINS.map(|folder| self.home.join(folder)));
@@ -189,7 +202,8 @@ impl View {
         if has_network {
             needed.extend(real("/etc/resolv.conf"));
             let authorities = ["SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE"];
-            needed.extend(authorities.iter().filter_map(|it| launch.variables.get(*it)).map(PathBuf::from));
+            needed
+                .extend(authorities.iter().filter_map(|name| launch.variables.get(*name)).map(PathBuf::from));
         }
         let mixed = [self.home.clone(), self.home.join(".local")];
         let is_mixed = |path: &mut PathBuf| real(path).is_some_and(|path| mixed.contains(&path));
@@ -201,7 +215,7 @@ impl View {
         needed
     }
 
-    /// Shows what is needed again, where hiding took it away.
+    /// Adds a read-only mount, or a link, for each needed path that lies in a hidden folder.
     fn reveal(&self, needed: Vec<PathBuf>, shown: &mut Vec<Mount>) {
         let mut links = Vec::new();
         for path in needed {

@@ -5,16 +5,14 @@ mod packages;
 pub mod scratch;
 
 use std::collections::HashSet;
-use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io;
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{OpenOptionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-use crate::intake::checkout::{Checkout, Entry, Kind};
-
 use crate::exec::sandbox::{Mount, Sandbox};
+use crate::intake::checkout::{Checkout, Entry, Kind};
+use crate::intake::files;
 use crate::model::{Change, Mode, Version};
 use crate::support::error::{Context, Error, Result};
 
@@ -28,8 +26,11 @@ pub fn make(
     sandbox: &Sandbox,
 ) -> Result<Vec<Mount>> {
     let from_top = |version: &Version| PathBuf::from(format!("{}{}", checkout.prefix, version.path));
-    let changed =
-        change.files.iter().flat_map(|file| file.versions()).filter(|it| it.mode != Mode::Submodule);
+    let changed = change
+        .files
+        .iter()
+        .flat_map(|file| file.versions())
+        .filter(|version| version.mode != Mode::Submodule);
     let changed: HashSet<PathBuf> = changed.map(from_top).collect();
     fs::create_dir_all(top.join(&checkout.prefix)).on("create", top)?;
     for entry in
@@ -49,7 +50,7 @@ pub fn make(
         }
     }
     for version in versions.iter().filter(|version| version.mode != Mode::Submodule) {
-        write(version, top, &from_top(version))?;
+        files::write(version, top, &from_top(version))?;
     }
 
     let mut mounts = vec![Mount::Writable { from: top.to_owned(), at: checkout.top.clone() }];
@@ -83,27 +84,6 @@ fn copy(entry: &Entry, from: &Path, to: &Path) -> io::Result<bool> {
     Ok(true)
 }
 
-pub fn write(version: &Version, top: &Path, path: &Path) -> Result<()> {
-    let to = top.join(path);
-    // A mixed tree can hold one side's link where the other side has a folder.
-    if path.ancestors().skip(1).any(|folder| top.join(folder).is_symlink()) {
-        return Err(Error::new(format!("{} would be written through a link", version.path)));
-    }
-    fs::create_dir_all(to.with_file_name("")).on("create", &to)?;
-    if to.is_symlink() || to.is_file() {
-        fs::remove_file(&to).on("replace", &to)?;
-    } else if to.is_dir() {
-        fs::remove_dir_all(&to).on("replace", &to)?;
-    }
-    if version.mode == Mode::Link {
-        return symlink(OsStr::from_bytes(&version.contents), &to).on("write", &to);
-    }
-    let permissions = if version.mode == Mode::Executable { 0o755 } else { 0o644 };
-    let mut file =
-        File::options().write(true).create_new(true).mode(permissions).open(&to).on("write", &to)?;
-    io::Write::write_all(&mut file, &version.contents).on("write", &to)
-}
-
 /// Removes the folders above a deleted file that are now empty, as git does.
 pub fn prune(project: &Path, deleted: &str) {
     for folder in crate::model::paths::folders(deleted) {
@@ -115,7 +95,7 @@ pub fn prune(project: &Path, deleted: &str) {
 
 fn share(original: &Path, copy: &Path, sandbox: &Sandbox) -> Result<Vec<Mount>> {
     if original.ends_with("node_modules") {
-        return packages::share(original, copy, sandbox.is_confined());
+        return packages::share(original, copy, sandbox);
     }
     if !sandbox.is_confined() {
         symlink(original, copy).on("link", copy)?;

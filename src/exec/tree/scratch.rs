@@ -43,9 +43,13 @@ impl Drop for Scratch {
 
 /// The lock goes last, so that a sweep still knows the folder if this is cut short.
 fn remove_scratch(scratch: &Path) {
-    let entries = fs::read_dir(scratch).into_iter().flatten().flatten();
-    entries.filter(|it| it.file_type().is_ok_and(|it| it.is_dir())).for_each(|it| remove(&it.path()));
+    subfolders(scratch).for_each(|folder| remove(&folder));
     remove(scratch);
+}
+
+fn subfolders(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir())).map(|entry| entry.path())
 }
 
 /// Removes what killed runs of this user left behind.
@@ -53,7 +57,7 @@ fn sweep(parent: &Path) {
     let user = rustix::process::getuid().as_raw();
     for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
         let is_ours = entry.file_name().to_string_lossy().starts_with(PREFIX)
-            && entry.metadata().is_ok_and(|it| it.is_dir() && it.uid() == user);
+            && entry.metadata().is_ok_and(|metadata| metadata.is_dir() && metadata.uid() == user);
         if is_ours
             && let Ok(lock) = File::open(entry.path().join(LOCK))
             && lock.try_lock().is_ok()
@@ -64,7 +68,7 @@ fn sweep(parent: &Path) {
     }
 }
 
-/// Removes a folder, even if a test took away the right to.
+/// Removes a folder, even if a test took away the permissions on what is in it.
 pub fn remove(folder: &Path) {
     if fs::remove_dir_all(folder).is_ok() || !folder.exists() {
         return;
@@ -72,9 +76,7 @@ pub fn remove(folder: &Path) {
     let mut locked = vec![folder.to_owned()];
     while let Some(next) = locked.pop() {
         if fs::set_permissions(&next, Permissions::from_mode(0o700)).is_ok() {
-            let entries = fs::read_dir(&next).into_iter().flatten().flatten();
-            locked
-                .extend(entries.filter(|it| it.file_type().is_ok_and(|it| it.is_dir())).map(|it| it.path()));
+            locked.extend(subfolders(&next));
         }
     }
     if let Err(error) = fs::remove_dir_all(folder) {

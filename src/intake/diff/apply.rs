@@ -16,8 +16,9 @@ use crate::support::error::{Error, Result};
 pub fn all(targets: &[Target], project: &Path, repairs: &mut Repairs) -> Result<Vec<FileChange>> {
     let mut tree = Tree::new(project);
     for targets in targets.chunk_by(|ours, theirs| ours.patch.step == theirs.patch.step) {
-        let sources =
-            |action| targets.iter().filter(move |it| it.patch.action == action).map(|it| &*it.source);
+        let sources = |action| {
+            targets.iter().filter(move |target| target.patch.action == action).map(|target| &*target.source)
+        };
         let mut step = Step {
             originals: sources(Action::Copy)
                 .map(|path| Ok((path, tree.get(path)?)))
@@ -40,7 +41,7 @@ struct Step<'a, 'p> {
     originals: HashMap<&'a str, Option<File>>,
     /// The sources of the renames still to come.
     leaving: HashSet<&'a str>,
-    /// Those of them whose place another file has already taken.
+    /// The sources of renames still to come, whose path another file has already taken.
     displaced: HashMap<&'a str, File>,
 }
 
@@ -64,7 +65,7 @@ impl<'a> Step<'a, '_> {
         }
 
         let is_new_path = old.is_none() || target.source != *path;
-        if let Some(existing) = self.tree.get(path)?.filter(|_| is_new_path) {
+        if is_new_path && let Some(existing) = self.tree.get(path)? {
             if self.leaving.contains(&**path) && !self.displaced.contains_key(&**path) {
                 self.displaced.insert(path, existing);
             } else if *existing.contents == contents {
@@ -79,7 +80,7 @@ impl<'a> Step<'a, '_> {
         if mode == Mode::Link && (contents.is_empty() || contents.contains(&0)) {
             return Err(Error::new(format!("{path} is a link without a valid target")));
         }
-        let origin = old.and_then(|file| file.origin).filter(|_| patch.action != Action::Copy);
+        let origin = if patch.action == Action::Copy { None } else { old.and_then(|file| file.origin) };
         self.tree.set(path, Some(File { mode, contents: Rc::new(contents), origin }))
     }
 
@@ -107,10 +108,10 @@ impl<'a> Step<'a, '_> {
         };
         let Some(file) = file else {
             self.tree.check_no_link(source)?;
+            if self.tree.is_folder(source) {
+                return Err(Error::new(format!("{source} is a folder, not a file")));
+            }
             return match patch.action {
-                _ if self.tree.is_folder(source) => {
-                    Err(Error::new(format!("{source} is a folder, not a file")))
-                }
                 Action::Edit if fills_empty_file(patch) => Ok(None),
                 Action::Delete => Err(already_applied(Error::new(format!("{source} is already deleted")))),
                 Action::Rename if self.tree.get(path)?.is_some() => {
@@ -139,7 +140,7 @@ fn fills_empty_file(patch: &Patch) -> bool {
 }
 
 fn contents(Target { path, patch, .. }: &Target, old: &[u8], repairs: &mut Repairs) -> Result<Vec<u8>> {
-    let ids = patch.ids.as_ref().filter(|_| patch.action != Action::Create);
+    let ids = if patch.action == Action::Create { None } else { patch.ids.as_ref() };
     let check_base = || match ids {
         Some(ids) if is_id_of(&ids.old, old) => Ok(()),
         Some(ids) if is_id_of(&ids.new, old) => {
@@ -151,7 +152,7 @@ fn contents(Target { path, patch, .. }: &Target, old: &[u8], repairs: &mut Repai
     match &patch.body {
         Body::Unchanged => Ok(old.to_vec()),
         Body::Hunks(hunks) => edit::apply(path, old, hunks, patch.ids.as_ref(), repairs),
-        // No context lines vouch for these two, so the ids must.
+        // These two bodies have no context lines, so only the ids can show that the file is the right one.
         Body::Binary(binary) => check_base().and_then(|()| binary.apply(old, path)),
         Body::Withheld if patch.action == Action::Delete => check_base().map(|()| Vec::new()),
         Body::Withheld => {
@@ -171,10 +172,10 @@ fn pointer<'a>(mut lines: impl Iterator<Item = &'a [u8]>) -> Option<&'a [u8]> {
 
 fn submodule(Target { path, patch, .. }: &Target, old: &[u8]) -> Result<Vec<u8>> {
     let before = pointer(patch.hunks().iter().flat_map(|hunk| hunk.old_lines())).unwrap_or(b"");
+    if before != old {
+        return Err(stale(Error::new(format!("{path} is not at the commit that the diff starts from"))));
+    }
     match pointer(patch.hunks().iter().flat_map(|hunk| hunk.new_lines())) {
-        _ if before != old => {
-            Err(stale(Error::new(format!("{path} is not at the commit that the diff starts from"))))
-        }
         Some(commit) => Ok(commit.to_vec()),
         None if patch.action == Action::Delete => Ok(Vec::new()),
         None => Err(Error::new(format!("{path} is a submodule, and the diff gives no commit for it"))),

@@ -14,15 +14,15 @@ pub fn apply(
     ids: Option<&Ids>,
     repairs: &mut Repairs,
 ) -> Result<Vec<u8>> {
-    let is_their_base = ids.is_some_and(|ids| is_id_of(&ids.old, old));
-    if !is_their_base && ids.is_some_and(|ids| is_id_of(&ids.new, old)) {
+    let is_stated_source = ids.is_some_and(|ids| is_id_of(&ids.old, old));
+    if !is_stated_source && ids.is_some_and(|ids| is_id_of(&ids.new, old)) {
         return Err(already_applied(hunks[0].error(path, "is already applied")));
     }
-    let edit = Edit { path, old, is_their_base, result_id: ids.map(|ids| &*ids.new) };
+    let edit = Edit { path, old, is_stated_source, result_id: ids.map(|ids| &*ids.new) };
     let Some(converted) = with_endings_of(old, hunks) else { return edit.apply(hunks, repairs) };
     // Hunks that only add lines fit with either ending, and the id can show that the other one was meant.
     if let Ok(new) = edit.apply(hunks, &mut Repairs::default())
-        && edit.is_their_result(&new)
+        && edit.is_stated_result(&new)
     {
         return edit.apply(hunks, repairs);
     }
@@ -34,9 +34,9 @@ pub fn apply(
 fn with_endings_of(file: &[u8], hunks: &[Hunk]) -> Option<Vec<Hunk>> {
     let old_lines = || hunks.iter().flat_map(Hunk::old_lines);
     let (from, to): (&[u8], &[u8]) = match (ending(file.lines_with_terminator())?, ending(old_lines())) {
-        (theirs, Some(ours)) if ours != theirs => (ours, theirs),
+        (in_file, Some(in_hunks)) if in_hunks != in_file => (in_hunks, in_file),
         (b"\r\n", None) if !old_lines().any(|line| line.ends_with(b"\n")) => {
-            (ending(hunks.iter().flat_map(Hunk::new_lines)).filter(|ours| *ours == b"\n")?, b"\r\n")
+            (ending(hunks.iter().flat_map(Hunk::new_lines)).filter(|in_hunks| *in_hunks == b"\n")?, b"\r\n")
         }
         _ => return None,
     };
@@ -60,7 +60,8 @@ struct Edit<'a> {
     path: &'a str,
     old: &'a [u8],
     /// The `index` line shows that the diff was made from these very contents.
-    is_their_base: bool,
+    is_stated_source: bool,
+    /// The id that the `index` line gives for the file after the edit.
     result_id: Option<&'a str>,
 }
 
@@ -74,7 +75,7 @@ impl Edit<'_> {
             lines.pop_if(|last| !is_marked && !last.ends_with(b"\n")).map(|last| [last, newline].concat());
         lines.extend(lent.as_deref());
 
-        let placed = place::all(self.path, &lines, hunks, self.is_their_base, repairs)?;
+        let placed = place::all(self.path, &lines, hunks, self.is_stated_source, repairs)?;
         let mut new = self.splice(&lines, &placed)?;
         if lent.is_some() && new.ends_with(newline) {
             new.truncate(new.len() - newline.len());
@@ -84,10 +85,11 @@ impl Edit<'_> {
         }
 
         let miscounted = hunks.iter().filter(|hunk| hunk.is_miscounted()).count();
-        let in_doubt =
-            Vec::from_iter(placed.iter().filter(|it| it.hunk.shortfall() != (0, 0) || it.hunk.ends_mid_line));
-        if !in_doubt.is_empty() && !self.is_their_result(&new) {
-            let is_cut = |it: &&&Placed| self.is_cut(it, &lines[it.end..], miscounted > 1);
+        let in_doubt = Vec::from_iter(
+            placed.iter().filter(|placed| placed.hunk.shortfall() != (0, 0) || placed.hunk.ends_mid_line),
+        );
+        if !in_doubt.is_empty() && !self.is_stated_result(&new) {
+            let is_cut = |placed: &&&Placed| self.is_cut(placed, &lines[placed.end..], miscounted);
             if let Some(cut) = in_doubt.iter().find(is_cut) {
                 return Err(cut_off(cut.hunk.error(self.path, "is cut off")));
             }
@@ -98,16 +100,17 @@ impl Edit<'_> {
         Ok(new)
     }
 
-    fn is_their_result(&self, new: &[u8]) -> bool {
+    fn is_stated_result(&self, new: &[u8]) -> bool {
         self.result_id.is_some_and(|id| is_id_of(id, new))
     }
 
     /// Tells a hunk that lost its end from one that was only miscounted. `after` is the rest of the file.
-    fn is_cut(&self, placed: &Placed, after: &[&[u8]], others_miscounted: bool) -> bool {
+    fn is_cut(&self, placed: &Placed, after: &[&[u8]], miscounted_hunks: usize) -> bool {
         let hunk = placed.hunk;
         let (old, new) = hunk.shortfall();
-        // Git wrote this diff, and its result is not the one git named. Not so for a new file: models make up ids.
-        if self.is_their_base && !self.old.is_empty() && hunk.ends_input {
+        // The source's id is right and the result's is wrong, so git wrote this diff and part of it is lost.
+        // That does not follow for a new file, for which coding models make up ids.
+        if self.is_stated_source && !self.old.is_empty() && hunk.ends_input {
             return (old, new) != (0, 0) || hunk.lines.last().is_some_and(|line| line.kind == Kind::Added);
         }
         let lost_blank_context =
@@ -116,7 +119,7 @@ impl Edit<'_> {
             return false;
         }
         let lost_replacement = new > old && hunk.lines.last().is_some_and(|line| line.kind == Kind::Removed);
-        let counts_are_wrong = others_miscounted || old > after.len();
+        let counts_are_wrong = miscounted_hunks > 1 || old > after.len();
         let trailing = hunk.trailing_context();
         let looks_whole = trailing > 0 && trailing >= hunk.leading_context().min(3);
         lost_replacement || hunk.ends_input && !counts_are_wrong && !looks_whole

@@ -33,7 +33,7 @@ pub fn parse(rows: &mut &[Row], repairs: &mut Repairs) -> Result<Vec<Patch>> {
         } else {
             let file = patches.last().map_or(String::new(), |patch| format!("{}: ", patch.label()));
             let line = format!("line {} of the diff", row.number);
-            return Err(Error::new(format!("{file}{line} is no part of a patch: {}", excerpt(text))));
+            return Err(Error::new(format!("{file}{line} is not part of a patch: {}", excerpt(text))));
         };
         patches.push(file(action, name, rows, repairs)?);
     }
@@ -48,12 +48,18 @@ fn named(text: &[u8], keyword: &str) -> Result<Option<String>> {
 }
 
 fn file(action: Action, name: String, rows: &mut &[Row], repairs: &mut Repairs) -> Result<Patch> {
-    let (old_name, new_name) = (Some(name.clone()), Some(name));
-    let mut patch = Patch { action, old_name, new_name, bare_names: true, ..Patch::default() };
+    let mut patch = Patch {
+        action,
+        old_name: Some(name.clone()),
+        new_name: Some(name),
+        bare_names: true,
+        ..Patch::default()
+    };
     if action == Action::Edit
         && let Some(target) = named(text_at(rows, 0), "*** Move to:")?
     {
-        (patch.action, patch.new_name) = (Action::Rename, Some(target));
+        patch.action = Action::Rename;
+        patch.new_name = Some(target);
         *rows = &rows[1..];
     }
     let mut hunks = hunks(rows, repairs);

@@ -32,18 +32,7 @@ pub fn starts_patch(rows: &[Row]) -> bool {
 pub fn parse(rows: &mut &[Row], repairs: &mut Repairs) -> Result<Patch> {
     let mut patch = Patch::default();
     let first = rows[0];
-    let mut promises_edits = false;
-    if let Some(names) = first.text.strip_prefix(b"diff --git ") {
-        if let Some((old, new)) = split_names(names) {
-            (patch.old_name, patch.new_name) = (Some(name(old)?), Some(name(new)?));
-        }
-        *rows = &rows[1..];
-        while extended_header(text_at(rows, 0), &mut patch)? {
-            let similarity = rows[0].text.strip_prefix(b"similarity index ");
-            promises_edits |= similarity.is_some_and(|share| !share.starts_with(b"100"));
-            *rows = &rows[1..];
-        }
-    }
+    let promises_edits = git_header(rows, &mut patch)?;
 
     let next = text_at(rows, 0);
     if hunk::has_names(rows) && !belongs_to_another_file(&patch, rows)? {
@@ -83,6 +72,24 @@ pub fn parse(rows: &mut &[Row], repairs: &mut Repairs) -> Result<Patch> {
     Ok(patch)
 }
 
+/// Reads the `diff --git` line and those that follow it, if the patch has them. Returns whether they give a
+/// similarity below 100%, which means that hunks must follow.
+fn git_header(rows: &mut &[Row], patch: &mut Patch) -> Result<bool> {
+    let Some(names) = text_at(rows, 0).strip_prefix(b"diff --git ") else { return Ok(false) };
+    if let Some((old, new)) = split_names(names) {
+        patch.old_name = Some(name(old)?);
+        patch.new_name = Some(name(new)?);
+    }
+    *rows = &rows[1..];
+    let mut promises_edits = false;
+    while extended_header(text_at(rows, 0), patch)? {
+        let similarity = rows[0].text.strip_prefix(b"similarity index ");
+        promises_edits |= similarity.is_some_and(|share| !share.starts_with(b"100"));
+        *rows = &rows[1..];
+    }
+    Ok(promises_edits)
+}
+
 /// Takes in one of the lines that git writes between `diff --git` and `---`, if this is one.
 fn extended_header(text: &[u8], patch: &mut Patch) -> Result<bool> {
     let after = |keyword: &str| text.strip_prefix(keyword.as_bytes());
@@ -91,12 +98,16 @@ fn extended_header(text: &[u8], patch: &mut Patch) -> Result<bool> {
     } else if let Some(digits) = after("new mode ") {
         patch.new_mode = Some(mode(digits)?);
     } else if let Some(digits) = after("deleted file mode ") {
-        (patch.action, patch.old_mode) = (Action::Delete, Some(mode(digits)?));
+        patch.action = Action::Delete;
+        patch.old_mode = Some(mode(digits)?);
     } else if let Some(digits) = after("new file mode ") {
-        (patch.action, patch.new_mode) = (Action::Create, Some(mode(digits)?));
+        patch.action = Action::Create;
+        patch.new_mode = Some(mode(digits)?);
     } else if let Some(source) = after("rename from ").or(after("copy from ")) {
         patch.action = if text.starts_with(b"copy") { Action::Copy } else { Action::Rename };
-        (patch.old_name, patch.new_name, patch.bare_names) = (Some(name(source)?), None, true);
+        patch.old_name = Some(name(source)?);
+        patch.new_name = None;
+        patch.bare_names = true;
     } else if let Some(target) = after("rename to ").or(after("copy to ")) {
         patch.new_name = Some(name(target)?);
     } else if let Some(found) = INDEX.captures(text.trim_ascii_end()) {
@@ -105,10 +116,10 @@ fn extended_header(text: &[u8], patch: &mut Patch) -> Result<bool> {
             patch.old_mode = Some(mode(digits.as_bytes())?);
         }
     } else {
-        // Models make up `index` lines that git would not write.
+        // Coding models make up `index` lines that git would not write.
         return Ok(["index ", "similarity index ", "dissimilarity index "]
             .into_iter()
-            .any(|k| after(k).is_some()));
+            .any(|keyword| after(keyword).is_some()));
     }
     Ok(true)
 }
@@ -187,10 +198,12 @@ fn take_names(patch: &mut Patch, old: &[u8], new: &[u8]) -> Result<()> {
         (_, None) => patch.action = Action::Delete,
         _ => {}
     }
-    // Git's own line names both sides even then, and two names show their prefixes where one cannot.
+    // The `diff --git` line gives two names even for an added or deleted file. They are kept where they
+    // agree with these, since two names show what their prefixes are and one does not.
     let agrees = |ours: &Option<String>, theirs: &Option<String>| theirs.is_none() || ours == theirs;
     if !(agrees(&patch.old_name, &old) && agrees(&patch.new_name, &new)) {
-        (patch.old_name, patch.new_name) = (old, new);
+        patch.old_name = old;
+        patch.new_name = new;
     }
     Ok(())
 }

@@ -79,7 +79,8 @@ pub fn lines(rows: &[Row], repairs: &mut Repairs) -> Vec<Line> {
 ///
 /// Counts come first because only they can tell a removed `-- a` and an added `++ b` from a file's header.
 fn counted_length(rows: &[Row], span: Span) -> Option<usize> {
-    let (mut old, mut new) = (span.old_count, span.new_count);
+    let mut old = span.old_count;
+    let mut new = span.new_count;
     let mut length = 0;
     let mut has_context = false;
     while old + new > 0 || text_at(rows, length).starts_with(b"\\ ") {
@@ -87,7 +88,11 @@ fn counted_length(rows: &[Row], span: Span) -> Option<usize> {
             Some(b'\\') => {}
             Some(b'-') => old = old.checked_sub(1)?,
             Some(b'+') => new = new.checked_sub(1)?,
-            _ => (old, new, has_context) = (old.checked_sub(1)?, new.checked_sub(1)?, true),
+            _ => {
+                old = old.checked_sub(1)?;
+                new = new.checked_sub(1)?;
+                has_context = true;
+            }
         }
         length += 1;
     }

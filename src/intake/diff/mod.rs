@@ -66,7 +66,7 @@ fn interpret(diff: &[u8], project: &Path, prefix: &str) -> Result<Change> {
     }
     let files = apply::all(&targets, project, &mut repairs)?;
     if files.is_empty() {
-        return Err(Error::new("the change is empty: the project already is as the diff would leave it"));
+        return Err(Error::empty_change("the diff leaves every file as it is"));
     }
 
     let mut notes = repairs.sentences();

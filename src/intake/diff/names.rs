@@ -58,7 +58,8 @@ pub fn resolve(patches: Vec<Patch>, project: &Path, prefix: &str) -> Result<(Vec
     Ok((inside, outside))
 }
 
-/// What the patches that have two names show about prefixes, for those that have one.
+/// The prefixes, such as `a/`, that this diff uses. They are learnt from the patches that give both
+/// names, and taken off the names of added and deleted files, which give only one.
 struct Style {
     unprefixed: bool,
     prefixes: BTreeSet<String>,
@@ -88,7 +89,7 @@ fn without_git_prefix(name: &str) -> Option<&str> {
     PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix))
 }
 
-/// The whole parts with which both names end.
+/// The longest run of path parts that ends both names: `src/x.py` for `a/src/x.py` and `b/src/x.py`.
 fn shared_tail<'a>(old: &'a str, new: &str) -> Option<&'a str> {
     let shared = old.rsplit('/').zip(new.rsplit('/')).take_while(|(ours, theirs)| ours == theirs);
     let length = shared.map(|(part, _)| part.len() + 1).sum::<usize>().checked_sub(1)?;
@@ -168,9 +169,11 @@ impl Places<'_> {
             Some(inner) => 1 + known_parts(self.project, inner),
             None => self.top.map_or(0, |top| known_parts(top, path)),
         };
-        let sources = || targets.iter().filter(|it| it.patch.action != Action::Create).map(|it| &it.source);
+        let sources = || {
+            targets.iter().filter(|target| target.patch.action != Action::Create).map(|target| &target.source)
+        };
         let found_from_top =
-            |path: &&String| path.strip_prefix(self.prefix).is_some_and(|it| is_in(self.project, it));
+            |path: &&String| path.strip_prefix(self.prefix).is_some_and(|inner| is_in(self.project, inner));
         let from_top = sources().filter(found_from_top).count();
         let from_project = sources().filter(|path| is_in(self.project, path)).count();
         match (from_top, from_project) {
@@ -195,7 +198,8 @@ fn known_parts(folder: &Path, path: &str) -> usize {
 
 /// Whether some file system takes this name for `.git`: they ignore case, trailing dots or joiners.
 pub fn is_git_folder(part: &str) -> bool {
-    let is_ignored = |it: &char| matches!(it, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}');
-    let name = String::from_iter(part.chars().filter(|it| !is_ignored(it))).to_ascii_lowercase();
+    let is_ignored = |character: &char| matches!(character, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}');
+    let name =
+        String::from_iter(part.chars().filter(|character| !is_ignored(character))).to_ascii_lowercase();
     matches!(name.trim_end_matches(['.', ' ']), ".git" | "git~1")
 }

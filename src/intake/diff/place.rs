@@ -29,12 +29,13 @@ pub fn already_applied(error: Error) -> Error {
     error.cure("leave out --diff to judge the working tree, or check that the diff is not reversed")
 }
 
-/// Places the hunks and sorts them by place. `is_their_base` rules out that they are already applied.
+/// Places the hunks and sorts them by place. `is_stated_source` says that the diff's `index` line names these
+/// very contents, in which case the hunks cannot be applied already.
 pub fn all<'a>(
     path: &str,
     lines: &[&[u8]],
     hunks: &'a [Hunk],
-    is_their_base: bool,
+    is_stated_source: bool,
     repairs: &mut Repairs,
 ) -> Result<Vec<Placed<'a>>> {
     let size = lines.len() + hunks.iter().map(|hunk| hunk.lines.len()).sum::<usize>();
@@ -45,7 +46,7 @@ pub fn all<'a>(
     for hunk in hunks {
         let old = Vec::from_iter(hunk.old_lines());
         let start = file.place(hunk, &old, drift, placed.last().map_or(0, |previous| previous.start + 1))?;
-        if !is_their_base && file.shows_applied(hunk, start, old.len()) {
+        if !is_stated_source && file.shows_applied(hunk, start, old.len()) {
             return Err(already_applied(hunk.error(path, "is already applied")));
         }
         if let Some(stated) = stated_start(hunk, &old) {
@@ -57,12 +58,18 @@ pub fn all<'a>(
         placed.push(Placed { hunk, start, end: start + old.len() });
     }
     if any_moved {
-        if let Some(blind) = placed.iter().find(|it| it.start == it.end && !lines.is_empty()) {
-            return Err(ambiguous(blind.hunk, path, "it has no context, and the line numbers are wrong"));
+        if let Some(without_context) =
+            placed.iter().find(|placed| placed.start == placed.end && !lines.is_empty())
+        {
+            return Err(ambiguous(
+                without_context.hunk,
+                path,
+                "it has no context, and the line numbers are wrong",
+            ));
         }
         repairs.add_in(Repair::Offsets, path);
     }
-    placed.sort_by_key(|it| it.start + it.hunk.leading_context());
+    placed.sort_by_key(|placed| placed.start + placed.hunk.leading_context());
     Ok(placed)
 }
 

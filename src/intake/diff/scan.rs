@@ -107,7 +107,8 @@ impl Scanner<'_> {
             }
         }
         if let Some(last) = patch.hunks().last() {
-            check_nothing_is_stranded(last, patch.label(), rows, text_at(rows, 0).is_empty())?;
+            let gap = if text_at(rows, 0).is_empty() { Gap::Present } else { Gap::Absent };
+            check_nothing_is_stranded(last, patch.label(), rows, gap)?;
         }
         self.patches.push(Patch { step: self.step, ..patch });
         Ok(())
@@ -116,12 +117,15 @@ impl Scanner<'_> {
     fn fenced(&mut self, rows: &mut &[Row], depth: usize) -> Result<()> {
         let opening = rows[0];
         let found = FENCE.captures(opening.text).expect("the caller matched the fence");
-        let (margin, fence, language) = (&found[1], &found[2], found[3].trim_ascii());
+        let (_, [margin, fence, language]) = found.extract();
         // A fence that the diff holds as context is one column further in, so it does not close this one.
         let closes = |row: &Row| {
             let closing = FENCE.captures(row.text);
-            closing.is_some_and(|it| {
-                it[1].len() <= margin.len() && it[2].starts_with(fence) && it[3].trim_ascii().is_empty()
+            closing.is_some_and(|closing| {
+                let (_, [its_margin, its_fence, rest]) = closing.extract();
+                its_margin.len() <= margin.len()
+                    && its_fence.starts_with(fence)
+                    && rest.trim_ascii().is_empty()
             })
         };
         let inside = &rows[1..];
@@ -134,7 +138,7 @@ impl Scanner<'_> {
         let Some(patch) = self.patches[known..].last() else {
             let lines = || block.iter().map(|row| without(margin, row.text));
             let has = |mark| lines().any(|line| line.first() == Some(&mark));
-            let is_change = match language {
+            let is_change = match language.trim_ascii() {
                 b"diff" | b"patch" => has(b'+') || has(b'-'),
                 b"" => has(b'+') && lines().all(hunk::is_body),
                 _ => false,
@@ -146,7 +150,7 @@ impl Scanner<'_> {
                 Err(cut_off(last.error(patch.label(), "is cut off before its closing fence")))
             }
             // A fence that is context, but has lost its space, closes the block too soon.
-            Some(last) => check_nothing_is_stranded(last, patch.label(), rows, true),
+            Some(last) => check_nothing_is_stranded(last, patch.label(), rows, Gap::Present),
             None => Ok(()),
         }
     }
@@ -164,7 +168,7 @@ impl Scanner<'_> {
     }
 }
 
-/// Whether right counts vouch for where a hunk ends.
+/// Whether a hunk's header has the right counts, so that there is no doubt about where the hunk ends.
 fn is_counted(hunk: &Hunk) -> bool {
     hunk.span.is_some() && !hunk.is_miscounted()
 }
@@ -233,8 +237,15 @@ fn nameless(what: &str, row: &Row) -> Error {
         .cure("put `--- a/PATH` and `+++ b/PATH` lines before it")
 }
 
+/// Whether an empty line or a closing fence separates a hunk from the prose after it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Gap {
+    Present,
+    Absent,
+}
+
 /// Fails if the prose after a hunk holds added or removed lines, which would otherwise be dropped.
-fn check_nothing_is_stranded(last: &Hunk, path: &str, rows: &[Row], is_set_apart: bool) -> Result<()> {
+fn check_nothing_is_stranded(last: &Hunk, path: &str, rows: &[Row], gap: Gap) -> Result<()> {
     let is_counted = is_counted(last);
     for at in 0..rows.len() {
         let (rest, text) = (&rows[at..], rows[at].text);
@@ -243,7 +254,7 @@ fn check_nothing_is_stranded(last: &Hunk, path: &str, rows: &[Row], is_set_apart
         if starts_other || hunk::is_signature(rest) || COMMIT.is_match(text) || FENCE.is_match(text) {
             break;
         }
-        let is_list_item = BULLET.is_match(text) && (is_counted || is_set_apart && text[0] == b'-');
+        let is_list_item = BULLET.is_match(text) && (is_counted || gap == Gap::Present && text[0] == b'-');
         if matches!(text, [b'+' | b'-', ..]) && !is_list_item {
             let culprit = rows.iter().find(|row| !row.text.is_empty()).unwrap_or(&rows[at]);
             return Err(header::unmarked(last, path, culprit));

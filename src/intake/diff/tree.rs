@@ -13,10 +13,7 @@ use walkdir::WalkDir;
 use super::over_limit;
 use crate::model::{FileChange, Mode, Version};
 use crate::support::error::{Context, Error, Result};
-use crate::support::limits::FILE_BYTES;
-
-/// All that is read and written. Copies and compressed data let a small diff stand for a vast change.
-const TOTAL_BYTES: u64 = 16 * FILE_BYTES;
+use crate::support::limits::{CHANGE_BYTES, FILE_BYTES};
 
 #[derive(Clone, Debug)]
 pub struct File {
@@ -105,13 +102,13 @@ impl<'a> Tree<'a> {
         Ok(files)
     }
 
+    /// Fails if a file would lie behind a link or inside another file, or would replace a folder that is in use.
     fn check_shape(&self) -> Result<()> {
         let present = || self.slots.iter().filter_map(|(path, slot)| Some((path, slot.now.as_ref()?)));
         // Lower case, since the copy may be made on a file system that ignores case.
         let links =
             present().filter(|(_, file)| file.mode == Mode::Link).map(|(path, _)| path.to_lowercase());
         let links = BTreeSet::from_iter(links);
-        let is_deleted = |path: &str| self.slots.get(path).is_some_and(|slot| slot.now.is_none());
         for (path, file) in present() {
             let blocked =
                 |by: &str| Error::new(format!("{path} cannot be written: {by} is a file, not a folder"));
@@ -123,27 +120,38 @@ impl<'a> Tree<'a> {
                     .slots
                     .get(folder)
                     .and_then(|slot| slot.now.as_ref())
-                    .is_some_and(|it| it.mode.is_regular())
+                    .is_some_and(|file| file.mode.is_regular())
                 {
                     return Err(blocked(folder));
                 }
             }
-            if let Some((obstacle, _)) = self.obstacle_on_disk(path).filter(|(folder, _)| !is_deleted(folder))
+            if let Some((obstacle, _)) =
+                self.obstacle_on_disk(path).filter(|(folder, _)| !self.is_deleted(folder))
             {
                 self.check_no_link(path)?;
                 return Err(blocked(obstacle));
             }
             let was_submodule = self.slots[path].base.is_some();
             if file.mode != Mode::Submodule && !was_submodule && self.is_folder(path) {
-                for entry in WalkDir::new(self.project.join(path)) {
-                    let entry = entry.on("read", Path::new(path))?;
-                    let inner = entry.path().strip_prefix(self.project).ok().and_then(Path::to_str);
-                    if !entry.file_type().is_dir() && !inner.is_some_and(is_deleted) {
-                        return Err(Error::new(format!(
-                            "{path} cannot be written: it is a folder that holds files"
-                        )));
-                    }
-                }
+                self.check_emptied(path)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn is_deleted(&self, path: &str) -> bool {
+        self.slots.get(path).is_some_and(|slot| slot.now.is_none())
+    }
+
+    /// A file can take a folder's place only if the patches delete everything in that folder.
+    fn check_emptied(&self, folder: &str) -> Result<()> {
+        for entry in WalkDir::new(self.project.join(folder)) {
+            let entry = entry.on("read", Path::new(folder))?;
+            let path = entry.path().strip_prefix(self.project).ok().and_then(Path::to_str);
+            if !entry.file_type().is_dir() && !path.is_some_and(|path| self.is_deleted(path)) {
+                return Err(Error::new(format!(
+                    "{folder} cannot be written: it is a folder that holds files"
+                )));
             }
         }
         Ok(())
@@ -180,13 +188,14 @@ impl<'a> Tree<'a> {
         Ok(Some(File { mode, contents: Rc::new(contents), origin: Some(path.to_owned()) }))
     }
 
+    /// Counts all that is read and written, since copies and compressed data let a small diff stand for a vast change.
     fn count(&mut self, path: &str, bytes: u64) -> Result<()> {
         if bytes > FILE_BYTES {
             return Err(over_limit(path, FILE_BYTES));
         }
         self.bytes += bytes;
-        if self.bytes > TOTAL_BYTES {
-            return Err(over_limit("the size of the changed files together", TOTAL_BYTES));
+        if self.bytes > CHANGE_BYTES {
+            return Err(over_limit("the size of the changed files together", CHANGE_BYTES));
         }
         Ok(())
     }
@@ -195,7 +204,7 @@ impl<'a> Tree<'a> {
         Some(self.project.join(path).symlink_metadata().ok()?.file_type())
     }
 
-    /// The first of a path's folders that the disk has as something else.
+    /// The outermost of a path's folders that is a file or a link on disk.
     fn obstacle_on_disk<'p>(&self, path: &'p str) -> Option<(&'p str, fs::FileType)> {
         folders(path)
             .map_while(|folder| Some((folder, self.on_disk(folder)?)))

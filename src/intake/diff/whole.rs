@@ -15,7 +15,8 @@ pub fn read(files: &[(String, Option<Vec<u8>>)], project: &Path) -> Result<Chang
     for (name, contents) in files {
         let relative = Path::new(name).strip_prefix(project).ok().and_then(Path::to_str).unwrap_or(name);
         let parts = Vec::from_iter(relative.split('/').filter(|part| !matches!(*part, "" | ".")));
-        let is_outside = relative.starts_with('/') || parts.iter().any(|it| *it == ".." || is_git_folder(it));
+        let is_outside =
+            relative.starts_with('/') || parts.iter().any(|part| *part == ".." || is_git_folder(part));
         if is_outside || parts.is_empty() || name.contains('\0') {
             return Err(Error::new(format!("`{name}` is not a file of the project")));
         }
@@ -35,10 +36,9 @@ pub fn read(files: &[(String, Option<Vec<u8>>)], project: &Path) -> Result<Chang
         };
         tree.set(&path, contents.clone().map(|contents| File { mode, contents: Rc::new(contents), origin }))?;
     }
-    match tree.changes()? {
-        files if files.is_empty() => {
-            Err(Error::new("the change is empty: the project already has these files"))
-        }
-        files => Ok(Change { files, notes: Vec::new() }),
+    let files = tree.changes()?;
+    if files.is_empty() {
+        return Err(Error::empty_change("the project already has these files"));
     }
+    Ok(Change { files, notes: Vec::new() })
 }

@@ -36,7 +36,7 @@ fn each_repair_is_reported_and_a_clean_diff_needs_none() {
         assert_eq!(project.result(&damaged), raised(), "{damaged}");
         let notes = project.read(&damaged).unwrap().notes;
         assert!(
-            matches!(&notes[..], [it] if it.starts_with("Repaired: ") && it.contains(words)),
+            matches!(&notes[..], [note] if note.starts_with("Repaired: ") && note.contains(words)),
             "{notes:?}"
         );
     }
@@ -160,7 +160,8 @@ fn a_submodule_s_pointer_is_read_and_written() {
          -Subproject commit {old}\n+Subproject commit {new}\n"
     );
     let change = Project::new().with("lib/x.py", "").read(&diff).unwrap();
-    let versions = Vec::from_iter(change.files[0].versions().map(|it| (it.mode, &*it.contents)));
+    let versions =
+        Vec::from_iter(change.files[0].versions().map(|version| (version.mode, &*version.contents)));
     assert_eq!(versions, [(Mode::Submodule, old.as_bytes()), (Mode::Submodule, new.as_bytes())]);
     assert_eq!(crate::intake::emit::git_diff(&change, "").unwrap(), diff.as_bytes());
 }

@@ -233,7 +233,7 @@ fn check_every_form(history: &History) {
     history.check("fenced", &[b"Here:\n\n```diff\n", &*diff, b"```\n\n- Tell me.\n"].concat());
     history.check(
         "indented",
-        &Vec::from_iter(diff.lines_with_terminator().flat_map(|it| [b"    ", it].concat())),
+        &Vec::from_iter(diff.lines_with_terminator().flat_map(|line| [b"    ", line].concat())),
     );
     history.check("no final newline", diff.trim_end_with(|end| end == '\n'));
     history.check("blank context stripped", &replaced("(?m)^ $", ""));
