@@ -202,8 +202,8 @@ impl<'a> Changed<'a> {
     fn through_callees(&self, new: usize, usage: &mut Usage) {
         let named = |origin: &Origin| {
             let mut names = BTreeSet::new();
-            for (expression, _) in &origin.expressions {
-                any_over_expr(expression, |inner| {
+            for own in &origin.expressions {
+                any_over_expr(own.expression, |inner| {
                     names.extend(dotted(inner));
                     false
                 });

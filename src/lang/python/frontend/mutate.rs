@@ -46,10 +46,8 @@ pub fn mutants(source: &Source, origin: &Origin, at_load: bool) -> Vec<Mutant> {
         _ => {}
     }
     let annotation = origin.statement.and_then(Stmt::as_ann_assign_stmt).map(|it| it.annotation.range());
-    for &(expression, is_condition) in
-        origin.expressions.iter().filter(|(it, _)| Some(it.range()) != annotation)
-    {
-        mutator.expression(expression, is_condition);
+    for own in origin.expressions.iter().filter(|own| Some(own.expression.range()) != annotation) {
+        mutator.expression(own.expression, own.standing.is_condition);
     }
     match origin.statement {
         Some(Stmt::Assign(it)) => mutator.alter(&it.value),

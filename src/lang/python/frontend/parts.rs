@@ -8,59 +8,88 @@ use super::source::{Source, children};
 use crate::analysis::outline::{Part, PartKind};
 use crate::model::{Probe, hash};
 
-/// How a child stands in its parent expression.
-#[derive(Clone, Copy, Default)]
+/// How an expression is evaluated by the expression or statement around it.
+#[derive(Clone, Copy)]
 pub struct Standing {
-    /// What to call it, if evaluating the parent need not evaluate it.
+    /// What a finding calls the expression, if evaluating its parent need not evaluate it.
     pub skippable: Option<&'static str>,
+    /// Whether its truth decides what runs next.
     pub is_condition: bool,
-    /// It runs when something calls it, not when the parent is evaluated.
+    /// Whether it runs when something calls it, and not when its parent is evaluated.
     pub is_deferred: bool,
 }
 
-/// Calls `each` on the expression's children, with how each stands.
-pub fn standings<'a>(expression: &'a Expr, each: &mut dyn FnMut(&'a Expr, Standing)) {
-    let plain = Standing::default();
-    let skippable = |what| Standing { skippable: Some(what), ..plain };
-    let mut comprehension = |body: &[Option<&'a Expr>], generators: &'a [Comprehension]| {
-        for (place, generator) in generators.iter().enumerate() {
-            each(&generator.iter, if place == 0 { plain } else { skippable("inner loop over") });
-            let filter = Standing { is_condition: true, ..skippable("filter") };
-            generator.ifs.iter().for_each(|test| each(test, filter));
-        }
-        body.iter().flatten().for_each(|it| each(map_starred(it), skippable("comprehension's body")));
-    };
-    match expression {
-        Expr::ListComp(it) => comprehension(&[Some(&it.elt)], &it.generators),
-        Expr::SetComp(it) => comprehension(&[Some(&it.elt)], &it.generators),
-        Expr::Generator(it) => comprehension(&[Some(&it.elt)], &it.generators),
-        Expr::DictComp(it) => comprehension(&[it.key.as_deref(), Some(&it.value)], &it.generators),
-        Expr::If(it) => {
-            each(&it.test, Standing { is_condition: true, ..plain });
-            each(&it.body, skippable("first arm"));
-            each(&it.orelse, skippable("`else` arm"));
-        }
-        Expr::BoolOp(it) => {
-            let what = if it.op.is_and() { "`and` operand" } else { "`or` operand" };
-            each(&it.values[0], plain);
-            it.values[1..].iter().for_each(|operand| each(operand, skippable(what)));
-        }
-        Expr::Compare(it) => {
-            each(&it.left, plain);
-            for (place, operand) in it.comparators.iter().enumerate() {
-                each(operand, if place == 0 { plain } else { skippable("comparison with") });
-            }
-        }
-        Expr::Lambda(it) => {
-            let defaults = it.parameters.iter().flat_map(|it| it.iter_non_variadic_params());
-            defaults.filter_map(|parameter| parameter.default()).for_each(|default| each(default, plain));
-            each(&it.body, Standing { is_deferred: true, ..skippable("lambda's body") });
-        }
-        other => children(other.into(), &mut |child| each(child, plain)),
+impl Standing {
+    /// The expression is always evaluated, for its value.
+    pub const VALUE: Self = Self { skippable: None, is_condition: false, is_deferred: false };
+    /// The expression is always evaluated, to decide what runs next.
+    pub const CONDITION: Self = Self { is_condition: true, ..Self::VALUE };
+
+    /// `what` is part of the hash from which a finding's id is made, so it cannot be reworded.
+    fn skippable(what: &'static str) -> Self {
+        Self { skippable: Some(what), ..Self::VALUE }
     }
 }
 
-/// Outer parts come before the parts inside them.
+/// Calls `visit` on each child of the expression, with how that child stands.
+pub fn standings<'a>(expression: &'a Expr, visit: &mut dyn FnMut(&'a Expr, Standing)) {
+    match expression {
+        Expr::ListComp(list) => comprehension(&list.generators, [&*list.elt], visit),
+        Expr::SetComp(set) => comprehension(&set.generators, [&*set.elt], visit),
+        Expr::Generator(generator) => comprehension(&generator.generators, [&*generator.elt], visit),
+        Expr::DictComp(dict) => {
+            comprehension(&dict.generators, dict.key.as_deref().into_iter().chain([&*dict.value]), visit);
+        }
+        Expr::If(conditional) => {
+            visit(&conditional.test, Standing::CONDITION);
+            visit(&conditional.body, Standing::skippable("first arm"));
+            visit(&conditional.orelse, Standing::skippable("`else` arm"));
+        }
+        Expr::BoolOp(operation) => {
+            let what = if operation.op.is_and() { "`and` operand" } else { "`or` operand" };
+            short_circuit(&operation.values, what, visit);
+        }
+        Expr::Compare(comparison) => {
+            visit(&comparison.left, Standing::VALUE);
+            short_circuit(&comparison.comparators, "comparison with", visit);
+        }
+        Expr::Lambda(lambda) => {
+            let parameters = lambda.parameters.iter().flat_map(|list| list.iter_non_variadic_params());
+            for default in parameters.filter_map(|parameter| parameter.default()) {
+                visit(default, Standing::VALUE);
+            }
+            visit(&lambda.body, Standing { is_deferred: true, ..Standing::skippable("lambda's body") });
+        }
+        other => children(other.into(), &mut |child| visit(child, Standing::VALUE)),
+    }
+}
+
+/// Visits operands of which only the first is sure to be evaluated.
+fn short_circuit<'a>(operands: &'a [Expr], what: &'static str, visit: &mut dyn FnMut(&'a Expr, Standing)) {
+    for (position, operand) in operands.iter().enumerate() {
+        visit(operand, if position == 0 { Standing::VALUE } else { Standing::skippable(what) });
+    }
+}
+
+/// Visits a comprehension. Its first loop may be empty, so all the rest of it can be skipped.
+fn comprehension<'a>(
+    loops: &'a [Comprehension],
+    body: impl IntoIterator<Item = &'a Expr>,
+    visit: &mut dyn FnMut(&'a Expr, Standing),
+) {
+    for (position, each_loop) in loops.iter().enumerate() {
+        let standing = if position == 0 { Standing::VALUE } else { Standing::skippable("inner loop over") };
+        visit(&each_loop.iter, standing);
+        for filter in &each_loop.ifs {
+            visit(filter, Standing { is_condition: true, ..Standing::skippable("filter") });
+        }
+    }
+    for element in body {
+        visit(map_starred(element), Standing::skippable("comprehension's body"));
+    }
+}
+
+/// Adds the expression's parts to `parts`. An outer part comes before the parts inside it.
 pub fn collect(
     source: &Source,
     expression: &Expr,
@@ -70,17 +99,18 @@ pub fn collect(
 ) {
     let in_function = in_function || standing.is_deferred;
     let site = |probe| source.site(probe, expression);
-    let way = match standing.skippable {
-        _ if standing.is_condition && !expression.is_literal_expr() => Some((
-            "condition",
-            PartKind::Condition { if_true: site(Probe::IfTrue), if_false: site(Probe::IfFalse) },
-        )),
-        Some(what) => Some((what, PartKind::Skippable { what, site: site(Probe::Part) })),
-        None => None,
+    let part = |what: &str, way| Part {
+        hash: hash(&(what, ComparableExpr::from(expression))),
+        text: source.slice(expression).to_owned(),
+        way,
+        in_function,
     };
-    if let Some((role, way)) = way {
-        let hash = hash(&(role, ComparableExpr::from(expression)));
-        parts.push(Part { hash, text: source.slice(expression).to_owned(), way, in_function });
+    // A literal, as in `while True`, can go only one way.
+    if standing.is_condition && !expression.is_literal_expr() {
+        let both_ways = PartKind::Condition { if_true: site(Probe::IfTrue), if_false: site(Probe::IfFalse) };
+        parts.push(part("condition", both_ways));
+    } else if let Some(what) = standing.skippable {
+        parts.push(part(what, PartKind::Skippable { what, site: site(Probe::Part) }));
     }
     standings(expression, &mut |child, standing| collect(source, child, standing, in_function, parts));
 }

@@ -1,4 +1,4 @@
-//! Tells the code that only a type checker reads from the annotations that drive behaviour.
+//! Separates the code that only a type checker reads from the annotations that change what a program does.
 
 use std::collections::HashSet;
 
@@ -17,124 +17,140 @@ const BLIND_DECORATORS: [&str; 20] = [
 /// Bases that give a class no machinery that reads its declarations.
 const PLAIN_BASES: [&str; 5] = ["object", "ABC", "Generic", "Protocol", "TypedDict"];
 const TYPING_MODULES: [&str; 2] = ["typing", "typing_extensions"];
+/// The built-in types whose names, unlike those of other classes, start with a small letter.
+const BUILTIN_TYPES: [&str; 11] =
+    ["int", "str", "bytes", "float", "bool", "list", "dict", "set", "frozenset", "tuple", "type"];
+/// The functions whose result is a type.
+const TYPE_MAKERS: [&str; 5] = ["TypeVar", "ParamSpec", "TypeVarTuple", "NewType", "TypeAliasType"];
 
-/// How one file spells `typing`'s names. A look-alike from elsewhere is ordinary code.
+/// How one file spells the names of `typing`. A look-alike from another module is ordinary code.
+#[derive(Default)]
 pub struct Typing {
+    /// The spellings of `TYPE_CHECKING`, such as `t.TYPE_CHECKING` after `import typing as t`.
     type_checking: HashSet<String>,
+    /// The spellings of `overload`.
     overload: HashSet<String>,
 }
 
 impl Typing {
     pub fn new(source: &Source) -> Self {
-        let mut typing = Self { type_checking: HashSet::new(), overload: HashSet::new() };
-        let mut is_forced_on = false;
+        let mut typing = Self::default();
+        let mut may_be_true_at_run_time = false;
         statements(&source.module.body, &mut |statement| match statement {
-            Stmt::Import(import) => {
-                for alias in import.names.iter().filter(|alias| TYPING_MODULES.contains(&alias.name.as_str()))
-                {
-                    let module = alias.asname.as_ref().unwrap_or(&alias.name);
-                    typing.type_checking.insert(format!("{module}.TYPE_CHECKING"));
-                    typing.overload.insert(format!("{module}.overload"));
-                }
-            }
-            Stmt::ImportFrom(import)
-                if import.module.as_ref().is_some_and(|it| TYPING_MODULES.contains(&it.as_str())) =>
+            Stmt::Import(import) => typing.note_import(import),
+            Stmt::ImportFrom(import) => typing.note_import_from(import),
+            Stmt::Assign(assignment)
+                if assignment.targets.iter().any(|target| last_name(target) == "TYPE_CHECKING") =>
             {
-                for alias in &import.names {
-                    let bound = alias.asname.as_ref().unwrap_or(&alias.name).to_string();
-                    match alias.name.as_str() {
-                        "TYPE_CHECKING" => drop(typing.type_checking.insert(bound)),
-                        "overload" => drop(typing.overload.insert(bound)),
-                        _ => {}
-                    }
-                }
-            }
-            Stmt::Assign(assign) if assign.targets.iter().any(|it| last_name(it) == "TYPE_CHECKING") => {
-                match &*assign.value {
-                    Expr::BooleanLiteral(literal) if !literal.value => {
-                        typing.type_checking.insert("TYPE_CHECKING".to_owned());
-                    }
-                    _ => is_forced_on = true,
+                if assignment.value.as_boolean_literal_expr().is_some_and(|literal| !literal.value) {
+                    typing.type_checking.insert("TYPE_CHECKING".to_owned());
+                } else {
+                    may_be_true_at_run_time = true;
                 }
             }
             _ => {}
         });
-        if is_forced_on {
+        if may_be_true_at_run_time {
             typing.type_checking.clear();
         }
         typing
     }
 
+    fn note_import(&mut self, import: &ast::StmtImport) {
+        for alias in import.names.iter().filter(|alias| TYPING_MODULES.contains(&alias.name.as_str())) {
+            let module = alias.asname.as_ref().unwrap_or(&alias.name);
+            self.type_checking.insert(format!("{module}.TYPE_CHECKING"));
+            self.overload.insert(format!("{module}.overload"));
+        }
+    }
+
+    fn note_import_from(&mut self, import: &ast::StmtImportFrom) {
+        if !import.module.as_deref().is_some_and(|module| TYPING_MODULES.contains(&module)) {
+            return;
+        }
+        for alias in &import.names {
+            let spellings = match alias.name.as_str() {
+                "TYPE_CHECKING" => &mut self.type_checking,
+                "overload" => &mut self.overload,
+                _ => continue,
+            };
+            spellings.insert(alias.asname.as_ref().unwrap_or(&alias.name).to_string());
+        }
+    }
+
+    /// Whether a condition is true only for a type checker.
     pub fn is_type_checking(&self, test: &Expr) -> bool {
         dotted(test).is_some_and(|name| self.type_checking.contains(&name))
     }
 
     pub fn is_overload(&self, function: &ast::StmtFunctionDef) -> bool {
-        let is_it = |decorator: &ast::Decorator| {
-            dotted(&decorator.expression).is_some_and(|it| self.overload.contains(&it))
-        };
-        function.decorator_list.iter().any(is_it)
+        let mut names = function.decorator_list.iter().filter_map(|decorator| dotted(&decorator.expression));
+        names.any(|name| self.overload.contains(&name))
     }
 }
 
-fn may_read(decorators: &[ast::Decorator]) -> bool {
+fn may_read_annotations(decorators: &[ast::Decorator]) -> bool {
     decorators.iter().any(|decorator| !BLIND_DECORATORS.contains(&last_name(&decorator.expression)))
 }
 
+/// Whether a decorator may read the function's annotations, as a web framework's does.
 pub fn function_annotations_matter(function: &ast::StmtFunctionDef) -> bool {
-    may_read(&function.decorator_list)
+    may_read_annotations(&function.decorator_list)
 }
 
 /// Whether the class itself, whatever its bases do, hands its body to other code.
 pub fn has_own_machinery(class: &ast::StmtClassDef) -> bool {
-    may_read(&class.decorator_list)
-        || class.keywords().iter().any(|it| !matches!(last_name(&it.value), "ABCMeta" | ""))
+    may_read_annotations(&class.decorator_list)
+        || class.keywords().iter().any(|keyword| !matches!(last_name(&keyword.value), "ABCMeta" | ""))
 }
 
+/// Lists the bases that may read the class's declarations.
 pub fn telling_bases(class: &ast::StmtClassDef) -> impl Iterator<Item = &Expr> {
     class.bases().iter().filter(|base| !PLAIN_BASES.contains(&last_name(base)))
 }
 
+/// Whether other code may read the annotations of the class's fields, as for a dataclass or a model.
 pub fn field_annotations_matter(class: &ast::StmtClassDef) -> bool {
     has_own_machinery(class) || telling_bases(class).next().is_some()
 }
 
-/// A class that only describes a shape to a type checker.
+/// Whether the class only describes a shape to a type checker.
 pub fn is_shape(class: &ast::StmtClassDef) -> bool {
     class.bases().iter().any(|base| matches!(last_name(base), "Protocol" | "TypedDict"))
 }
 
-/// A method of a protocol, or an abstract one, whose body is a placeholder.
+/// Whether the function is abstract or a protocol's method, with a body that is not meant to run.
 pub fn is_placeholder(function: &ast::StmtFunctionDef, class: Option<&ast::StmtClassDef>) -> bool {
-    let is_abstract =
-        function.decorator_list.iter().any(|it| last_name(&it.expression).starts_with("abstract"));
-    let body = body_without_leading_docstring(&function.body);
-    let only_refuses = matches!(body, [Stmt::Raise(ast::StmtRaise { exc: Some(error), .. })] if last_name(error) == "NotImplementedError");
-    (is_abstract || class.is_some_and(is_shape)) && (body.is_empty() || is_stub_body(body) || only_refuses)
+    let is_abstract = function
+        .decorator_list
+        .iter()
+        .any(|decorator| last_name(&decorator.expression).starts_with("abstract"));
+    let has_no_code = match body_without_leading_docstring(&function.body) {
+        [] => true,
+        [Stmt::Raise(ast::StmtRaise { exc: Some(error), .. })] => last_name(error) == "NotImplementedError",
+        body => is_stub_body(body),
+    };
+    (is_abstract || class.is_some_and(is_shape)) && has_no_code
 }
 
-/// A value that names a type, as in `Pair = tuple[int, int]` or `T = TypeVar("T")`.
+/// Whether a value is a type, as in `Pair = tuple[int, int]` or `T = TypeVar("T")`.
 pub fn looks_like_a_type(value: &Expr) -> bool {
     let name = last_name(value);
-    let is_type_name = name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase)
-        || ["int", "str", "bytes", "float", "bool", "list", "dict", "set", "frozenset", "tuple", "type"]
-            .contains(&name);
     match value {
-        Expr::Call(_) => {
-            matches!(name, "TypeVar" | "ParamSpec" | "TypeVarTuple" | "NewType" | "TypeAliasType")
+        Expr::Call(_) => TYPE_MAKERS.contains(&name),
+        Expr::Subscript(_) => {
+            let is_class_name = name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
+            is_class_name || BUILTIN_TYPES.contains(&name)
         }
-        Expr::Subscript(_) => is_type_name,
         Expr::BinOp(union) if union.op == ast::Operator::BitOr => {
-            let is_member = |it: &Expr| {
-                it.is_none_literal_expr()
-                    || looks_like_a_type(it)
-                    || dotted(it).is_some_and(|_| {
-                        let name = last_name(it);
-                        name.contains(char::is_lowercase)
-                    })
-            };
-            is_member(&union.left) && is_member(&union.right)
+            may_be_in_a_union(&union.left) && may_be_in_a_union(&union.right)
         }
         _ => false,
     }
+}
+
+/// Whether an operand of `|` can be a type. A name in capitals, as in `READ | WRITE`, is a flag.
+fn may_be_in_a_union(operand: &Expr) -> bool {
+    let is_type_name = dotted(operand).is_some() && last_name(operand).contains(char::is_lowercase);
+    is_type_name || operand.is_none_literal_expr() || looks_like_a_type(operand)
 }
