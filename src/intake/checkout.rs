@@ -57,7 +57,7 @@ pub fn inode(metadata: &Metadata) -> Inode {
     (metadata.dev(), metadata.ino())
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Checkout {
     /// The top of the repository, or the project's folder if there is none.
     pub top: PathBuf,

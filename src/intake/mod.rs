@@ -6,7 +6,7 @@ pub mod emit;
 pub mod files;
 pub mod git;
 pub mod line_ends;
-mod renames;
+pub mod renames;
 pub mod state;
 
 use std::fs;

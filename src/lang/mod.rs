@@ -1,5 +1,7 @@
 //! The languages: each has a frontend, which reads source, and a toolchain, which runs tests.
 
+#[cfg(test)]
+mod in_memory;
 mod js;
 mod python;
 
@@ -10,6 +12,9 @@ use crate::exec::sandbox::Sandbox;
 use crate::exec::toolchain::{Toolchain, all_of};
 use crate::project::Project;
 use crate::support::error::{Error, Result};
+
+#[cfg(test)]
+pub use in_memory::analyse_in_memory;
 
 /// The languages that a project is written in.
 #[derive(Default)]

@@ -1,28 +1,32 @@
 //! The project on both sides of a change: the checkout, with the change laid over it.
 
+#[cfg(test)]
+mod in_memory;
 pub mod settings;
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
+use std::path::Path;
 
 use crate::intake::Intake;
 use crate::intake::checkout::{Checkout, Kind};
-use crate::model::{Change, Side, Version};
+use crate::model::{Change, PerSide, Side, Version};
 use crate::project::settings::Settings;
 use crate::support::limits;
 
 #[derive(Clone, Copy, Debug)]
 pub struct File {
-    base: bool,
-    candidate: bool,
+    exists: PerSide<bool>,
     /// Git ignores it: it is generated, or a leftover.
     pub is_ignored: bool,
 }
 
 impl File {
+    const ON_BOTH_SIDES: PerSide<bool> = PerSide { base: true, candidate: true };
+
     pub fn is_on(self, side: Side) -> bool {
-        if side == Side::Base { self.base } else { self.candidate }
+        self.exists[side]
     }
 }
 
@@ -32,8 +36,10 @@ pub struct Project {
     pub settings: Settings,
     /// Every file on either side, by its path from the project's root.
     pub files: BTreeMap<String, File>,
+    /// The contents of unchanged files that are not on disk. Only a project made in memory has any.
+    pub in_memory: BTreeMap<String, Vec<u8>>,
     /// For each side's changed paths, the file's place in the change.
-    changed: [HashMap<String, usize>; 2],
+    changed: PerSide<HashMap<String, usize>>,
 }
 
 impl Project {
@@ -44,20 +50,18 @@ impl Project {
         {
             if let Some(path) = entry.path.to_str().and_then(|path| path.strip_prefix(&checkout.prefix)) {
                 let is_ignored = !checkout.state.contains_key(entry.key());
-                files.insert(path.to_owned(), File { base: true, candidate: true, is_ignored });
+                files.insert(path.to_owned(), File { exists: File::ON_BOTH_SIDES, is_ignored });
             }
         }
-        let changed = [Side::Base, Side::Candidate].map(|side| {
-            let versions = intake.change.files.iter().enumerate();
-            versions
-                .filter_map(|(number, file)| Some((file.on(side)?.path.clone(), number)))
-                .collect::<HashMap<_, _>>()
+        let changed: PerSide<HashMap<String, usize>> = PerSide::from_fn(|side| {
+            let numbered = intake.change.files.iter().enumerate();
+            numbered.filter_map(|(number, file)| Some((file.on(side)?.path.clone(), number))).collect()
         });
-        for path in changed.iter().flat_map(HashMap::keys) {
-            let [base, candidate] = changed.each_ref().map(|paths| paths.contains_key(path));
-            files.insert(path.clone(), File { base, candidate, is_ignored: false });
+        for path in changed.base.keys().chain(changed.candidate.keys()) {
+            let exists = changed.as_ref().map(|paths| paths.contains_key(path));
+            files.insert(path.clone(), File { exists, is_ignored: false });
         }
-        Self { checkout, intake, settings, files, changed }
+        Self { checkout, intake, settings, files, in_memory: BTreeMap::new(), changed }
     }
 
     pub fn change(&self) -> &Change {
@@ -68,8 +72,9 @@ impl Project {
         self.files.get(path).is_some_and(|file| file.is_on(side))
     }
 
+    /// A side's version of a file, if the change touches that file.
     pub fn changed(&self, side: Side, path: &str) -> Option<&Version> {
-        self.change().files[*self.changed[side as usize].get(path)?].on(side)
+        self.change().files[*self.changed[side].get(path)?].on(side)
     }
 
     /// The files in a folder, at any depth, on either side.
@@ -84,10 +89,18 @@ impl Project {
         if let Some(version) = self.changed(side, path) {
             return version.mode.is_regular().then(|| Cow::Borrowed(&version.contents[..]));
         }
-        let on_disk = self.checkout.on_disk(&std::path::Path::new(&self.checkout.prefix).join(path));
-        let is_source =
-            || on_disk.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() <= limits::SOURCE_BYTES);
-        (self.has(side, path) && is_source()).then(|| fs::read(&on_disk).ok().map(Cow::Owned))?
+        if !self.has(side, path) {
+            return None;
+        }
+        if let Some(contents) = self.in_memory.get(path) {
+            return Some(Cow::Borrowed(contents));
+        }
+        let on_disk = self.checkout.on_disk(&Path::new(&self.checkout.prefix).join(path));
+        let metadata = on_disk.symlink_metadata().ok()?;
+        if !metadata.is_file() || metadata.len() > limits::SOURCE_BYTES {
+            return None;
+        }
+        fs::read(&on_disk).ok().map(Cow::Owned)
     }
 
     pub fn text(&self, side: Side, path: &str) -> Option<String> {

@@ -4,6 +4,8 @@ mod frontend;
 mod instruments;
 mod toolchain;
 
+#[cfg(test)]
+pub use frontend::Installation;
 pub use frontend::Python;
 pub use toolchain::PythonToolchain;
 

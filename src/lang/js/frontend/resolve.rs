@@ -100,6 +100,11 @@ impl Resolver {
             folders.extend(above.map(|folder| root.join(folder)));
             files.insert(root.join(&version.path), own.map(|it| it.contents.clone()));
         }
+        for (path, contents) in &project.in_memory {
+            let above = crate::model::paths::folders(path).chain([""]);
+            folders.extend(above.map(|folder| root.join(folder)));
+            files.insert(root.join(path), Some(contents.clone()));
+        }
         let owned = |words: &[&str]| Vec::from_iter(words.iter().map(|it| (*it).to_owned()));
         let compiled_from: [&[&str]; 4] = [
             &[".js", ".ts", ".tsx", ".jsx", ".d.ts"],

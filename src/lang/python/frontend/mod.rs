@@ -6,6 +6,8 @@ mod declarations;
 mod doctests;
 mod harness;
 mod imports;
+#[cfg(test)]
+mod in_memory;
 pub mod index;
 pub mod lower;
 mod mutate;
