@@ -9,45 +9,10 @@ use std::process::{Command, Output};
 use serde_json::Value;
 use tempfile::TempDir;
 
-pub const STOCK: &str = r#"LOW = 3
-RESERVE = 10
-
-
-def total(counts):
-    return sum(counts)
-
-
-def is_low(count):
-    return count <= LOW
-
-
-def take(count, wanted):
-    if wanted > count:
-        raise ValueError("not enough")
-    return count - wanted
-
-
-def restock(count):
-    batch = 12
-    return count + batch
-"#;
+pub const STOCK: &str = include_str!("../cases/samples/python/depot/stock.py");
 
 /// Leaves `RESERVE`, the `raise` and `restock` untested.
-pub const STOCK_TESTS: &str = r#"from depot import stock
-
-
-def test_total():
-    assert stock.total([1, 2, 4]) == 7
-
-
-def test_is_low():
-    assert stock.is_low(3) is True
-    assert stock.is_low(4) is False
-
-
-def test_take():
-    assert stock.take(5, 2) == 3
-"#;
+pub const STOCK_TESTS: &str = include_str!("../cases/samples/python/tests/test_stock.py");
 
 /// The binary under test. `VERDIFF_BIN` names another, such as an installed one.
 pub fn binary() -> PathBuf {
@@ -93,10 +58,7 @@ impl Repo {
     /// A small pytest project with more files, or other versions of its own, committed.
     pub fn depot(more: &[(&str, &str)]) -> Self {
         let own = [
-            (
-                "pyproject.toml",
-                "[project]\nname = \"depot\"\n\n[tool.pytest.ini_options]\npythonpath = [\".\"]\n",
-            ),
+            ("pyproject.toml", include_str!("../cases/samples/python/pyproject.toml")),
             ("depot/__init__.py", ""),
             ("depot/stock.py", STOCK),
             ("tests/test_stock.py", STOCK_TESTS),
@@ -165,6 +127,13 @@ impl Repo {
         self
     }
 
+    /// Takes back the uncommitted work.
+    pub fn undo(&self) -> &Self {
+        self.git(&["reset", "-q", "--hard"]);
+        self.git(&["clean", "-qfd"]);
+        self
+    }
+
     /// Turns the uncommitted work into a diff file, and undoes it.
     pub fn stash_as_diff(&self) -> String {
         self.git(&["add", "-A"]);
@@ -176,6 +145,13 @@ impl Repo {
 
     pub fn set(&mut self, name: &str, value: impl AsRef<Path>) -> &mut Self {
         self.variables.push((name.to_owned(), value.as_ref().display().to_string()));
+        self
+    }
+
+    /// Gives the project the JavaScript packages that `scripts/setup` installs beside the Python environment.
+    pub fn link_node_modules(&self) -> &Self {
+        let packages = venv().with_file_name("node").join("node_modules");
+        std::os::unix::fs::symlink(packages, self.root.join("node_modules")).unwrap();
         self
     }
 
@@ -256,7 +232,8 @@ impl Judged {
     /// The verdict, and exactly these finding codes.
     #[track_caller]
     pub fn is(&self, verdict: &str, codes: &[&str]) -> &Self {
-        let found: BTreeSet<&str> = self.findings().iter().map(|it| it["code"].as_str().unwrap()).collect();
+        let found: BTreeSet<&str> =
+            self.findings().iter().map(|finding| finding["code"].as_str().unwrap()).collect();
         let expected = (verdict, codes.iter().copied().collect());
         assert_eq!(
             (self.report["verdict"].as_str().unwrap(), found),
@@ -276,15 +253,15 @@ impl Judged {
 
     #[track_caller]
     pub fn finding(&self, code: &str) -> &Value {
-        let found = self.findings().iter().find(|it| it["code"] == code);
+        let found = self.findings().iter().find(|finding| finding["code"] == code);
         found.unwrap_or_else(|| panic!("no {code} in {:#}", self.report["findings"]))
     }
 
     /// The tests that the findings with this code name, sorted.
     pub fn tests(&self, code: &str) -> Vec<&str> {
-        let findings = self.findings().iter().filter(|it| it["code"] == code);
-        let tests = findings.flat_map(|it| it["tests"].as_array().unwrap());
-        Vec::from_iter(tests.map(|it| it.as_str().unwrap()).collect::<BTreeSet<_>>())
+        let findings = self.findings().iter().filter(|finding| finding["code"] == code);
+        let tests = findings.flat_map(|finding| finding["tests"].as_array().unwrap());
+        Vec::from_iter(tests.map(|test| test.as_str().unwrap()).collect::<BTreeSet<_>>())
     }
 
     /// The kinds of the runs that were made, in order.
