@@ -49,7 +49,8 @@ pub fn answer(question: &Question, session: Session) -> Result<Answer> {
     let judgement = judge::judge(&case);
     context.read_texts(&session.project, &analysis, &judgement.findings);
     let mut report = report::assemble(&case, &judgement, &context);
-    report::policy::apply(&mut report, &settings.policy(&question.waivers));
-    let leg = SavedEvidence { analysis, evidence, plan_options, context, settings: session.settings_text() };
-    Ok(Answer { report, diff: session.diff, leg })
+    report::policy::apply(&mut report, &settings.policy(&question.waivers))?;
+    let saved =
+        SavedEvidence { analysis, evidence, plan_options, context, settings: session.settings_text() };
+    Ok(Answer { report, diff: session.diff, saved })
 }

@@ -52,9 +52,13 @@ fn a_signed_report_verifies_elsewhere_and_no_byte_of_it_can_change() {
         "it is not signed"
     );
 
-    // Every byte around the payload, and a sample of those in it.
-    let bytes = fs::read(repo.beside("signed.json")).unwrap();
-    let places = (0..bytes.len()).filter(|at| *at < 20 || at % 97 == 0 || bytes.len() - at < 260);
+    // Every byte around the payload, and a sample of those in it. The name `keyid` is left as it is: that
+    // field is optional, and under another name it is an unknown field, which DSSE ignores.
+    let envelope = fs::read_to_string(repo.beside("signed.json")).unwrap();
+    let keyid = envelope.rfind("\"keyid\"").unwrap() + 1;
+    let bytes = envelope.into_bytes();
+    let sampled = (0..bytes.len()).filter(|at| *at < 20 || at % 97 == 0 || bytes.len() - at < 260);
+    let places = sampled.filter(|at| !(keyid..keyid + "keyid".len()).contains(at));
     fs::create_dir(repo.beside("altered")).unwrap();
     for at in places.clone() {
         let mut altered = bytes.clone();

@@ -79,7 +79,7 @@ fn a_regression_on_one_leg_stands_whatever_the_others_saw() {
             (merged.code, &merged.finding("test-regressed")["test"]),
             (1, &"tests/test_leg.py::test_restock".into())
         );
-        assert!(merged.report["notes"].to_string().contains("The leg ../broken has test-regressed"));
+        assert!(merged.report["notes"].to_string().contains("The shard ../broken has test-regressed"));
     }
 }
 

@@ -8,9 +8,11 @@ use clap::Args;
 
 use super::verify::Running;
 use super::{NO_VERDICT, output, supervised};
+use crate::commands::{init, replay};
 use crate::intake::Source;
 use crate::project::settings;
 use crate::render;
+use crate::report::replay::Replayed;
 use crate::support::error::{Context, Result};
 
 #[derive(Args)]
@@ -25,7 +27,7 @@ pub struct Init {
 impl Init {
     pub async fn run(self) -> Result<u8> {
         let question = self.running.question(Source::Nothing, &[])?;
-        let proposal = supervised(move |control| crate::commands::init::propose(&question, control)).await?;
+        let proposal = supervised(move |control| init::propose(&question, control)).await?;
         output::print(&proposal)?;
         let path = Path::new(settings::FILE);
         if path.symlink_metadata().is_ok() {
@@ -45,7 +47,7 @@ pub struct Replay {
     /// The commits after A, up to and including B, along first parents
     #[arg(value_name = "A..B")]
     range: String,
-    /// Where to keep each commit's report. Those already there are not judged again [default: in the cache]
+    /// Where to keep each commit's report. One that was judged in the same way is reused [default: in the cache]
     #[arg(long, value_name = "DIR")]
     out_dir: Option<PathBuf>,
     /// Print JSON instead of text
@@ -57,22 +59,21 @@ pub struct Replay {
 
 impl Replay {
     pub async fn run(self) -> Result<u8> {
-        let (question, json) = (self.running.question(Source::Nothing, &[])?, self.json);
+        let Self { range, out_dir, json, running } = self;
+        let question = running.question(Source::Nothing, &[])?;
         let replay = supervised(move |control| {
-            let each = |commit: &_| {
+            let show_row = |commit: &Replayed| {
                 // The rows come as they are judged, so the spinner's line is cleared for each.
-                let clear = if control.progress.is_some() { "\r\x1b[2K" } else { "" };
-                eprint!("{clear}");
-                if json {
-                    anstream::eprint!("{}", render::text::replayed(commit))
-                } else {
-                    drop(output::print(&render::text::replayed(commit)))
+                if control.progress.is_some() {
+                    eprint!("\r\x1b[2K");
                 }
+                let row = render::text::replayed(commit);
+                if json { anstream::eprint!("{row}") } else { drop(output::print(&row)) }
             };
-            crate::commands::replay::replay(&question, &self.range, self.out_dir.as_deref(), control, &each)
+            replay::replay(&question, &range, out_dir.as_deref(), control, &show_row)
         });
         let replay = replay.await?;
         if json { output::print_json(&replay) } else { output::print(&render::text::replay(&replay)) }?;
-        Ok(if replay.verdicts.keys().all(|verdict| verdict == "ERROR") { NO_VERDICT } else { 0 })
+        Ok(if replay.has_a_verdict() { 0 } else { NO_VERDICT })
     }
 }

@@ -37,14 +37,16 @@ pub struct Delivery {
 }
 
 fn format_and_file(given: &str) -> std::result::Result<(Format, PathBuf), String> {
-    let parsed = given.split_once('=').filter(|(_, file)| !file.is_empty());
-    parsed.and_then(|(format, file)| Some((Format::from_str(format, false).ok()?, file.into()))).ok_or_else(
-        || {
-            let formats = Format::value_variants().iter().filter_map(Format::to_possible_value);
-            let names: Vec<String> = formats.map(|format| format.get_name().to_owned()).collect();
-            format!("give a format, `=` and a file; the formats are {}", names.join(", "))
-        },
-    )
+    let ignore_case = false;
+    if let Some((name, file)) = given.split_once('=')
+        && let Ok(format) = Format::from_str(name, ignore_case)
+        && !file.is_empty()
+    {
+        return Ok((format, file.into()));
+    }
+    let formats = Format::value_variants().iter().filter_map(Format::to_possible_value);
+    let names: Vec<String> = formats.map(|format| format.get_name().to_owned()).collect();
+    Err(format!("give a format, `=` and a file; the formats are {}", names.join(", ")))
 }
 
 impl Delivery {

@@ -87,7 +87,8 @@ pub fn main() -> ExitCode {
     match outcome {
         Ok(code) => code.into(),
         Err(error) => {
-            let (red, bold) = (AnsiColor::Red.on_default().bold(), Style::new().bold());
+            let red = AnsiColor::Red.on_default().bold();
+            let bold = Style::new().bold();
             anstream::eprintln!("{red}error:{red:#} {}", harmless(&error.cause));
             error.cure.iter().for_each(|cure| anstream::eprintln!("{bold}next:{bold:#} {}", harmless(cure)));
             NO_VERDICT.into()
@@ -108,15 +109,15 @@ async fn run(command: Command) -> Result<u8> {
         Command::Explain(command) => command.run(),
         Command::Mcp(command) => command.run().await,
         Command::Completions(command) => command.run(),
-        Command::Schema => output::print_json(&schemars::schema_for!(crate::report::Report)).map(|()| 0),
+        Command::Schema => output::print_json(&crate::report::schema()).map(|()| 0),
     }
 }
 
 fn cancel_on_signals() -> Result<CancellationToken> {
     let cancel = CancellationToken::new();
     for kind in [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()] {
-        let (mut signals, cancel) =
-            (signal(kind).map_err(|error| Error::new(error.to_string()))?, cancel.clone());
+        let mut signals = signal(kind).map_err(|error| Error::new(error.to_string()))?;
+        let cancel = cancel.clone();
         tokio::spawn(async move { signals.recv().await.map(|()| cancel.cancel()) });
     }
     Ok(cancel)

@@ -4,7 +4,9 @@ use std::io::{ErrorKind, Write};
 
 use serde::Serialize;
 
+use crate::render::one_line;
 use crate::support::error::{Error, Result};
+use crate::support::store;
 
 /// A reader that has had enough, such as `head`, is no error.
 pub fn print(text: &str) -> Result<()> {
@@ -17,10 +19,11 @@ pub fn print(text: &str) -> Result<()> {
     }
 }
 
+/// Prints each text on exactly one line, whatever it holds.
 pub fn print_lines(lines: &[String]) -> Result<()> {
-    print(&lines.iter().map(|line| crate::model::text::harmless(line) + "\n").collect::<String>())
+    print(&lines.iter().map(|line| one_line(line) + "\n").collect::<String>())
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<()> {
-    print(&crate::support::store::json(value))
+    print(&store::json(value))
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use git2::Repository;
 
 use crate::exec::sandbox::Isolation;
-use crate::intake::checkout::inode;
+use crate::intake::checkout::{Inode, inode};
 use crate::support::error::{Error, Result};
 use crate::verify::Question;
 
@@ -16,15 +16,12 @@ pub fn keep_from_the_suite(key: &Path, question: &mut Question) -> Result<()> {
             "Write the evidence with --evidence-out, then sign it where no test runs: verdiff merge FILE --sign KEY --out REPORT",
         ));
     }
+    let (Ok(real), Ok(metadata)) = (key.canonicalize(), key.metadata()) else { return Ok(()) };
     // A pipe has been read to its end, and holds nothing now.
-    let Some((real, metadata)) = key.canonicalize().ok().zip(key.metadata().ok().filter(|it| it.is_file()))
-    else {
+    if !metadata.is_file() {
         return Ok(());
-    };
-    let mut descriptors = std::fs::read_dir("/proc/self/fd").into_iter().flatten().flatten();
-    if descriptors.any(|it| {
-        it.file_name() != "0" && it.path().metadata().is_ok_and(|it| inode(&it) == inode(&metadata))
-    }) {
+    }
+    if would_be_inherited(inode(&metadata)) {
         return Err(Error::new(
             "the signing key is open as a file descriptor, which the suite would inherit",
         )
@@ -37,6 +34,13 @@ pub fn keep_from_the_suite(key: &Path, question: &mut Question) -> Result<()> {
     question.own_files.insert(inode(&metadata));
     question.access.secrets.push(real);
     Ok(())
+}
+
+/// Whether the file is open under any descriptor but stdin, which the suite does not get.
+fn would_be_inherited(file: Inode) -> bool {
+    let descriptors = std::fs::read_dir("/proc/self/fd").into_iter().flatten().flatten();
+    let inherited = descriptors.filter(|descriptor| descriptor.file_name() != "0");
+    inherited.filter_map(|descriptor| descriptor.path().metadata().ok()).any(|open| inode(&open) == file)
 }
 
 fn is_tracked(file: &Path, project: &Path) -> bool {

@@ -40,9 +40,9 @@ pub struct Merge {
     /// What `verify --evidence-out` wrote on each shard or interpreter
     #[arg(value_name = "FILE", required = true)]
     paths: Vec<PathBuf>,
-    /// Give no verdict unless there are this many files, so that a leg which wrote none is noticed
-    #[arg(long, value_name = "COUNT")]
-    legs: Option<usize>,
+    /// Give no verdict unless there are this many files, so that a shard which wrote none is noticed
+    #[arg(long, visible_alias = "legs", value_name = "COUNT")]
+    shards: Option<usize>,
     /// Exit 0 despite findings of this kind. The verdict stays UNPROVEN
     #[arg(long, value_name = "CODE", value_parser = Allowance::parse, help_heading = "Policy")]
     allow: Vec<Allowance>,
@@ -61,16 +61,16 @@ pub struct Merge {
 
 impl Merge {
     pub fn run(self) -> Result<u8> {
-        let Self { paths, legs, allow, min_proven, require_failing_test, waive, delivery } = self;
+        let Self { paths, shards, allow, min_proven, require_failing_test, waive, delivery } = self;
         let inputs: Vec<&Path> = paths.iter().map(PathBuf::as_path).collect();
-        let given =
-            BTreeSet::from_iter(inputs.iter().map(|it| store::identity(it).unwrap_or(it.into()))).len();
-        if let Some(legs) = legs.filter(|legs| *legs != given) {
+        let identities = paths.iter().map(|path| store::identity(path).unwrap_or_else(|| path.clone()));
+        let given = BTreeSet::from_iter(identities).len();
+        if let Some(shards) = shards.filter(|shards| *shards != given) {
             return Err(Error::new(format!(
                 "expected {}, and got {given}",
-                text::count(legs, "evidence file")
+                text::count(shards, "evidence file")
             ))
-            .cure("Look at the log of the leg that wrote none."));
+            .cure("Look at the log of the shard that wrote none."));
         }
         let key = delivery.prepare(&inputs, &[])?;
         let options = Options { allow, min_proven, require_failing_test, ..Options::default() };

@@ -54,20 +54,19 @@ impl Running {
             .map(|path| path.metadata())
             .chain(redirected)
             .flatten()
-            .map(|it| inode(&it))
+            .map(|metadata| inode(&metadata))
             .collect();
         let Self { options, access, cache_dir } = self;
-        let (least_level, affected, fail_fast, waivers) = Default::default();
         Ok(Question {
             folder: ".".into(),
             source,
             options,
-            least_level,
+            least_level: None,
             access,
             cache_dir,
-            affected,
-            fail_fast,
-            waivers,
+            affected: false,
+            fail_fast: false,
+            waivers: Vec::new(),
             own_files,
         })
     }
@@ -81,7 +80,9 @@ impl Named {
             _ => Source::Uncommitted,
         };
         let mut question = running.question(source, outputs)?;
-        question.own_files.extend(self.diff.and_then(|path| path.metadata().ok()).map(|it| inode(&it)));
+        question
+            .own_files
+            .extend(self.diff.and_then(|path| path.metadata().ok()).map(|metadata| inode(&metadata)));
         Ok(question)
     }
 }
@@ -133,7 +134,7 @@ impl Verify {
         };
         let delivered = self.delivery.deliver(&answer.report, key.as_ref());
         let emitted = self.emit_diff.map_or(Ok(()), |path| store::write(&path, &answer.diff));
-        let kept = self.evidence_out.map_or(Ok(()), |path| answer.leg.write(&path));
+        let kept = self.evidence_out.map_or(Ok(()), |path| answer.saved.write(&path));
         delivered.and(emitted).and(kept).map(|()| answer.report.policy.exit_code)
     }
 }
@@ -156,11 +157,13 @@ impl Map {
     pub async fn run(self) -> Result<u8> {
         let question = self.named.question(self.running, &[])?;
         let map = supervised(move |control| crate::commands::map::map(&question, control)).await?;
-        match (self.json, self.witnesses) {
-            (true, _) => output::print_json(&map),
-            (_, true) => output::print_lines(&map.witnesses),
-            _ => output::print(&render::text::map(&map)),
-        }?;
+        if self.json {
+            output::print_json(&map)?;
+        } else if self.witnesses {
+            output::print_lines(&map.witnesses)?;
+        } else {
+            output::print(&render::text::map(&map))?;
+        }
         Ok(if map.orphans.is_empty() { 0 } else { policy::exit_code(Verdict::Unproven) })
     }
 }

@@ -1,29 +1,13 @@
 //! Before a change is applied: which tests execute the lines that it will touch?
 
-use std::collections::BTreeSet;
-
-use serde::Serialize;
-
 use crate::analysis::Depth;
 use crate::engine::{Case, PlanOptions, judge, rules};
 use crate::model::text::count;
 use crate::model::{Analysis, Criterion, Evidence, RunKind, Statement, Status};
-use crate::report::{self, Finding, Hunk, Subject};
+use crate::report::{Finding, Map};
 use crate::support::control::Control;
 use crate::support::error::{Error, Result};
 use crate::verify::{Question, Session};
-
-#[derive(Debug, Serialize, schemars::JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Map {
-    /// Their statements are the base's.
-    pub hunks: Vec<Hunk>,
-    /// Statements that the change touches and no passing test executes.
-    pub orphans: Vec<Finding>,
-    pub witnesses: Vec<String>,
-    pub subject: Subject,
-    pub notes: Vec<String>,
-}
 
 pub fn map(question: &Question, control: &Control) -> Result<Map> {
     let session = Session::open(question, control)?;
@@ -41,14 +25,7 @@ pub fn map(question: &Question, control: &Control) -> Result<Map> {
     let case = Case::new(rules::current(), &analysis, &evidence, PlanOptions::default());
     let judgement = judge::judge_base(&case, base);
     context.read_texts(&session.project, &analysis, &judgement.findings);
-    let witnesses = judgement.proofs.iter().flat_map(|proof| &proof.witnesses).map(|test| test.id.clone());
-    Ok(Map {
-        hunks: report::hunks::hunks(&case, &judgement, &context, true),
-        orphans: report::with_excerpts(&judgement.findings, &context),
-        witnesses: BTreeSet::from_iter(witnesses).into_iter().collect(),
-        subject: context.subject,
-        notes: context.notes,
-    })
+    Ok(Map::new(&case, &judgement, context))
 }
 
 /// A change with a syntax error or a broken import cannot be compared with the base.
@@ -58,7 +35,7 @@ fn check_the_gates(analysis: &Analysis) -> Result<()> {
     }
     let no_evidence = Evidence::default();
     let case = Case::new(rules::current(), analysis, &no_evidence, PlanOptions::default());
-    let fault = report::Finding::from(judge::judge(&case).findings.swap_remove(0));
+    let fault = Finding::from(judge::judge(&case).findings.swap_remove(0));
     let parts: Vec<String> = fault.place().into_iter().chain([fault.message]).collect();
     Err(Error::new(format!("the change cannot be mapped: {}", parts.join(": "))))
 }

@@ -1,61 +1,26 @@
 //! Judges each commit of a range against its parent, so that a team can try the gate on its own history.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use git2::{Commit, Repository, Sort};
-use serde::{Deserialize, Serialize};
+use git2::{Commit, Repository};
 
+use super::history;
+use crate::engine::rules;
 use crate::exec::runs::cache;
-use crate::intake::{Source, git};
-use crate::model::{Code, text};
+use crate::intake::Source;
+use crate::intake::checkout::inode;
+use crate::model::text;
+use crate::project::settings;
 use crate::report::Report;
+use crate::report::replay::{Outcome, Replay, Replayed};
 use crate::support::control::Control;
 use crate::support::error::{Context, Error, Result};
 use crate::support::store;
-use crate::verify::{Question, verify};
+use crate::verify::{self, Question, Session};
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Replay {
-    pub commits: Vec<Replayed>,
-    /// The number of commits with each verdict.
-    pub verdicts: BTreeMap<String, usize>,
-    /// The number of commits with each finding.
-    pub findings: BTreeMap<Code, usize>,
-    /// Where each commit's report is kept.
-    pub folder: PathBuf,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Replayed {
-    pub commit: String,
-    pub summary: String,
-    /// A verdict, or `ERROR`.
-    pub verdict: String,
-    pub reason: String,
-    pub codes: Vec<Code>,
-    /// It was judged by an earlier, interrupted replay.
-    pub resumed: bool,
-}
-
-/// The commits of `A..B`, oldest first. A merge stands for the branch that it brought in.
-pub fn commits<'a>(repository: &'a Repository, range: &str) -> Result<Vec<Commit<'a>>> {
-    let Some((from, to)) =
-        range.split_once("..").filter(|(from, to)| !from.is_empty() && !to.starts_with('.'))
-    else {
-        return Err(Error::new(format!("`{range}` is no range of commits"))
-            .cure("Write it as A..B, such as HEAD~20..HEAD."));
-    };
-    let mut walk = repository.revwalk()?;
-    walk.set_sorting(Sort::TOPOLOGICAL | Sort::REVERSE)?;
-    walk.simplify_first_parent()?;
-    walk.push(git::resolve(repository, if to.is_empty() { "HEAD" } else { to })?.id())?;
-    walk.hide(git::resolve(repository, from)?.id())?;
-    walk.map(|id| Ok(repository.find_commit(id?)?)).collect()
-}
+/// The folder, beside the reports, that has a stamp for each. See [`KeptReport`].
+const STAMPS: &str = ".stamps";
 
 /// `each` hears of every commit as soon as it is judged.
 pub fn replay(
@@ -67,60 +32,111 @@ pub fn replay(
 ) -> Result<Replay> {
     let repository = Repository::discover(&question.folder)
         .map_err(|_| Error::new("this folder is in no git repository"))?;
-    let commits = commits(&repository, range)?;
-    if commits.is_empty() {
-        return Err(Error::new(format!("{range} holds no commits")));
-    }
+    let commits = history::commits(&repository, range)?;
     let folder = folder.map_or_else(|| default_folder(question), |folder| Ok(folder.to_owned()))?;
-    fs::create_dir_all(&folder).on("create", &folder)?;
+    fs::create_dir_all(folder.join(STAMPS)).on("create", &folder)?;
     let mut question = question.clone();
-    question.own_files.extend(folder.metadata().map(|it| crate::intake::checkout::inode(&it)));
+    question.own_files.insert(inode(&folder.metadata().on("open", &folder)?));
 
-    let mut replay =
-        Replay { commits: Vec::new(), verdicts: BTreeMap::new(), findings: BTreeMap::new(), folder };
-    for (number, commit) in commits.iter().enumerate() {
-        let (id, place) = (commit.id().to_string(), format!("commit {} of {}", number + 1, commits.len()));
-        let path = replay.folder.join(format!("{id}.json"));
-        let stored = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Report>(&bytes).ok());
-        let resumed = stored.is_some();
-        question.source = Source::Commit(id.clone());
+    let mut rows = Vec::new();
+    for (number, commit) in (1..).zip(&commits) {
+        question.source = Source::Commit(commit.id().to_string());
+        let kept = KeptReport::of(commit, &folder);
         let judged =
-            stored.map_or_else(|| verify(&question, &control.within(place)).map(|answer| answer.report), Ok);
+            judge(&question, &kept, &control.within(format!("commit {number} of {}", commits.len())));
         control.check()?;
-        let (verdict, reason, mut codes) = match judged {
-            Ok(report) => {
-                if !resumed {
-                    store::write(&path, store::json(&report).as_bytes())?;
-                }
-                (
-                    report.verdict.to_string(),
-                    report.reason,
-                    report.findings.iter().map(|it| it.code).collect(),
-                )
-            }
-            Err(error) => ("ERROR".to_owned(), error.cause, Vec::new()),
-        };
-        codes.dedup();
-        *replay.verdicts.entry(verdict.clone()).or_default() += 1;
-        codes.iter().for_each(|code| *replay.findings.entry(*code).or_default() += 1);
-        let summary = String::from_utf8_lossy(commit.summary_bytes().unwrap_or_default()).into_owned();
-        let replayed = Replayed { commit: id, summary, verdict, reason, codes, resumed };
-        each(&replayed);
-        replay.commits.push(replayed);
+        if let Ok(Judged::Now { report, conditions }) = &judged {
+            kept.write(report, conditions)?;
+        }
+        let row = row(commit, judged);
+        each(&row);
+        rows.push(row);
     }
-    Ok(replay)
+    Ok(Replay::new(rows, folder))
 }
 
-/// Reports are resumed only by a replay that would judge alike.
+enum Judged {
+    Earlier { report: Report },
+    Now { report: Report, conditions: String },
+}
+
+fn judge(question: &Question, kept: &KeptReport, control: &Control) -> Result<Judged> {
+    let session = Session::open(question, control)?;
+    let conditions = conditions(question, &session);
+    Ok(match kept.read(&conditions) {
+        Some(report) => Judged::Earlier { report },
+        None => Judged::Now { report: verify::answer(question, session)?.report, conditions },
+    })
+}
+
+/// A digest of what decides a commit's report, besides the commit.
+fn conditions(question: &Question, session: &Session) -> String {
+    let tools = session.languages.toolchains.iter().map(|toolchain| toolchain.fingerprint());
+    text::digest([
+        format!("{} {}", env!("CARGO_PKG_VERSION"), rules::current().version),
+        format!("{:?}", (&session.project.checkout.prefix, &session.command)),
+        format!("{:?}", (&question.options, &session.project.intake.settings)),
+        format!("{:?}", (&question.access, &session.sandbox.environment.passed)),
+        text::digest(tools),
+    ])
+}
+
+fn row(commit: &Commit, judged: Result<Judged>) -> Replayed {
+    let resumed = matches!(judged, Ok(Judged::Earlier { .. }));
+    let (verdict, reason, mut codes) = match judged {
+        Ok(Judged::Earlier { report } | Judged::Now { report, .. }) => {
+            let codes = report.findings.into_iter().map(|finding| finding.code).collect();
+            (Outcome::Judged(report.verdict), report.reason, codes)
+        }
+        Err(error) => (Outcome::Error, error.cause, Vec::new()),
+    };
+    codes.dedup();
+    Replayed {
+        commit: commit.id().to_string(),
+        summary: history::summary(commit),
+        verdict,
+        reason,
+        codes,
+        resumed,
+    }
+}
+
+/// A commit's report on disk. Its stamp is a digest of the report and of the conditions that it was judged
+/// under, so a report that anything else wrote or edited is not reused.
+struct KeptReport {
+    report: PathBuf,
+    stamp: PathBuf,
+}
+
+impl KeptReport {
+    fn of(commit: &Commit, folder: &Path) -> Self {
+        let id = commit.id().to_string();
+        Self { report: folder.join(format!("{id}.json")), stamp: folder.join(STAMPS).join(id) }
+    }
+
+    fn read(&self, conditions: &str) -> Option<Report> {
+        let json = fs::read_to_string(&self.report).ok()?;
+        if fs::read_to_string(&self.stamp).ok()? != text::digest([conditions, &json]) {
+            return None;
+        }
+        serde_json::from_str(&json).ok()
+    }
+
+    fn write(&self, report: &Report, conditions: &str) -> Result<()> {
+        let json = store::json(report);
+        store::write(&self.report, json.as_bytes())?;
+        store::write(&self.stamp, text::digest([conditions, &json]).as_bytes())
+    }
+}
+
+/// Each project and set of options has its own, so that one replay does not replace the reports of another.
 fn default_folder(question: &Question) -> Result<PathBuf> {
     let cache = question.cache_dir.clone().or_else(cache::default_folder);
     let cache = cache.ok_or_else(|| {
         Error::new("there is no cache folder to keep the reports in").cure("Give one with --out-dir.")
     })?;
     let project = question.folder.canonicalize().on("open", &question.folder)?;
-    let settings = fs::read(project.join(crate::project::settings::FILE)).unwrap_or_default();
-    let how =
-        (env!("CARGO_PKG_VERSION"), &question.options, &question.access, std::env::var_os("VIRTUAL_ENV"));
-    let key = text::digest([format!("{project:?} {how:?}").as_bytes(), &settings]);
-    Ok(cache.join(format!("replay-{}", &key[..16])))
+    let settings = fs::read(project.join(settings::FILE)).ok();
+    let key = text::digest([format!("{:?}", (&project, &question.options, &question.access, settings))]);
+    Ok(cache.join(format!("replay-{key:.16}")))
 }

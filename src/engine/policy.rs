@@ -1,6 +1,6 @@
 //! Decides the exit code. Policy never changes a verdict, and never excuses UNSAFE.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::str::FromStr;
 
 use crate::model::{Code, Finding, Globs, Verdict, paths};
@@ -92,7 +92,10 @@ impl Policy {
     pub fn decide(&self, judged: &Judged) -> Decision {
         let mut excused = Vec::new();
         if judged.verdict == Verdict::Unproven {
-            excused.extend(judged.findings.iter().filter_map(|finding| self.excuse(finding, judged)));
+            // Reversed, so that the first of two waivers of one finding counts.
+            let waivers = self.waivers.iter().rev().map(|waiver| (waiver.id.as_str(), waiver)).collect();
+            excused
+                .extend(judged.findings.iter().filter_map(|finding| self.excuse(finding, &waivers, judged)));
         }
         let mut unmet = Vec::new();
         if self.require_failing_test && !judged.has_proving_test && judged.verdict != Verdict::Unsafe {
@@ -105,9 +108,14 @@ impl Policy {
         Decision { exit_code, excused, unmet, notes: self.lapsed_waivers(judged) }
     }
 
-    fn excuse(&self, finding: &Finding, judged: &Judged) -> Option<Excuse> {
+    fn excuse(
+        &self,
+        finding: &Finding,
+        waivers: &BTreeMap<&str, &Waiver>,
+        judged: &Judged,
+    ) -> Option<Excuse> {
         let excuse = |by, reason| Some(Excuse { finding: finding.id.clone(), by, reason });
-        if let Some(waiver) = self.waivers.iter().find(|waiver| waiver.id == finding.id) {
+        if let Some(waiver) = waivers.get(finding.id.as_str()) {
             return excuse(ExcusedBy::Waiver, waiver.reason.clone());
         }
         if self.allows(finding) {
@@ -132,8 +140,8 @@ impl Policy {
     }
 
     fn lapsed_waivers(&self, judged: &Judged) -> Vec<String> {
-        let matches_nothing =
-            |waiver: &&Waiver| judged.findings.iter().all(|finding| finding.id != waiver.id);
+        let ids: BTreeSet<&String> = judged.findings.iter().map(|finding| &finding.id).collect();
+        let matches_nothing = |waiver: &&Waiver| !ids.contains(&waiver.id);
         let note = |waiver: &Waiver| {
             format!("The waiver {} matches no finding: it has lapsed, or is not needed.", waiver.id)
         };

@@ -27,9 +27,23 @@ pub fn some_quoted(pieces: &[String]) -> String {
 pub fn quote(code: &str) -> String {
     let line = code.split_whitespace().collect::<Vec<_>>().join(" ");
     match line.char_indices().nth(70) {
-        Some((end, _)) => format!("`{}…`", &line[..end]),
-        None => format!("`{line}`"),
+        Some((end, _)) => in_backticks(&format!("{}…", &line[..end])),
+        None => in_backticks(&line),
     }
+}
+
+/// Marks code as CommonMark does, so that backticks or spaces at its ends stay part of it.
+pub fn in_backticks(code: &str) -> String {
+    let backticks = longer_run_of_backticks(code);
+    let needs_padding =
+        code.is_empty() || code.contains('`') || (code.starts_with(' ') && code.ends_with(' '));
+    if needs_padding { format!("{backticks} {code} {backticks}") } else { format!("`{code}`") }
+}
+
+/// One backtick more than the text has in a row, so that the text cannot close what they open.
+pub fn longer_run_of_backticks(text: &str) -> String {
+    let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    "`".repeat(longest + 1)
 }
 
 /// Text from a project or its suite, with nothing left in it that a terminal would obey.

@@ -2,63 +2,70 @@
 
 use std::collections::BTreeMap;
 
-use crate::commands::audit::{Audit, Outcome, Signature};
-use crate::model::text::{count, harmless};
+use super::one_line;
+use crate::model::text::count;
+use crate::report::audit::{Audit, Entry, IntactReport, Outcome, Range, Signature};
 
 pub fn audit(audit: &Audit) -> String {
-    let mut lines = Vec::new();
-    let mut meanings = BTreeMap::new();
-    for entry in &audit.reports {
-        let path = &entry.path;
-        match &entry.outcome {
-            Outcome::Refused { problem } => lines.push(format!("REFUSED   {path}: {problem}")),
-            Outcome::Read(read) => {
-                let signature = match &read.signature {
-                    Signature::Valid { key } => format!("signed by {key}"),
-                    Signature::Unchecked => "signature NOT checked".to_owned(),
-                    Signature::Absent => "unsigned".to_owned(),
-                };
-                let tree: String = read.subject.candidate_tree.chars().take(10).collect();
-                let rules = format!("rules version {}, level {}", read.engine_version, read.level);
-                lines.push(format!(
-                    "{:9} {path}: tree {tree}, {rules}, {signature}",
-                    read.verdict.to_string()
-                ));
-                lines.extend(read.caveats.iter().map(|caveat| format!("          {caveat}")));
-                meanings.insert((read.engine_version, read.level, read.verdict), read);
-            }
-        }
-    }
-    for ((version, level, verdict), read) in meanings {
+    let mut lines: Vec<String> = audit.reports.iter().flat_map(entry).collect();
+    let intact = audit.reports.iter().filter_map(Entry::intact);
+    let one_for_each_meaning: BTreeMap<_, _> =
+        intact.map(|report| ((report.engine_version, &report.level, report.verdict), report)).collect();
+    let paragraphs = one_for_each_meaning.into_values().map(meaning);
+    for paragraph in paragraphs.chain(audit.range.as_ref().map(range)).chain([vec![conclusion(audit)]]) {
         lines.push(String::new());
-        lines.push(format!("{verdict} under rules version {version}, at level {level}:"));
-        lines.push(format!("  {}", read.meant));
-        lines.push(match read.not_checked.len() {
-            0 => "  Today's rules check nothing that these did not.".to_owned(),
-            _ => "  Today's rules also check:".to_owned(),
-        });
-        lines.extend(read.not_checked.iter().map(|(code, when)| format!("    {code}: {when}")));
+        lines.extend(paragraph);
     }
-    if let Some(range) = &audit.range {
-        lines.push(String::new());
-        lines.push(format!(
-            "{} of {} with no SAFE report.",
-            range.lacking.len(),
-            count(range.commits, "commit")
-        ));
-        for commit in &range.lacking {
-            lines.push(format!("  {:.10}  {:50.50}  {}", commit.commit, commit.summary, commit.reason));
-        }
+    // A stored file's text must not pass for a line of the audit's own.
+    lines.iter().map(|line| one_line(line) + "\n").collect()
+}
+
+fn entry(Entry { path, outcome }: &Entry) -> Vec<String> {
+    let report = match outcome {
+        Outcome::Refused { problem } => return vec![format!("REFUSED   {path}: {problem}")],
+        Outcome::Intact(report) => report,
+    };
+    let signature = match &report.signature {
+        Signature::Valid { key } => format!("signed by {key}"),
+        Signature::Unchecked => "signature NOT checked".to_owned(),
+        Signature::Absent => "unsigned".to_owned(),
+    };
+    let headline = format!(
+        "{:9} {path}: tree {:.10}, rules version {}, level {}, {signature}",
+        report.verdict, report.subject.candidate_tree, report.engine_version, report.level
+    );
+    let caveats = report.caveats.iter().map(|caveat| format!("          {caveat}"));
+    [headline].into_iter().chain(caveats).collect()
+}
+
+fn meaning(report: &IntactReport) -> Vec<String> {
+    let IntactReport { verdict, engine_version, level, meant, not_checked, .. } = report;
+    let mut lines = vec![
+        format!("{verdict} under rules version {engine_version}, at level {level}:"),
+        format!("  {meant}"),
+    ];
+    if not_checked.is_empty() {
+        lines.push("  Today's rules check nothing that these did not.".to_owned());
+    } else {
+        lines.push("  Today's rules also check:".to_owned());
+        lines.extend(not_checked.iter().map(|(code, when)| format!("    {code}: {when}")));
     }
-    let refused =
-        audit.reports.iter().filter(|entry| matches!(entry.outcome, Outcome::Refused { .. })).count();
+    lines
+}
+
+fn range(range: &Range) -> Vec<String> {
+    let headline =
+        format!("{} of {} with no SAFE report.", range.lacking.len(), count(range.commits, "commit"));
+    let commits = range
+        .lacking
+        .iter()
+        .map(|lacking| format!("  {:.10}  {:50.50}  {}", lacking.commit, lacking.summary, lacking.reason));
+    [headline].into_iter().chain(commits).collect()
+}
+
+fn conclusion(audit: &Audit) -> String {
+    let refused = audit.reports.iter().filter(|entry| entry.intact().is_none()).count();
     let outcome = if audit.passed { "passes" } else { "FAILS" };
     let unchecked = if audit.checked_signatures { "" } else { " With no --key, no signature was checked." };
-    lines.push(String::new());
-    lines.push(format!(
-        "The audit {outcome}: {}, {refused} refused.{unchecked}",
-        count(audit.reports.len(), "report")
-    ));
-    // A stored file's text must not pass for a line of the audit's own.
-    lines.iter().map(|line| harmless(&line.replace('\n', " ")) + "\n").collect()
+    format!("The audit {outcome}: {}, {refused} refused.{unchecked}", count(audit.reports.len(), "report"))
 }

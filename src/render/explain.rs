@@ -1,29 +1,17 @@
-//! Says what findings mean, from the rules themselves: in a terminal, and as the manual's page.
+//! Says what findings mean under today's rules: in a terminal, and as the manual's page.
 
-use crate::engine::{findings, rules};
+use crate::engine::rules::{self, Rule};
+use crate::engine::{findings, policy};
 use crate::model::{Code, Level, Verdict};
 
-fn applies(code: Code) -> String {
-    match crate::engine::rules::current().rule(code).level {
-        Level::Statement => format!("{}, at every level", crate::engine::rules::current().rule(code).effect),
-        level => format!("{}, from level {level}", crate::engine::rules::current().rule(code).effect),
-    }
-}
-
 pub fn code(code: Code) -> String {
-    format!(
-        "{code}: {}\n\n{}\n\nExample: {}\n\nNext: {}\n",
-        applies(code),
-        rules::current().rule(code).when,
-        findings::example(code),
-        crate::engine::rules::current().rule(code).cure
-    )
+    let rule = rules::current().rule(code);
+    format!("{code}: {}\n\n{}\n", applies(rule), description(code, rule))
 }
 
 pub fn list() -> String {
     let rows = rules::current().findings.iter();
-    rows.map(|(code, rule)| format!("{:20} {:9} {}\n", code.to_string(), rule.effect.to_string(), rule.when))
-        .collect()
+    rows.map(|(code, rule)| format!("{code:20} {:9} {}\n", rule.effect, rule.when)).collect()
 }
 
 pub fn manual() -> String {
@@ -36,9 +24,8 @@ pub fn manual() -> String {
         rules.version
     );
     for verdict in [Verdict::Safe, Verdict::Unproven, Verdict::Unsafe] {
-        let (exit, meaning) =
-            (crate::engine::policy::exit_code(verdict), rules.meaning(verdict, rules.default_level));
-        page += &format!("| {verdict} | {exit} | {meaning} |\n");
+        let meaning = rules.meaning(verdict, rules.default_level);
+        page += &format!("| {verdict} | {} | {meaning} |\n", policy::exit_code(verdict));
     }
     page += "\n## Levels\n\n| `--level` | Asks |\n|---|---|\n";
     for (level, asks) in &rules.levels {
@@ -47,13 +34,18 @@ pub fn manual() -> String {
     }
     page += "\n## Codes\n";
     for (&code, rule) in &rules.findings {
-        page += &format!(
-            "\n### {code}\n\n{}. {}\n\nExample: {}\n\nNext: {}\n",
-            applies(code),
-            rule.when,
-            findings::example(code),
-            rule.cure
-        );
+        page += &format!("\n### {code}\n\n{}. {}\n", applies(rule), description(code, rule));
     }
     page
+}
+
+fn applies(rule: &Rule) -> String {
+    match rule.level {
+        Level::Statement => format!("{}, at every level", rule.effect),
+        level => format!("{}, from level {level}", rule.effect),
+    }
+}
+
+fn description(code: Code, rule: &Rule) -> String {
+    format!("{}\n\nExample: {}\n\nNext: {}", rule.when, findings::example(code), rule.cure)
 }

@@ -1,7 +1,8 @@
 //! The report as workflow commands, which GitHub Actions shows as annotations on the lines.
 
-use super::{excuse_label, place, remarks, text};
-use crate::report::{Finding, Report};
+use super::place::Places;
+use super::{closing_line, remarks, summary};
+use crate::report::{Excuse, Finding, Report};
 
 fn data(text: &str) -> String {
     text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
@@ -11,25 +12,29 @@ fn property(text: &str) -> String {
     data(text).replace(':', "%3A").replace(',', "%2C")
 }
 
-fn annotation(report: &Report, finding: &Finding) -> String {
+fn annotation(finding: &Finding, excuse: Option<&Excuse>, places: &Places) -> String {
     let mut properties = Vec::new();
     if let Some(file) = &finding.file {
-        properties.push(format!("file={}", property(&place::from_top(report, file))));
-        let lines = place::lines(report, finding);
+        properties.push(format!("file={}", property(&places.path(file))));
+        let lines = places.lines(finding);
         properties.extend(lines.map(|(first, last)| format!("line={first},endLine={last}")));
     }
     properties.push(format!("title={}", property(&format!("{} [{}]", finding.code, finding.id))));
-    let (level, next) = match report.excuse(finding) {
-        Some(excuse) => ("warning", format!("{}: {}", excuse_label(excuse), excuse.reason)),
-        None => ("error", format!("Next: {}", finding.hint)),
-    };
-    format!("::{level} {}::{}\n", properties.join(","), data(&format!("{}\n{next}", finding.message)))
+    let level = if excuse.is_some() { "warning" } else { "error" };
+    let (label, next) = closing_line(finding, excuse);
+    format!(
+        "::{level} {}::{}\n",
+        properties.join(","),
+        data(&format!("{}\n{label}: {next}", finding.message))
+    )
 }
 
 pub fn report(report: &Report) -> String {
     let mut lines = vec![report.reason.clone()];
-    lines.extend(report.gates.tests.passed.map(|_| text::summary(report)));
+    lines.extend(summary(report));
     lines.extend(remarks(report));
     let verdict = format!("::notice title=verdiff {}::{}\n", report.verdict, data(&lines.join("\n")));
-    report.findings.iter().map(|finding| annotation(report, finding)).chain([verdict]).collect()
+    let places = Places::new(report);
+    let findings = report.findings_with_excuses();
+    findings.map(|(finding, excuse)| annotation(finding, excuse, &places)).chain([verdict]).collect()
 }

@@ -3,10 +3,10 @@
 //! A forge acts on mentions, links and commands even when they are escaped, but never inside code. So every
 //! word that is not plain prose is set as code.
 
-use super::{excuse_label, remarks, text};
-use crate::model::Side;
-use crate::model::text::{count, some_of};
-use crate::report::{Finding, Hunk, HunkStatus, Report};
+use super::spans::{Span, spans};
+use super::{closing_line, has_unnamed_tests, remarks, summary};
+use crate::model::text::{count, in_backticks, longer_run_of_backticks, some_of};
+use crate::report::{Excuse, Finding, Hunk, HunkStatus, Report, Side};
 
 /// With these, and the lines around them, a comment stays under GitHub's 65,536 characters.
 const FINDINGS_BYTES: usize = 35_000;
@@ -22,31 +22,24 @@ fn cut(text: &str, characters: usize) -> String {
         .map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
-/// More backticks than the text has in a row, so that it cannot end what they open.
-fn fence(text: &str, least: usize) -> String {
-    let longest = text.split(|it| it != '`').map(str::len).max().unwrap_or(0);
-    "`".repeat(least.max(longest + 1))
-}
-
 fn code(text: &str) -> String {
-    let text = cut(text, SENTENCE_CHARACTERS).replace('\n', " ");
-    let (fence, pad) = (fence(&text, 1), if text.contains('`') || text.is_empty() { " " } else { "" });
-    format!("{fence}{pad}{text}{pad}{fence}")
+    in_backticks(&cut(text, SENTENCE_CHARACTERS).replace('\n', " "))
 }
 
 fn word(word: &str) -> String {
     let bare = word.trim_end_matches(['.', ',', ';', ':']);
-    let is_plain = bare.chars().all(|it| it.is_alphanumeric() || "'()-%,·…".contains(it));
+    let is_plain =
+        bare.chars().all(|character| character.is_alphanumeric() || "'()-%,·…".contains(character));
     if is_plain && !bare.starts_with('-') { word.to_owned() } else { code(bare) + &word[bare.len()..] }
 }
 
 /// A sentence of the report, in which backticks mark code.
 fn prose(sentence: &str) -> String {
     let mut out = String::new();
-    for (number, part) in cut(sentence, SENTENCE_CHARACTERS).replace('\n', " ").split('`').enumerate() {
-        let part = match number % 2 {
-            0 => part.split(' ').map(word).collect::<Vec<_>>().join(" "),
-            _ => code(part),
+    for span in spans(&cut(sentence, SENTENCE_CHARACTERS).replace('\n', " ")) {
+        let part = match span {
+            Span::Prose(text) => text.split(' ').map(word).collect::<Vec<_>>().join(" "),
+            Span::Code(text) => code(text),
         };
         // Two spans that touched would be read as one longer fence.
         if out.ends_with('`') && part.starts_with('`') {
@@ -63,13 +56,18 @@ fn block(lines: impl IntoIterator<Item = String>) -> String {
         lines.truncate(BLOCK_LINES);
         lines.push("…".to_owned());
     }
+    if lines.is_empty() {
+        return String::new();
+    }
     let text = lines.join("\n");
-    if lines.is_empty() { text } else { format!("{0}text\n{text}\n{0}\n\n", fence(&text, 3)) }
+    let fence = format!("{:`<3}", longer_run_of_backticks(&text));
+    format!("{fence}text\n{text}\n{fence}\n\n")
 }
 
 /// As many parts as fit, and how many did not.
 fn within(bytes: usize, noun: &str, parts: impl ExactSizeIterator<Item = String>) -> String {
-    let (mut out, total) = (String::new(), parts.len());
+    let total = parts.len();
+    let mut out = String::new();
     for (shown, part) in parts.enumerate() {
         if out.len() + part.len() > bytes {
             return format!("{out}\n… and {} in the full report.\n\n", count(total - shown, noun));
@@ -79,40 +77,42 @@ fn within(bytes: usize, noun: &str, parts: impl ExactSizeIterator<Item = String>
     out
 }
 
-fn finding(report: &Report, finding: &Finding) -> String {
+fn section(finding: &Finding, excuse: Option<&Excuse>) -> String {
     let place = finding.place().map_or(String::new(), |place| format!(" at {}", code(&place)));
     let side = if finding.side == Some(Side::Base) { ", before the change" } else { "" };
-    let mut out = format!("#### {}{place}{side}\n\n{}\n\n", finding.code, prose(&finding.message));
+    let mut out = format!("#### {}{place}{side}\n\n{}\n\n", prose(&finding.code.0), prose(&finding.message));
     let width = finding.excerpt.last().map_or(0, |last| last.line.to_string().len());
     out += &block(finding.excerpt.iter().map(|source| {
         let mark = if finding.lines.contains(&source.line) { '>' } else { ' ' };
         format!("{mark} {:width$} │ {}", source.line, source.text)
     }));
     out += &block(finding.detail.iter().flat_map(|detail| detail.lines()).map(str::to_owned));
-    if finding.tests.iter().any(|test| !finding.message.contains(test)) {
+    if has_unnamed_tests(finding) {
         out += &format!("**Tests:** {}\n\n", some_of(finding.tests.iter().map(|test| code(test))));
     }
-    let (label, next) =
-        report.excuse(finding).map_or(("Next", &finding.hint), |it| (excuse_label(it), &it.reason));
+    let (label, next) = closing_line(finding, excuse);
     out + &format!("**{label}:** {} <sub>id {}</sub>\n\n", prose(next), code(&finding.id))
 }
 
 fn hunk(hunk: &Hunk) -> String {
-    let first =
-        hunk.statements.iter().find(|it| it.side == Side::Candidate).map_or(hunk.new.start, |it| it.line);
-    let proven = hunk.statements.iter().filter(|it| it.codes.is_empty()).count();
-    let witness = hunk.statements.iter().flat_map(|it| &it.witnesses).map(|it| &it.test).min();
-    let by = witness.map_or(String::new(), |test| match hunk.witness_count {
-        0 | 1 => format!(", run by {}", code(test)),
-        all => format!(", run by {} and {} more", code(test), all - 1),
-    });
-    let place = code(&format!("{}:{first}", hunk.file));
-    format!("- {place}: {proven} of {} proven{by}\n", count(hunk.statements.len(), "statement"))
+    let first = hunk.statements.iter().find(|statement| statement.side == Side::Candidate);
+    let place = code(&format!("{}:{}", hunk.file, first.map_or(hunk.new.start, |statement| statement.line)));
+    let proven = hunk.statements.iter().filter(|statement| statement.is_proven()).count();
+    let witnesses = hunk.statements.iter().flat_map(|statement| &statement.witnesses);
+    let run_by = match witnesses.map(|witness| &witness.test).min() {
+        Some(test) if hunk.witness_count > 1 => {
+            format!(", run by {} and {} more", code(test), hunk.witness_count - 1)
+        }
+        Some(test) => format!(", run by {}", code(test)),
+        None => String::new(),
+    };
+    format!("- {place}: {proven} of {} proven{run_by}\n", count(hunk.statements.len(), "statement"))
 }
 
 pub fn report(report: &Report) -> String {
     let mut out = format!("### verdiff: {}\n\n{}\n\n", report.verdict, prose(&report.reason));
-    out += &within(FINDINGS_BYTES, "more finding", report.findings.iter().map(|it| finding(report, it)));
+    let findings = report.findings_with_excuses().map(|(finding, excuse)| section(finding, excuse));
+    out += &within(FINDINGS_BYTES, "more finding", findings);
     let mut hunks: Vec<&Hunk> = report.hunks.iter().filter(|hunk| !hunk.statements.is_empty()).collect();
     hunks.sort_by_key(|hunk| hunk.status == HunkStatus::Proven);
     if !hunks.is_empty() {
@@ -123,11 +123,10 @@ pub fn report(report: &Report) -> String {
         let tests = some_of(report.proving_tests.iter().map(|test| code(test)));
         out += &format!("Red without the change, green with it: {tests}\n\n");
     }
-    let remarks = remarks(report);
-    out +=
-        &within(REMARKS_BYTES, "more note", remarks.iter().map(|it| format!("**Note:** {}\n\n", prose(it))));
-    if report.gates.tests.passed.is_some() {
-        out += &format!("<sub>{}</sub>\n", text::summary(report));
+    let notes = remarks(report).into_iter().map(|remark| format!("**Note:** {}\n\n", prose(&remark)));
+    out += &within(REMARKS_BYTES, "more note", notes);
+    if let Some(summary) = summary(report) {
+        out += &format!("<sub>{}</sub>\n", prose(&summary));
     }
     out
 }
@@ -144,7 +143,8 @@ mod tests {
             "ask `@team`, see `www.example.com`: `/merge`"
         );
         assert_eq!(prose("<b>`x`<i>"), "`<b>` `x` `<i>`");
-        assert_eq!(prose("open ` <img>\n# end"), "open ` <img> # end`");
+        assert_eq!(prose("open ` <img>\n# end"), "open `` ` `` `<img>` `#` end");
+        assert_eq!(prose("Run `` return `a` ``, twice."), "Run `` return `a` ``, twice.");
     }
 
     #[test]

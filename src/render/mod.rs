@@ -7,13 +7,14 @@ mod html;
 mod markdown;
 mod place;
 mod sarif;
+mod spans;
 pub mod text;
 
 use clap::ValueEnum;
 use serde_json::Value;
 
-use crate::model::Verdict;
-use crate::report::{Excuse, ExcusedBy, Report};
+use crate::model::text::{count, harmless};
+use crate::report::{Excuse, ExcusedBy, Finding, Report, Scope, Verdict};
 use crate::support::store;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -49,7 +50,7 @@ impl Format {
 fn printable(report: &Report) -> Report {
     fn clean(value: &mut Value) {
         match value {
-            Value::String(text) => *text = crate::model::text::harmless(text),
+            Value::String(text) => *text = harmless(text),
             Value::Array(items) => items.iter_mut().for_each(clean),
             Value::Object(fields) => fields.values_mut().for_each(clean),
             _ => {}
@@ -60,13 +61,64 @@ fn printable(report: &Report) -> Report {
     serde_json::from_value(value).expect("only free text has changed")
 }
 
-fn excuse_label(excuse: &Excuse) -> &'static str {
-    if excuse.by == ExcusedBy::Waiver { "Waived" } else { "Allowed" }
+/// A project's text, made fit for output that is read line by line. A line break is written as `\n`.
+pub fn one_line(text: &str) -> String {
+    harmless(text).replace('\n', r"\n").replace('\u{2028}', r"\u2028").replace('\u{2029}', r"\u2029")
+}
+
+/// The counts that close a report, on one line. There are none if the suite did not run.
+pub fn summary(report: &Report) -> Option<String> {
+    report.gates.tests.passed?;
+    let outcomes = [
+        (report.tests.failed, "failed"),
+        (report.tests.skipped, "skipped"),
+        (report.tests.expected_failures, "expected to fail"),
+        (report.test_scope.left_out, "left out by settings"),
+    ];
+    let others: String = outcomes
+        .iter()
+        .filter(|(number, _)| *number > 0)
+        .map(|(number, outcome)| format!(", {number} {outcome}"))
+        .collect();
+    let mut parts = vec![format!("{} passed{others}", count(report.tests.passed, "test"))];
+    let statements = &report.coverage.changed_statements;
+    if statements.total > 0 && report.verdict != Verdict::Unsafe {
+        parts.push(format!(
+            "{} of {} proven",
+            statements.proven,
+            count(statements.total, "changed statement")
+        ));
+    }
+    if report.test_scope.scope == Scope::Narrowed {
+        parts.push("scope narrowed".to_owned());
+    }
+    parts.push(format!("level {}", report.level));
+    Some(parts.join(" · "))
+}
+
+/// The label and the text that end a finding: what to do next, or why nothing need be done.
+fn closing_line<'a>(finding: &'a Finding, excuse: Option<&'a Excuse>) -> (&'static str, &'a str) {
+    match excuse {
+        None => ("Next", &finding.hint),
+        Some(excuse) if excuse.by == ExcusedBy::Waiver => ("Waived", &excuse.reason),
+        Some(excuse) => ("Allowed", &excuse.reason),
+    }
+}
+
+/// Whether listing the finding's tests would tell the reader more than its message does.
+fn has_unnamed_tests(finding: &Finding) -> bool {
+    finding.tests.iter().any(|test| !finding.message.contains(test))
+}
+
+fn is_excused_whole(report: &Report) -> bool {
+    report.verdict == Verdict::Unproven && report.policy.exit_code == 0
 }
 
 /// The sentences that close a report: its notes, and what policy made of the verdict.
 fn remarks(report: &Report) -> Vec<String> {
-    let is_excused = report.verdict == Verdict::Unproven && report.policy.exit_code == 0;
-    let excused = is_excused.then(|| "Every finding is allowed or waived, so the exit code is 0.".to_owned());
-    report.notes.iter().chain(&report.policy.unmet).cloned().chain(excused).collect()
+    let mut remarks = [&report.notes[..], &report.policy.unmet].concat();
+    if is_excused_whole(report) {
+        remarks.push("Every finding is allowed or waived, so the exit code is 0.".to_owned());
+    }
+    remarks
 }

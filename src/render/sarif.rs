@@ -4,9 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::place;
-use crate::model::{Code, Verdict};
-use crate::report::{Finding, Report};
+use super::place::Places;
+use crate::report::{Code, Excuse, Finding, Report, Verdict};
 
 /// In a message, brackets would make a link and braces a placeholder.
 fn message(text: &str) -> Value {
@@ -27,26 +26,27 @@ fn level(effect: Verdict) -> &'static str {
     if effect == Verdict::Unsafe { "error" } else { "warning" }
 }
 
-fn rule(code: Code) -> Value {
+/// Describes a code as the report's own rules did. A code that they lack is only named.
+fn rule(report: &Report, code: &Code) -> Value {
+    let Some(rule) = report.rule(code) else { return json!({ "id": code }) };
     json!({
         "id": code,
-        "shortDescription": message(&crate::engine::rules::current().rule(code).when),
-        "help": message(&crate::engine::rules::current().rule(code).cure),
-        "defaultConfiguration": { "level": level(crate::engine::rules::current().rule(code).effect) },
+        "shortDescription": message(&rule.when),
+        "help": message(&rule.cure),
+        "defaultConfiguration": { "level": level(rule.effect.into()) },
     })
 }
 
-fn result(report: &Report, finding: &Finding) -> Value {
+fn result(report: &Report, finding: &Finding, excuse: Option<&Excuse>, places: &Places) -> Value {
     // Code scanning refuses a result with no place, so one about the whole run goes on the first changed file.
     let location = finding.file.as_ref().or(report.changed_files.first()).map(|file| {
-        let (first, last) = place::lines(report, finding).unwrap_or((1, 1));
+        let (first, last) = places.lines(finding).unwrap_or((1, 1));
         json!({ "physicalLocation": {
-            "artifactLocation": { "uri": uri(&place::from_top(report, file)), "uriBaseId": "%SRCROOT%" },
+            "artifactLocation": { "uri": uri(&places.path(file)), "uriBaseId": "%SRCROOT%" },
             "region": { "startLine": first, "endLine": last },
         }})
     });
-    let suppression = report
-        .excuse(finding)
+    let suppression = excuse
         .map(|excuse| json!({ "kind": "external", "status": "accepted", "justification": excuse.reason }));
     json!({
         "ruleId": finding.code,
@@ -59,16 +59,19 @@ fn result(report: &Report, finding: &Finding) -> Value {
 }
 
 pub fn log(report: &Report) -> Value {
-    let codes: BTreeSet<Code> = report.findings.iter().map(|finding| finding.code).collect();
+    let codes: BTreeSet<&Code> = report.findings.iter().map(|finding| &finding.code).collect();
+    let places = Places::new(report);
+    let results =
+        report.findings_with_excuses().map(|(finding, excuse)| result(report, finding, excuse, &places));
     json!({
         "version": "2.1.0",
         "runs": [{
             "tool": { "driver": {
                 "name": "verdiff",
                 "version": report.tool_version,
-                "rules": Vec::from_iter(codes.into_iter().map(rule)),
+                "rules": Vec::from_iter(codes.into_iter().map(|code| rule(report, code))),
             }},
-            "results": Vec::from_iter(report.findings.iter().map(|finding| result(report, finding))),
+            "results": Vec::from_iter(results),
             "properties": {
                 "verdict": report.verdict,
                 "reason": report.reason,

@@ -4,17 +4,32 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::*;
-use crate::engine::Case;
+use super::{
+    Coverage, Environment, Finding, Gate, Gates, Place, Policy, Report, RunSummary, SourceLine,
+    StatementCounts, Subject, TestCounts, VERSION, hunks,
+};
 use crate::engine::inference::proofs::Proof;
 use crate::engine::judge::Judgement;
+use crate::engine::{Case, policy};
 use crate::model::text::count;
-use crate::model::{self, Analysis, Outcome, PerSide, Role, RunKind, Status};
+use crate::model::{
+    self, Analysis, Code, Evidence, Level, Outcome, PerSide, Role, Run, RunKind, Side, Status,
+};
 use crate::project::Project;
 
 /// A file above this size is shown without its lines, unless it is code.
 const SHOWN_BYTES: usize = 256 * 1024;
 const EXCERPT_STATEMENTS: usize = 12;
+const EXCERPT_LINE_CHARACTERS: usize = 200;
+/// The findings that close the gate of the tests.
+const SUITE_FAILURES: [Code; 6] = [
+    Code::TestRegressed,
+    Code::BaselineFailing,
+    Code::TestFlaky,
+    Code::CommandFailed,
+    Code::Timeout,
+    Code::NoTestsRan,
+];
 
 /// What a report says that neither the obligations nor the evidence hold.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -34,155 +49,165 @@ impl ReportContext {
 
     /// Takes in the changed files, and those that findings point into.
     pub fn read_texts(&mut self, project: &Project, analysis: &Analysis, findings: &[model::Finding]) {
-        let pointed_at = findings.iter().filter(|it| it.line().is_some()).filter_map(|it| it.file.as_deref());
-        for path in BTreeSet::from_iter(analysis.files.iter().flat_map(|file| file.paths()).chain(pointed_at))
-        {
+        let changed = analysis.files.iter().flat_map(|file| file.paths());
+        let with_lines = findings.iter().filter(|finding| finding.line().is_some());
+        let pointed_at = with_lines.filter_map(|finding| finding.file.as_deref());
+        for path in BTreeSet::from_iter(changed.chain(pointed_at)) {
             let is_shown = |text: &String| {
                 !text.contains('\0') && (text.len() <= SHOWN_BYTES || analysis.code_files.contains(path))
             };
-            for side in [Side::Base, Side::Candidate] {
-                self.texts[side]
-                    .extend(project.text(side, path).filter(is_shown).map(|it| (path.to_owned(), it)));
+            for side in Side::BOTH {
+                if let Some(text) = project.text(side, path).filter(is_shown) {
+                    self.texts[side].insert(path.to_owned(), text);
+                }
             }
         }
     }
 }
 
-pub fn with_excerpts(findings: &[model::Finding], frame: &ReportContext) -> Vec<Finding> {
-    let mut lines_of: BTreeMap<(Side, &str), Vec<&str>> = BTreeMap::new();
-    let mut findings_with = Vec::new();
-    for finding in findings {
-        let (side, file) = (finding.side, finding.file.as_deref().unwrap_or_default());
-        let lines = lines_of
-            .entry((side, file))
-            .or_insert_with(|| frame.text(side, file).into_iter().flat_map(str::lines).collect());
-        let wanted = finding
-            .lines
-            .iter()
-            .take(EXCERPT_STATEMENTS)
-            .flat_map(|&line| line.saturating_sub(1).max(1)..=line + 1);
-        let shown = BTreeSet::from_iter(wanted)
-            .into_iter()
-            .filter_map(|line| Some((line, *lines.get(line as usize - 1)?)));
-        let excerpt = shown
-            .filter(|(_, text)| !text.trim().is_empty())
-            .map(|(line, text)| SourceLine { line, text: text.chars().take(200).collect() });
-        findings_with.push(Finding { excerpt: excerpt.collect(), ..finding.clone().into() });
-    }
-    findings_with
-}
-
-/// The report's policy is the verdict's own; [`crate::engine::policy`] may then change it.
-pub fn assemble(case: &Case, judgement: &Judgement, frame: &ReportContext) -> Report {
-    let Case { analysis, evidence, .. } = case;
+/// The report's exit code is the verdict's own, until [`super::policy::apply`] changes it.
+pub fn assemble(case: &Case, judgement: &Judgement, context: &ReportContext) -> Report {
+    let evidence = case.evidence;
     let candidate = evidence.run(RunKind::Candidate).or(evidence.run(RunKind::FirstLook));
-    let outcomes = |is: fn(Outcome) -> bool| {
-        candidate.map_or(0, |run| run.tests.iter().filter(|it| is(it.outcome)).count())
-    };
-    let tests = TestCounts {
-        passed: outcomes(|it| it == Outcome::Passed),
-        failed: outcomes(Outcome::is_failure),
-        skipped: outcomes(|it| it == Outcome::Skipped),
-        expected_failures: outcomes(|it| it == Outcome::ExpectedFailure),
-    };
-    let instruments = evidence.runs.iter().flat_map(|(_, run)| &run.instruments).map(String::as_str);
-    let tool =
-        ["probes"].into_iter().chain(BTreeSet::from_iter(instruments)).collect::<Vec<_>>().join(" and ");
-    let coverage = coverage(&judgement.proofs, tool);
-    let changed_files: Vec<String> = analysis.files.iter().map(|file| file.path().to_owned()).collect();
-    let witnesses = judgement
-        .proofs
-        .iter()
-        .filter(|it| it.statement.status == Status::Changed)
-        .flat_map(|it| &it.witnesses);
-    let runs = evidence.runs.iter().map(|(request, run)| RunSummary {
-        kind: request.kind().into(),
-        seconds: run.seconds,
-        cached: run.cached,
-    });
+    let tests = test_counts(candidate);
+    let coverage = coverage(&judgement.proofs, evidence);
+    let changed_files: Vec<String> = case.analysis.files.iter().map(|file| file.path().to_owned()).collect();
+    let test_files = changed_files.iter().filter(|path| case.roles.of(path) == Role::Test);
     let runners = candidate.into_iter().flat_map(|run| run.runners.keys().cloned()).collect();
     Report {
         report_version: VERSION,
         engine_version: case.rules.version,
         tool_version: env!("CARGO_PKG_VERSION").to_owned(),
-        verdict: judgement.verdict,
+        verdict: judgement.verdict.into(),
         reason: reason(judgement, &tests, &coverage.changed_statements),
-        level: frame.level,
-        findings: with_excerpts(&judgement.findings, frame),
-        gates: gates(&judgement.findings, candidate.is_some()),
-        test_files_changed: changed_files
-            .iter()
-            .filter(|path| case.roles.of(path) == Role::Test)
-            .cloned()
-            .collect(),
+        level: context.level.into(),
+        findings: with_excerpts(&judgement.findings, context),
+        gates: gates(&judgement.findings, candidate),
+        test_files_changed: test_files.cloned().collect(),
         changed_files,
         coverage,
-        hunks: hunks::hunks(case, judgement, frame, evidence.run(RunKind::Candidate).is_some()),
-        witnesses: BTreeSet::from_iter(witnesses.map(|test| test.id.as_str()))
-            .into_iter()
-            .map(str::to_owned)
-            .collect(),
+        hunks: match evidence.run(RunKind::Candidate) {
+            Some(_) => hunks::judged(case, judgement, context),
+            None => hunks::not_judged(case, judgement, context),
+        },
+        witnesses: witnesses(&judgement.proofs),
         proving_tests: judgement.proving_tests.clone(),
         tests,
         test_scope: judgement.scope.clone().into(),
-        policy: Policy {
-            exit_code: crate::engine::policy::exit_code(judgement.verdict),
-            ..Policy::default()
-        },
-        subject: frame.subject.clone(),
-        environment: Environment { runners, ..frame.environment.clone() },
-        runs: runs.collect(),
-        notes: frame.notes.clone(),
+        policy: Policy { exit_code: policy::exit_code(judgement.verdict), ..Policy::default() },
+        subject: context.subject.clone(),
+        environment: Environment { runners, ..context.environment.clone() },
+        runs: runs(evidence),
+        notes: context.notes.clone(),
     }
 }
 
-fn coverage(proofs: &[Proof], tool: String) -> Coverage {
+pub(super) fn with_excerpts(findings: &[model::Finding], context: &ReportContext) -> Vec<Finding> {
+    let mut lines_by_file: BTreeMap<(Side, &str), Vec<&str>> = BTreeMap::new();
+    let mut all = Vec::new();
+    for finding in findings {
+        let mut stored = Finding::from(finding.clone());
+        if let Some(file) = finding.file.as_deref() {
+            let split = || context.text(finding.side, file).into_iter().flat_map(str::lines).collect();
+            let lines = lines_by_file.entry((finding.side, file)).or_insert_with(split);
+            stored.excerpt = excerpt(lines, &finding.lines);
+        }
+        all.push(stored);
+    }
+    all
+}
+
+/// Each marked line with the line before it and the line after it, unless they are blank.
+fn excerpt(lines: &[&str], marked: &[u32]) -> Vec<SourceLine> {
+    let shown = marked.iter().take(EXCERPT_STATEMENTS);
+    let wanted: BTreeSet<u32> = shown.flat_map(|&line| line.saturating_sub(1).max(1)..=line + 1).collect();
+    let source_line = |line: u32| {
+        let text = lines.get(line as usize - 1).filter(|text| !text.trim().is_empty())?;
+        Some(SourceLine { line, text: text.chars().take(EXCERPT_LINE_CHARACTERS).collect() })
+    };
+    wanted.into_iter().filter_map(source_line).collect()
+}
+
+fn test_counts(run: Option<&Run>) -> TestCounts {
+    let outcomes = || run.into_iter().flat_map(|run| &run.tests).map(|test| test.outcome);
+    let number_with = |wanted: Outcome| outcomes().filter(|outcome| *outcome == wanted).count();
+    TestCounts {
+        passed: number_with(Outcome::Passed),
+        failed: outcomes().filter(|outcome| outcome.is_failure()).count(),
+        skipped: number_with(Outcome::Skipped),
+        expected_failures: number_with(Outcome::ExpectedFailure),
+    }
+}
+
+fn witnesses(proofs: &[Proof]) -> Vec<String> {
+    let changed = proofs.iter().filter(|proof| proof.statement.status == Status::Changed);
+    let ids: BTreeSet<&String> = changed.flat_map(|proof| &proof.witnesses).map(|test| &test.id).collect();
+    ids.into_iter().cloned().collect()
+}
+
+fn runs(evidence: &Evidence) -> Vec<RunSummary> {
+    let summaries = evidence.runs.iter().map(|(request, run)| RunSummary {
+        kind: request.kind().into(),
+        seconds: run.seconds,
+        cached: run.cached,
+    });
+    summaries.collect()
+}
+
+fn coverage(proofs: &[Proof], evidence: &Evidence) -> Coverage {
+    let others = evidence.runs.iter().flat_map(|(_, run)| &run.instruments).map(String::as_str);
+    let instruments: Vec<&str> = ["probes"].into_iter().chain(BTreeSet::from_iter(others)).collect();
     let changed = || proofs.iter().filter(|proof| proof.statement.status == Status::Changed);
     let missed = || changed().filter(|proof| proof.codes().contains(&Code::NotExecuted));
     let places =
         BTreeSet::from_iter(missed().map(|proof| (&proof.statement.file, proof.statement.span.line)));
-    let (total, proven) = (changed().count(), changed().filter(|proof| proof.codes().is_empty()).count());
-    let uncovered = places.into_iter().map(|(file, line)| Place { file: file.clone(), line }).collect();
+    let total = changed().count();
     Coverage {
-        tool,
-        changed_statements: StatementCounts { total, covered: total - missed().count(), proven },
-        uncovered,
+        tool: instruments.join(" and "),
+        changed_statements: StatementCounts {
+            total,
+            covered: total - missed().count(),
+            proven: changed().filter(|proof| proof.codes().is_empty()).count(),
+        },
+        uncovered: places.into_iter().map(|(file, line)| Place { file: file.clone(), line }).collect(),
     }
 }
 
 fn reason(judgement: &Judgement, tests: &TestCounts, statements: &StatementCounts) -> String {
+    if let Some(first) = judgement.findings.first() {
+        return match first.file.as_ref().zip(first.line()) {
+            Some((file, line)) if first.tests.is_empty() => format!("{file}:{line}: {}", first.message),
+            _ => first.message.clone(),
+        };
+    }
     let passing = format!("The whole suite passes ({})", count(tests.passed, "test"));
-    let removed = judgement.proofs.iter().filter(|proof| proof.statement.status == Status::Removed).count();
-    match (judgement.findings.first().cloned().map(Finding::from), statements.total) {
-        (Some(first), _) => match first.place().filter(|_| first.line.is_some() && first.tests.is_empty()) {
-            Some(place) => format!("{place}: {}", first.message),
-            None => first.message.clone(),
-        },
-        (None, 0) if removed == 0 => format!("{passing}, and the change touches no statement of source."),
-        (None, 0) => format!("{passing}, and its tests executed what the change removes."),
-        (None, 1) => format!("{passing} and executes the changed statement."),
-        (None, total) => format!("{passing} and executes all {total} changed statements."),
+    let removes_code = judgement.proofs.iter().any(|proof| proof.statement.status == Status::Removed);
+    match statements.total {
+        0 if removes_code => format!("{passing}, and its tests executed what the change removes."),
+        0 => format!("{passing}, and the change touches no statement of source."),
+        1 => format!("{passing} and executes the changed statement."),
+        total => format!("{passing} and executes all {total} changed statements."),
     }
 }
 
-fn gates(findings: &[model::Finding], has_run: bool) -> Gates {
-    let gate = |has_run: bool, codes: &[Code]| {
-        let blocking_reason =
-            findings.iter().find(|it| codes.contains(&it.code)).map(|it| it.message.clone());
-        Gate { passed: has_run.then_some(blocking_reason.is_none()), blocking_reason }
+fn gates(findings: &[model::Finding], candidate: Option<&Run>) -> Gates {
+    let gate = |codes: &[Code]| {
+        let blocker = findings.iter().find(|finding| codes.contains(&finding.code));
+        Gate {
+            passed: Some(blocker.is_none()),
+            blocking_reason: blocker.map(|finding| finding.message.clone()),
+        }
     };
-    let syntax = gate(true, &[Code::SyntaxError]);
-    let red = [
-        Code::TestRegressed,
-        Code::BaselineFailing,
-        Code::TestFlaky,
-        Code::CommandFailed,
-        Code::Timeout,
-        Code::NoTestsRan,
-    ];
-    Gates {
-        imports: gate(syntax.passed == Some(true), &[Code::ImportBroken]),
-        tests: gate(has_run, &red),
-        syntax,
+    let mut gates = Gates {
+        syntax: gate(&[Code::SyntaxError]),
+        imports: gate(&[Code::ImportBroken]),
+        tests: gate(&SUITE_FAILURES),
+    };
+    if gates.syntax.passed == Some(false) {
+        gates.imports.passed = None;
     }
+    if candidate.is_none() {
+        gates.tests.passed = None;
+    }
+    gates
 }

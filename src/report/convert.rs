@@ -1,8 +1,94 @@
-//! Between the engine's types, which may change, and the stored format's, which may not.
+//! Converts between the program's types, which may change, and the stored format's, which may not.
 
-use super::{ExcusedBy, Finding, Interpreter, Purpose, Scope, TestScope};
+use serde::de::DeserializeOwned;
+
+use super::{
+    Code, ExcusedBy, Finding, Interpreter, Isolation, Level, Purpose, Scope, Side, TestScope, Verdict,
+};
 use crate::engine::policy;
-use crate::model::{self, RunKind, Side};
+use crate::exec::sandbox;
+use crate::model::{self, RunKind};
+use crate::support::error::{Error, Result};
+
+impl From<model::Code> for Code {
+    fn from(code: model::Code) -> Self {
+        Self(code.to_string())
+    }
+}
+
+impl TryFrom<&Code> for model::Code {
+    type Error = Error;
+
+    fn try_from(Code(name): &Code) -> Result<Self> {
+        by_name("finding code", name)
+    }
+}
+
+impl From<model::Level> for Level {
+    fn from(level: model::Level) -> Self {
+        Self(level.to_string())
+    }
+}
+
+impl TryFrom<&Level> for model::Level {
+    type Error = Error;
+
+    fn try_from(Level(name): &Level) -> Result<Self> {
+        by_name("level", name)
+    }
+}
+
+fn by_name<T: DeserializeOwned>(noun: &str, name: &str) -> Result<T> {
+    serde_json::from_value(name.into())
+        .map_err(|_| Error::new(format!("this verdiff has no {noun} `{name}`")))
+}
+
+impl From<model::Verdict> for Verdict {
+    fn from(verdict: model::Verdict) -> Self {
+        match verdict {
+            model::Verdict::Safe => Self::Safe,
+            model::Verdict::Unproven => Self::Unproven,
+            model::Verdict::Unsafe => Self::Unsafe,
+        }
+    }
+}
+
+impl From<Verdict> for model::Verdict {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Safe => Self::Safe,
+            Verdict::Unproven => Self::Unproven,
+            Verdict::Unsafe => Self::Unsafe,
+        }
+    }
+}
+
+impl From<model::Side> for Side {
+    fn from(side: model::Side) -> Self {
+        match side {
+            model::Side::Base => Self::Base,
+            model::Side::Candidate => Self::Candidate,
+        }
+    }
+}
+
+impl From<Side> for model::Side {
+    fn from(side: Side) -> Self {
+        match side {
+            Side::Base => Self::Base,
+            Side::Candidate => Self::Candidate,
+        }
+    }
+}
+
+impl From<sandbox::Isolation> for Isolation {
+    fn from(isolation: sandbox::Isolation) -> Self {
+        match isolation {
+            sandbox::Isolation::Bubblewrap => Self::Bubblewrap,
+            sandbox::Isolation::Copy => Self::Copy,
+        }
+    }
+}
 
 impl From<RunKind> for Purpose {
     fn from(kind: RunKind) -> Self {
@@ -54,11 +140,11 @@ impl From<model::Finding> for Finding {
         let model::Finding { id, code, effect, file, side, lines, tests, message, hint, detail } = finding;
         Self {
             id,
-            code,
-            effect,
+            code: code.into(),
+            effect: effect.into(),
             file,
             line: lines.first().copied(),
-            side: (side == Side::Base).then_some(side),
+            side: (side == model::Side::Base).then_some(Side::Base),
             lines,
             test: tests.first().cloned(),
             tests,
@@ -70,20 +156,22 @@ impl From<model::Finding> for Finding {
     }
 }
 
-impl From<Finding> for model::Finding {
-    fn from(finding: Finding) -> Self {
+impl TryFrom<Finding> for model::Finding {
+    type Error = Error;
+
+    fn try_from(finding: Finding) -> Result<Self> {
         let Finding { id, code, effect, file, side, lines, tests, message, hint, detail, .. } = finding;
-        Self {
+        Ok(Self {
             id,
-            code,
-            effect,
+            code: (&code).try_into()?,
+            effect: effect.into(),
             file,
-            side: side.unwrap_or(Side::Candidate),
+            side: side.unwrap_or(Side::Candidate).into(),
             lines,
             tests,
             message,
             hint,
             detail,
-        }
+        })
     }
 }

@@ -1,6 +1,7 @@
 //! The hunk table: the change by lines, with each hunk's statements and witnesses.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use similar::{Algorithm, ChangeTag, DiffOp, capture_diff_slices, group_diff_ops};
 
@@ -8,99 +9,139 @@ use super::{Hunk, HunkStatement, HunkStatus, LineSpan, ReportContext, Witness};
 use crate::engine::Case;
 use crate::engine::inference::proofs::Proof;
 use crate::engine::judge::Judgement;
-use crate::model::{ChangedFile, FileKind, Role, Side, Status};
+use crate::model::{ChangedFile, FileKind, PerSide, Role, Side, Status};
 
-const CONTEXT: usize = 3;
+const CONTEXT_LINES: usize = 3;
 const WITNESSES_KEPT: usize = 20;
 
-pub fn hunks(case: &Case, judgement: &Judgement, frame: &ReportContext, has_run: bool) -> Vec<Hunk> {
-    let mut proofs: BTreeMap<(Side, &str), Vec<&Proof>> = BTreeMap::new();
+/// The proofs of the changed and removed statements, by side and file.
+type ProofsByFile<'a> = BTreeMap<(Side, &'a str), Vec<&'a Proof<'a>>>;
+
+/// The hunks of a change whose suite did not run.
+pub fn not_judged(case: &Case, judgement: &Judgement, context: &ReportContext) -> Vec<Hunk> {
+    let hunks = judged(case, judgement, context).into_iter();
+    hunks.map(|hunk| Hunk { status: HunkStatus::NotJudged, ..hunk }).collect()
+}
+
+pub fn judged(case: &Case, judgement: &Judgement, context: &ReportContext) -> Vec<Hunk> {
+    let mut proofs = ProofsByFile::new();
     for proof in judgement.proofs.iter().filter(|proof| proof.statement.status != Status::Kept) {
         proofs.entry((proof.statement.side(), &proof.statement.file)).or_default().push(proof);
     }
+    let about_whole_files =
+        judgement.findings.iter().filter(|finding| finding.lines.is_empty() && finding.tests.is_empty());
+    let flagged: BTreeSet<&str> = about_whole_files.filter_map(|finding| finding.file.as_deref()).collect();
+
     let mut all = Vec::new();
     for file in &case.analysis.files {
-        let mut hunks = of_file(file, frame);
-        let mut held: Vec<Vec<&Proof>> = vec![Vec::new(); hunks.len()];
-        for (side, path) in [(Side::Base, file.old.as_deref()), (Side::Candidate, Some(file.path()))] {
-            for proof in path.and_then(|path| proofs.get(&(side, path))).into_iter().flatten() {
-                let span =
-                    |hunk: &'_ Hunk| if side == Side::Base { hunk.old.clone() } else { hunk.new.clone() };
-                let at = hunks
-                    .partition_point(|hunk| span(hunk).start + span(hunk).lines <= proof.statement.span.line);
-                held[at.min(hunks.len() - 1)].push(proof);
+        let mut hunks = of_file(file, context);
+        let shares = share_out(&proofs, file, &hunks);
+        for (hunk, share) in hunks.iter_mut().zip(shares) {
+            if share.is_empty() {
+                hunk.status = status_without_statements(case, file, &flagged);
+            } else {
+                add_proofs(hunk, &share);
             }
-        }
-        for (hunk, proofs) in hunks.iter_mut().zip(held) {
-            let is_flagged = judgement.findings.iter().any(|it| {
-                it.lines.is_empty() && it.tests.is_empty() && it.file.as_deref() == Some(file.path())
-            });
-            hunk.status = match () {
-                () if !has_run => HunkStatus::NotJudged,
-                () if proofs.iter().any(|proof| !proof.codes().is_empty()) => HunkStatus::Unproven,
-                () if !proofs.is_empty() => HunkStatus::Proven,
-                () if case.roles.of(file.path()) == Role::Test => HunkStatus::Test,
-                () if file.is_harness || (is_flagged && file.kind != FileKind::Measured) => {
-                    HunkStatus::Unmeasured
-                }
-                () => HunkStatus::Inert,
-            };
-            let witnesses: BTreeMap<&str, f64> =
-                proofs.iter().flat_map(|it| &it.witnesses).map(|it| (&*it.id, it.seconds)).collect();
-            (hunk.witness_count, hunk.seconds) =
-                (witnesses.len(), witnesses.values().fold(0.0, |sum, it| sum + it));
-            hunk.statements = proofs.into_iter().map(statement).collect();
         }
         all.extend(hunks);
     }
     all
 }
 
-fn statement(proof: &Proof) -> HunkStatement {
-    let shown = proof.witnesses.iter().take(WITNESSES_KEPT);
-    HunkStatement {
-        side: proof.statement.side(),
-        line: proof.statement.span.line,
-        end_line: proof.statement.span.end_line,
-        codes: proof.codes().into_iter().collect(),
-        witness_count: proof.witnesses.len(),
-        witnesses: shown.map(|test| Witness { test: test.id.clone(), seconds: test.seconds }).collect(),
+/// Gives each of the file's proofs to the hunk that holds its statement, or else to the next or the last.
+fn share_out<'a>(
+    proofs: &ProofsByFile<'a>,
+    file: &'a ChangedFile,
+    hunks: &[Hunk],
+) -> Vec<Vec<&'a Proof<'a>>> {
+    let mut shares = vec![Vec::new(); hunks.len()];
+    let paths = PerSide { base: file.old.as_deref(), candidate: Some(file.path()) };
+    for side in Side::BOTH {
+        for &proof in paths[side].and_then(|path| proofs.get(&(side, path))).into_iter().flatten() {
+            let hunks_before = hunks.partition_point(|hunk| {
+                let span = hunk.span(side.into());
+                span.start + span.lines <= proof.statement.span.line
+            });
+            shares[hunks_before.min(hunks.len() - 1)].push(proof);
+        }
+    }
+    shares
+}
+
+/// `flagged` holds the files that have a finding about them as a whole.
+fn status_without_statements(case: &Case, file: &ChangedFile, flagged: &BTreeSet<&str>) -> HunkStatus {
+    if case.roles.of(file.path()) == Role::Test {
+        HunkStatus::Test
+    } else if file.is_harness || (flagged.contains(file.path()) && file.kind != FileKind::Measured) {
+        HunkStatus::Unmeasured
+    } else {
+        HunkStatus::Inert
     }
 }
 
-/// At least one, so that a binary file, a rename or a mode has its row.
-fn of_file(file: &ChangedFile, frame: &ReportContext) -> Vec<Hunk> {
-    let lines = |side, path: &Option<String>| match path {
-        Some(path) => frame.text(side, path).map(|text| Vec::from_iter(text.lines())),
+fn add_proofs(hunk: &mut Hunk, proofs: &[&Proof]) {
+    hunk.statements = proofs.iter().map(|proof| statement(proof)).collect();
+    let is_proven = hunk.statements.iter().all(HunkStatement::is_proven);
+    hunk.status = if is_proven { HunkStatus::Proven } else { HunkStatus::Unproven };
+    let witnesses = proofs.iter().flat_map(|proof| &proof.witnesses);
+    let seconds_by_test: BTreeMap<&str, f64> = witnesses.map(|test| (&*test.id, test.seconds)).collect();
+    hunk.witness_count = seconds_by_test.len();
+    // `sum` gives -0.0 for no numbers.
+    hunk.seconds = seconds_by_test.values().fold(0.0, |sum, seconds| sum + seconds);
+}
+
+fn statement(proof: &Proof) -> HunkStatement {
+    let kept = proof.witnesses.iter().take(WITNESSES_KEPT);
+    HunkStatement {
+        side: proof.statement.side().into(),
+        line: proof.statement.span.line,
+        end_line: proof.statement.span.end_line,
+        codes: proof.codes().into_iter().map(Into::into).collect(),
+        witness_count: proof.witnesses.len(),
+        witnesses: kept.map(|test| Witness { test: test.id.clone(), seconds: test.seconds }).collect(),
+    }
+}
+
+/// A file has at least one hunk, so that a binary file, a rename or a new mode has its row.
+fn of_file(file: &ChangedFile, context: &ReportContext) -> Vec<Hunk> {
+    let lines_on = |side, path: &Option<String>| match path {
+        Some(path) => context.text(side, path).map(|text| Vec::from_iter(text.lines())),
         None => Some(Vec::new()),
     };
-    let (old, new) = lines(Side::Base, &file.old).zip(lines(Side::Candidate, &file.new)).unwrap_or_default();
-    let hunk = |ops: &[DiffOp]| {
-        let span = |range: fn(&DiffOp) -> std::ops::Range<usize>| {
-            let (start, end) = ops
-                .first()
-                .zip(ops.last())
-                .map_or((0, 0), |(first, last)| (range(first).start, range(last).end));
-            LineSpan { start: (start + usize::from(end > start)) as u32, lines: (end - start) as u32 }
-        };
-        let lines = ops.iter().flat_map(|op| op.iter_changes(&old, &new)).map(|change| match change.tag() {
-            ChangeTag::Equal => format!(" {}", change.value()),
-            ChangeTag::Delete => format!("-{}", change.value()),
-            ChangeTag::Insert => format!("+{}", change.value()),
-        });
-        let (file, status) = (file.path().to_owned(), HunkStatus::NotJudged);
-        let (old, new) = (span(DiffOp::old_range), span(DiffOp::new_range));
-        Hunk {
-            file,
-            old,
-            new,
-            status,
-            lines: lines.collect(),
-            statements: Vec::new(),
-            witness_count: 0,
-            seconds: 0.0,
-        }
+    let lines = match (lines_on(Side::Base, &file.old), lines_on(Side::Candidate, &file.new)) {
+        (Some(base), Some(candidate)) => PerSide { base, candidate },
+        _ => PerSide::default(),
     };
-    let groups = group_diff_ops(capture_diff_slices(Algorithm::Myers, &old, &new), CONTEXT);
-    if groups.is_empty() { vec![hunk(&[])] } else { groups.iter().map(|ops| hunk(ops)).collect() }
+    let edits = capture_diff_slices(Algorithm::Myers, &lines.base, &lines.candidate);
+    let mut groups = group_diff_ops(edits, CONTEXT_LINES);
+    if groups.is_empty() {
+        groups.push(Vec::new());
+    }
+    groups.iter().map(|edits| hunk(file, edits, &lines)).collect()
+}
+
+fn hunk(file: &ChangedFile, edits: &[DiffOp], lines: &PerSide<Vec<&str>>) -> Hunk {
+    let changes = edits.iter().flat_map(|edit| edit.iter_changes(&lines.base, &lines.candidate));
+    let signed = changes.map(|change| match change.tag() {
+        ChangeTag::Equal => format!(" {}", change.value()),
+        ChangeTag::Delete => format!("-{}", change.value()),
+        ChangeTag::Insert => format!("+{}", change.value()),
+    });
+    Hunk {
+        file: file.path().to_owned(),
+        old: span(edits, DiffOp::old_range),
+        new: span(edits, DiffOp::new_range),
+        status: HunkStatus::NotJudged,
+        lines: signed.collect(),
+        statements: Vec::new(),
+        witness_count: 0,
+        seconds: 0.0,
+    }
+}
+
+/// As in a unified diff, a span with no lines starts at the line before it.
+fn span(edits: &[DiffOp], range: fn(&DiffOp) -> Range<usize>) -> LineSpan {
+    let start = edits.first().map_or(0, |first| range(first).start);
+    let end = edits.last().map_or(0, |last| range(last).end);
+    LineSpan { start: (start + usize::from(end > start)) as u32, lines: (end - start) as u32 }
 }

@@ -1,5 +1,6 @@
 //! Writes files so that a reader never finds half of one, and reads them back.
 
+use std::borrow::Cow;
 use std::fs::{self, Permissions};
 use std::io::{Read, Write};
 use std::os::unix::fs::PermissionsExt;
@@ -27,15 +28,22 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Parses JSON. An error does not name the file: pass it to [`about`].
+/// Reads UTF-8, or what a byte order mark announces: Windows PowerShell's `>` writes UTF-16 with one.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// Parses JSON in any encoding that [`decode`] reads. An error does not name the file: pass it to [`about`].
 pub fn parse(bytes: &[u8]) -> Result<Value> {
-    serde_json::from_slice(bytes).map_err(|error| {
-        if error.is_eof() {
-            Error::new(format!("it is cut off after {}", text::count(bytes.len(), "byte")))
-        } else {
-            Error::new(format!("it was altered, or is not JSON: {error}"))
+    let (json, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    match serde_json::from_str(&json) {
+        Ok(_) if is_malformed => Err(Error::new("it was altered, or is not text in UTF-8 or UTF-16")),
+        Ok(value) => Ok(value),
+        Err(error) if error.is_eof() => {
+            Err(Error::new(format!("it is cut off after {}", text::count(bytes.len(), "byte"))))
         }
-    })
+        Err(error) => Err(Error::new(format!("it was altered, or is not JSON: {error}"))),
+    }
 }
 
 /// Names the file in an error about what it holds.

@@ -34,5 +34,5 @@ pub struct Answer {
     /// The clean git diff of what was judged.
     pub diff: Vec<u8>,
     /// What the verdict was made from, for merging with other machines' evidence.
-    pub leg: SavedEvidence,
+    pub saved: SavedEvidence,
 }

@@ -126,7 +126,7 @@ impl Session {
             setup: self.project.settings.setup.clone(),
             interpreters: toolchains.map(|toolchain| toolchain.interpreter().into()).collect(),
             runners: Vec::new(),
-            isolation: self.sandbox.access.isolation,
+            isolation: self.sandbox.access.isolation.into(),
             network: self.sandbox.shares_the_network(),
             bound: self.sandbox.access.bind.clone(),
             variables: self.sandbox.environment.passed.keys().cloned().collect(),

@@ -14,8 +14,9 @@ use crate::support::store;
 
 const KEY_BYTES: u64 = 1 << 20;
 
+/// DSSE says to ignore unknown fields, which no signature covers.
 #[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[serde(rename_all = "camelCase")]
 pub struct Envelope {
     pub payload_type: String,
     payload: String,
@@ -23,16 +24,21 @@ pub struct Envelope {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 struct Signed {
-    #[serde(default)]
-    keyid: String,
+    keyid: Option<String>,
     sig: String,
+}
+
+impl Signed {
+    /// In DSSE, a missing or empty id leaves open which key signed.
+    fn may_be_by(&self, key: &VerifyingKey) -> bool {
+        self.keyid.as_ref().is_none_or(|id| id.is_empty() || *id == key_id(key))
+    }
 }
 
 pub fn private_key(path: &Path) -> Result<SigningKey> {
     let pem = store::read(path, KEY_BYTES).map_err(|error| store::about(path, error))?;
-    SigningKey::from_pkcs8_pem(&String::from_utf8_lossy(&pem)).map_err(|_| {
+    SigningKey::from_pkcs8_pem(&store::decode(&pem)).map_err(|_| {
         Error::new(format!("{} is not an unencrypted Ed25519 private key in PEM", path.display()))
             .cure("Make one with: openssl genpkey -algorithm ed25519 -out key.pem")
     })
@@ -40,7 +46,7 @@ pub fn private_key(path: &Path) -> Result<SigningKey> {
 
 pub fn public_key(path: &Path) -> Result<VerifyingKey> {
     let pem = store::read(path, KEY_BYTES).map_err(|error| store::about(path, error))?;
-    VerifyingKey::from_public_key_pem(&String::from_utf8_lossy(&pem)).map_err(|_| {
+    VerifyingKey::from_public_key_pem(&store::decode(&pem)).map_err(|_| {
         Error::new(format!("{} is not an Ed25519 public key in PEM", path.display()))
             .cure("Take it from the private key with: openssl pkey -in key.pem -pubout -out public.pem")
     })
@@ -63,7 +69,7 @@ fn decode(text: &str) -> Option<Vec<u8>> {
 impl Envelope {
     pub fn seal(payload_type: &str, payload: &[u8], key: &SigningKey) -> Self {
         let sig = STANDARD.encode(key.sign(&signed_bytes(payload_type, payload)).to_bytes());
-        let signatures = vec![Signed { keyid: key_id(&key.verifying_key()), sig }];
+        let signatures = vec![Signed { keyid: Some(key_id(&key.verifying_key())), sig }];
         Self { payload_type: payload_type.to_owned(), payload: STANDARD.encode(payload), signatures }
     }
 
@@ -73,9 +79,9 @@ impl Envelope {
 
     pub fn is_signed_by(&self, key: &VerifyingKey) -> bool {
         let Some(payload) = self.payload() else { return false };
-        let (message, id) = (signed_bytes(&self.payload_type, &payload), key_id(key));
-        let offered = self.signatures.iter().filter(|it| it.keyid.is_empty() || it.keyid == id);
-        let mut signatures = offered.filter_map(|it| Signature::from_slice(&decode(&it.sig)?).ok());
+        let message = signed_bytes(&self.payload_type, &payload);
+        let offered = self.signatures.iter().filter(|signed| signed.may_be_by(key));
+        let mut signatures = offered.filter_map(|signed| Signature::from_slice(&decode(&signed.sig)?).ok());
         signatures.any(|signature| key.verify_strict(&message, &signature).is_ok())
     }
 }

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use ed25519_dalek::{SigningKey, VerifyingKey};
-use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::envelope::Envelope;
-use crate::model::Verdict;
-use crate::report::{self, Report, Subject};
+use crate::engine::rules;
+use crate::report::audit::Signature;
+use crate::report::{self, Report, Subject, Verdict};
 use crate::support::error::{Error, Result};
 use crate::support::{limits, store};
 
@@ -21,14 +21,6 @@ const PREDICATE_TYPE: &str = "urn:verdiff:report:v1";
 pub struct Trusted {
     pub name: String,
     pub key: VerifyingKey,
-}
-
-#[derive(Clone, Serialize)]
-#[serde(tag = "status", rename_all = "camelCase")]
-pub enum Signature {
-    Absent,
-    Unchecked,
-    Valid { key: String },
 }
 
 fn subjects(subject: &Subject) -> Value {
@@ -88,9 +80,7 @@ fn altered(how: &str) -> Error {
 }
 
 fn report(value: Value) -> Result<Report> {
-    for (field, newest) in
-        [("reportVersion", report::VERSION), ("engineVersion", crate::engine::rules::current().version)]
-    {
+    for (field, newest) in [("reportVersion", report::VERSION), ("engineVersion", rules::current().version)] {
         match value[field].as_u64() {
             None | Some(0) => return Err(Error::new(format!("it is no verdiff report: it has no {field}"))),
             Some(version) if version > newest.into() => {

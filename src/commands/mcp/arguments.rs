@@ -1,6 +1,10 @@
 //! What the tools take. An unknown argument is an error, so none can seem to have loosened anything.
 
-use schemars::JsonSchema;
+use std::borrow::Cow;
+use std::marker::PhantomData;
+
+use clap::ValueEnum;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 
 use crate::intake::Source;
@@ -11,6 +15,7 @@ use crate::support::error::{Error, Result};
 #[serde(deny_unknown_fields)]
 pub struct TreeArguments {
     /// Ask for deeper proof than the project does. A lower level has no effect.
+    #[schemars(with = "Option<Names<Level>>")]
     pub level: Option<Level>,
 }
 
@@ -20,6 +25,7 @@ pub struct DiffArguments {
     /// A unified diff, or a `*** Begin Patch` block, against the files as they are now.
     pub diff: String,
     /// Ask for deeper proof than the project does. A lower level has no effect.
+    #[schemars(with = "Option<Names<Level>>")]
     pub level: Option<Level>,
 }
 
@@ -28,6 +34,7 @@ pub struct DiffArguments {
 pub struct EditsArguments {
     pub edits: Vec<Edit>,
     /// Ask for deeper proof than the project does. A lower level has no effect.
+    #[schemars(with = "Option<Names<Level>>")]
     pub level: Option<Level>,
 }
 
@@ -56,13 +63,34 @@ pub struct MapArguments {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ExplainArguments {
+    #[schemars(with = "Names<Code>")]
     pub code: Code,
 }
 
+/// The schema of an argument that takes the same names as the command line does.
+struct Names<T>(PhantomData<T>);
+
+impl<T: ValueEnum + ToString> JsonSchema for Names<T> {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        std::any::type_name::<T>().into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        let names: Vec<String> = T::value_variants().iter().map(T::to_string).collect();
+        json_schema!({ "type": "string", "enum": names })
+    }
+}
+
 pub fn edited(edits: Vec<Edit>) -> Result<Source> {
-    let file = |Edit { path, content, delete }| match content.is_some() != delete {
-        true => Ok((path, content.map(String::into_bytes))),
-        false => Err(Error::new(format!("the edit of {path} needs either `content` or `delete`"))),
+    let file = |Edit { path, content, delete }| {
+        if content.is_some() == delete {
+            return Err(Error::new(format!("the edit of {path} needs either `content` or `delete`")));
+        }
+        Ok((path, content.map(String::into_bytes)))
     };
     edits.into_iter().map(file).collect::<Result<_>>().map(Source::Files)
 }

@@ -3,6 +3,7 @@
 //! Whoever starts the server sets the sandbox, the base and the policy. No tool takes an argument for them.
 
 mod arguments;
+mod relay;
 mod results;
 
 use std::sync::Arc;
@@ -31,12 +32,15 @@ const INSTRUCTIONS: &str = "verdiff tells whether this project's own tests prove
 const PROGRESS_EVERY: Duration = Duration::from_millis(500);
 
 type Context = RequestContext<RoleServer>;
-/// An error is a result too, so that the model reads it.
-type Reply<T> = Result<Json<T>, String>;
+/// Why a call gave no answer. It is sent as a result, so that the model reads it.
+///
+/// Each tool spells out `Result<Json<_>, _>`: `#[tool]` takes the `outputSchema` from those words, and would
+/// publish none for an alias.
+type Refusal = String;
 
 #[derive(Clone)]
 struct Server {
-    /// Its source is the working tree.
+    /// The question about the working tree, from which each call's is made.
     question: Question,
     closing: CancellationToken,
     /// Held until a call's processes and trees are gone. One call already uses every core.
@@ -47,8 +51,9 @@ struct Server {
 pub async fn serve(question: Question, closing: CancellationToken) -> error::Result<()> {
     let server = Server { question, closing: closing.clone(), turn: Arc::default() };
     let turn = server.turn.clone();
+    let (transport, relay) = relay::stdio();
     let serving = async {
-        let service = server.serve(rmcp::transport::stdio()).await.map_err(|error| {
+        let service = server.serve(transport).await.map_err(|error| {
             Error::new(format!("no MCP session began: {error}"))
                 .cure("Have an MCP client start `verdiff mcp`.")
         })?;
@@ -58,13 +63,13 @@ pub async fn serve(question: Question, closing: CancellationToken) -> error::Res
             .map(drop)
             .map_err(|error| Error::new(format!("the MCP session failed: {error}")))
     };
-    let outcome = closing.run_until_cancelled(serving).await;
+    let outcome = closing.run_until_cancelled(async { tokio::join!(serving, relay) }).await;
     closing.cancel();
     drop(turn.lock().await);
-    outcome.unwrap_or(Ok(()))
+    outcome.map_or(Ok(()), |(served, ())| served)
 }
 
-fn in_words(error: Error) -> String {
+fn in_words(error: Error) -> Refusal {
     harmless(&error.cure.map_or(error.cause.clone(), |cure| format!("{}\nNext: {cure}", error.cause)))
 }
 
@@ -74,7 +79,7 @@ impl Server {
         &self,
         context: Context,
         work: impl FnOnce(&Control) -> error::Result<T> + Send + 'static,
-    ) -> Reply<T> {
+    ) -> Result<Json<T>, Refusal> {
         let cancel = self.closing.child_token();
         let _also_if_dropped = cancel.clone().drop_guard();
         let (sender, status) = watch::channel("waiting for an earlier call".to_owned());
@@ -92,8 +97,9 @@ impl Server {
             Control::supervise(cancel.clone(), Some(progress), in_turn).await
         };
         tokio::pin!(working);
-        let (token, mut ticks, mut step) =
-            (context.meta.get_progress_token(), tokio::time::interval(PROGRESS_EVERY), 0.0);
+        let token = context.meta.get_progress_token();
+        let mut ticks = tokio::time::interval(PROGRESS_EVERY);
+        let mut step = 0.0;
         loop {
             tokio::select! {
                 biased;
@@ -109,7 +115,12 @@ impl Server {
         }
     }
 
-    async fn verify(&self, source: Source, least_level: Option<Level>, context: Context) -> Reply<Verified> {
+    async fn verify(
+        &self,
+        source: Source,
+        least_level: Option<Level>,
+        context: Context,
+    ) -> Result<Json<Verified>, Refusal> {
         let question = Question { source, least_level, ..self.question.clone() };
         self.work(context, move |control| {
             Ok(Verified::new(&crate::verify::verify(&question, control)?.report))
@@ -125,29 +136,41 @@ impl Server {
     #[tool(annotations(read_only_hint = true))]
     async fn verify_working_tree(
         &self,
-        given: Parameters<TreeArguments>,
+        Parameters(given): Parameters<TreeArguments>,
         context: Context,
-    ) -> Reply<Verified> {
-        self.verify(self.question.source.clone(), given.0.level, context).await
+    ) -> Result<Json<Verified>, Refusal> {
+        self.verify(self.question.source.clone(), given.level, context).await
     }
 
     /// Judge a diff that has not been applied, on a private copy of the working tree.
     #[tool(annotations(read_only_hint = true))]
-    async fn verify_diff(&self, given: Parameters<DiffArguments>, context: Context) -> Reply<Verified> {
-        self.verify(Source::Diff(given.0.diff.into_bytes()), given.0.level, context).await
+    async fn verify_diff(
+        &self,
+        Parameters(given): Parameters<DiffArguments>,
+        context: Context,
+    ) -> Result<Json<Verified>, Refusal> {
+        self.verify(Source::Diff(given.diff.into_bytes()), given.level, context).await
     }
 
     /// Judge whole-file edits that have not been written, on a private copy of the working tree.
     #[tool(annotations(read_only_hint = true))]
-    async fn verify_edits(&self, given: Parameters<EditsArguments>, context: Context) -> Reply<Verified> {
-        self.verify(arguments::edited(given.0.edits).map_err(in_words)?, given.0.level, context).await
+    async fn verify_edits(
+        &self,
+        Parameters(given): Parameters<EditsArguments>,
+        context: Context,
+    ) -> Result<Json<Verified>, Refusal> {
+        self.verify(arguments::edited(given.edits).map_err(in_words)?, given.level, context).await
     }
 
     /// List the tests that execute the code that a change touches, as it was before the change, and the
     /// statements that no test executes. With no arguments, the change is the one in the working tree.
     #[tool(annotations(read_only_hint = true))]
-    async fn map_witnesses(&self, given: Parameters<MapArguments>, context: Context) -> Reply<Mapped> {
-        let source = given.0.source().map_err(in_words)?.unwrap_or_else(|| self.question.source.clone());
+    async fn map_witnesses(
+        &self,
+        Parameters(given): Parameters<MapArguments>,
+        context: Context,
+    ) -> Result<Json<Mapped>, Refusal> {
+        let source = given.source().map_err(in_words)?.unwrap_or_else(|| self.question.source.clone());
         let question = Question { source, ..self.question.clone() };
         self.work(context, move |control| Ok(Mapped::new(&crate::commands::map::map(&question, control)?)))
             .await
@@ -155,8 +178,8 @@ impl Server {
 
     /// Say what a finding's code means and what to do about it.
     #[tool(annotations(read_only_hint = true))]
-    async fn explain_finding(&self, given: Parameters<ExplainArguments>) -> Json<Explained> {
-        Json(Explained::new(given.0.code))
+    async fn explain_finding(&self, Parameters(given): Parameters<ExplainArguments>) -> Json<Explained> {
+        Json(Explained::new(given.code))
     }
 }
 

@@ -3,11 +3,10 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::commands::map::Map;
+use crate::engine::{findings, rules};
 use crate::model::text::harmless;
-use crate::model::{Code, Level, Side, Verdict};
-use crate::render;
-use crate::report::{Finding, Report};
+use crate::report::{Code, Excuse, Finding, Level, Map, Report, Side, Verdict};
+use crate::{model, render};
 
 const FINDINGS_SHOWN: usize = 10;
 const TESTS_SHOWN: usize = 30;
@@ -23,7 +22,7 @@ pub struct Verified {
     reason: String,
     /// The counts of tests and statements, if the suite ran.
     summary: Option<String>,
-    /// Those that block the change come first.
+    /// The findings that block the change come first.
     findings: Vec<Brief>,
     findings_not_shown: usize,
     notes: Vec<String>,
@@ -51,9 +50,9 @@ struct Brief {
 }
 
 impl Brief {
-    fn new(finding: &Finding) -> Self {
+    fn new(finding: &Finding, excuse: Option<&Excuse>) -> Self {
         Self {
-            code: finding.code,
+            code: finding.code.clone(),
             id: finding.id.clone(),
             file: finding.file.clone(),
             lines: finding.lines.iter().copied().take(LINES_SHOWN).collect(),
@@ -61,37 +60,34 @@ impl Brief {
             message: harmless(&finding.message),
             next: harmless(&finding.hint),
             detail: finding.detail.as_deref().map(|detail| shorten(&harmless(detail))),
-            excused: None,
+            excused: excuse.map(|excuse| harmless(&excuse.reason)),
         }
     }
 }
 
 /// An assertion says most at its start, and a traceback at its end.
 fn shorten(text: &str) -> String {
-    let (characters, half) = (Vec::from_iter(text.chars()), DETAIL_CHARACTERS / 2);
+    let characters: Vec<char> = text.chars().collect();
     if characters.len() <= DETAIL_CHARACTERS {
         return text.to_owned();
     }
-    characters[..half]
-        .iter()
-        .chain(&['\n', '…', '\n'])
-        .chain(&characters[characters.len() - half..])
-        .collect()
+    let half = DETAIL_CHARACTERS / 2;
+    let start = String::from_iter(&characters[..half]);
+    let end = String::from_iter(&characters[characters.len() - half..]);
+    format!("{start}\n…\n{end}")
 }
 
 impl Verified {
     pub fn new(report: &Report) -> Self {
-        let mut findings = Vec::from_iter(report.findings.iter().map(|it| (it, report.excuse(it))));
+        let mut findings = Vec::from_iter(report.findings_with_excuses());
         findings.sort_by_key(|(_, excuse)| excuse.is_some());
         let shown = findings.into_iter().take(FINDINGS_SHOWN);
         Self {
             verdict: report.verdict,
             passes_gate: report.policy.exit_code == 0,
             reason: harmless(&report.reason),
-            summary: report.gates.tests.passed.map(|_| render::text::summary(report)),
-            findings: shown
-                .map(|(it, excuse)| Brief { excused: excuse.map(|it| it.reason.clone()), ..Brief::new(it) })
-                .collect(),
+            summary: render::summary(report),
+            findings: shown.map(|(finding, excuse)| Brief::new(finding, excuse)).collect(),
             findings_not_shown: report.findings.len().saturating_sub(FINDINGS_SHOWN),
             notes: report.notes.iter().chain(&report.policy.unmet).map(|note| harmless(note)).collect(),
         }
@@ -115,7 +111,7 @@ impl Mapped {
         Self {
             witnesses: map.witnesses.iter().take(TESTS_SHOWN).map(|test| harmless(test)).collect(),
             witnesses_not_shown: map.witnesses.len().saturating_sub(TESTS_SHOWN),
-            orphans: map.orphans.iter().take(FINDINGS_SHOWN).map(Brief::new).collect(),
+            orphans: map.orphans.iter().take(FINDINGS_SHOWN).map(|orphan| Brief::new(orphan, None)).collect(),
             orphans_not_shown: map.orphans.len().saturating_sub(FINDINGS_SHOWN),
             notes: map.notes.iter().map(|note| harmless(note)).collect(),
         }
@@ -130,17 +126,20 @@ pub struct Explained {
     /// The lowest level at which it is looked for.
     from_level: Level,
     when: String,
+    /// A change that gets the finding, and what would cure it.
+    example: &'static str,
     next: String,
 }
 
 impl Explained {
-    pub fn new(code: Code) -> Self {
-        let rule = crate::engine::rules::current().rule(code);
+    pub fn new(code: model::Code) -> Self {
+        let rule = rules::current().rule(code);
         Self {
-            code,
-            effect: rule.effect,
-            from_level: rule.level,
+            code: code.into(),
+            effect: rule.effect.into(),
+            from_level: rule.level.into(),
             when: rule.when.clone(),
+            example: findings::example(code),
             next: rule.cure.clone(),
         }
     }

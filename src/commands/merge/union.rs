@@ -1,15 +1,13 @@
-//! Joins what several legs know into what one machine would have known, had it run them all.
+//! Joins what several shards know into what one machine would have known, had it run them all.
 
 use std::collections::BTreeSet;
 
 use crate::engine::inference::cross;
-use crate::verify::SavedEvidence;
-
-use crate::exec::sandbox::Isolation;
 use crate::model::{
     Analysis, Evidence, Exit, FileKind, MixedTree, Outcome, Request, Run, RunKind, Side, Site, Tree,
 };
-use crate::report::ReportContext;
+use crate::report::{Isolation, ReportContext};
+use crate::verify::SavedEvidence;
 
 /// The rules read one run of each of these kinds. They read every run of the others.
 const JOINED: [RunKind; 6] = [
@@ -21,19 +19,19 @@ const JOINED: [RunKind; 6] = [
     RunKind::Reverse,
 ];
 
-fn add_new<T: Clone>(to: &mut Vec<T>, from: &[T], is_same: impl Fn(&T, &T) -> bool) {
+fn add_new<T: Clone + PartialEq>(to: &mut Vec<T>, from: &[T]) {
     for item in from {
-        if !to.iter().any(|known| is_same(known, item)) {
+        if !to.contains(item) {
             to.push(item.clone());
         }
     }
 }
 
-/// Whatever any leg's interpreter asks for is asked of the whole.
-pub fn analysis(legs: &[SavedEvidence]) -> Analysis {
-    let mut all = legs[0].analysis.clone();
-    for SavedEvidence { analysis: other, .. } in &legs[1..] {
-        add_new(&mut all.observations, &other.observations, PartialEq::eq);
+/// Whatever any shard's interpreter asks for is asked of the whole.
+pub fn analysis(shards: &[SavedEvidence]) -> Analysis {
+    let mut all = shards[0].analysis.clone();
+    for SavedEvidence { analysis: other, .. } in &shards[1..] {
+        add_new(&mut all.observations, &other.observations);
         for (file, other) in all.files.iter_mut().zip(&other.files) {
             file.is_harness |= other.is_harness;
             if matches!(other.kind, FileKind::Unmeasured(_)) {
@@ -42,10 +40,11 @@ pub fn analysis(legs: &[SavedEvidence]) -> Analysis {
         }
         for statement in &other.statements {
             let place = (&statement.file, statement.span);
-            let start = all.statements.partition_point(|it| (&it.file, it.span) < place);
-            let mut here = all.statements[start..].iter_mut().take_while(|it| (&it.file, it.span) == place);
-            match here.find(|it| (it.status, &it.digest) == (statement.status, &statement.digest)) {
-                Some(known) => add_new(&mut known.obligations, &statement.obligations, PartialEq::eq),
+            let start = all.statements.partition_point(|known| (&known.file, known.span) < place);
+            let mut here =
+                all.statements[start..].iter_mut().take_while(|known| (&known.file, known.span) == place);
+            match here.find(|known| (known.status, &known.digest) == (statement.status, &statement.digest)) {
+                Some(known) => add_new(&mut known.obligations, &statement.obligations),
                 None => all.statements.insert(start, statement.clone()),
             }
         }
@@ -54,21 +53,22 @@ pub fn analysis(legs: &[SavedEvidence]) -> Analysis {
     all
 }
 
-/// The environment is as open as the most open leg's.
-pub fn frame(legs: &[SavedEvidence]) -> ReportContext {
-    let mut all = legs[0].context.clone();
-    let mut commands = vec![&legs[0].context.environment.command];
-    for SavedEvidence { context: other, .. } in &legs[1..] {
-        let (ours, theirs) = (&mut all.environment, &other.environment);
-        add_new(&mut commands, &[&theirs.command], PartialEq::eq);
-        add_new(&mut ours.interpreters, &theirs.interpreters, PartialEq::eq);
-        add_new(&mut ours.bound, &theirs.bound, PartialEq::eq);
-        add_new(&mut ours.variables, &theirs.variables, PartialEq::eq);
+/// The environment is as open as the most open shard's.
+pub fn context(shards: &[SavedEvidence]) -> ReportContext {
+    let mut all = shards[0].context.clone();
+    let mut commands = vec![&shards[0].context.environment.command];
+    for SavedEvidence { context: other, .. } in &shards[1..] {
+        let ours = &mut all.environment;
+        let theirs = &other.environment;
+        add_new(&mut commands, &[&theirs.command]);
+        add_new(&mut ours.interpreters, &theirs.interpreters);
+        add_new(&mut ours.bound, &theirs.bound);
+        add_new(&mut ours.variables, &theirs.variables);
         ours.network |= theirs.network;
         if theirs.isolation == Isolation::Copy {
             ours.isolation = Isolation::Copy;
         }
-        add_new(&mut all.notes, &other.notes, PartialEq::eq);
+        add_new(&mut all.notes, &other.notes);
         for side in Side::BOTH {
             all.texts[side].extend(other.texts[side].clone());
         }
@@ -77,35 +77,41 @@ pub fn frame(legs: &[SavedEvidence]) -> ReportContext {
     all
 }
 
-pub fn evidence(legs: &[SavedEvidence]) -> Evidence {
+pub fn evidence(shards: &[SavedEvidence]) -> Evidence {
     let mut all = Evidence::default();
-    for purpose in JOINED {
-        let Some((request, _)) = legs.iter().find_map(|leg| latest(leg, purpose)) else { continue };
-        let runs = legs.iter().filter_map(|leg| match leg.evidence.run(purpose) {
-            None if purpose == RunKind::Cross => stand_in_for_cross(leg, request, &all),
+    for kind in JOINED {
+        let Some((request, _)) = shards.iter().find_map(|shard| latest(shard, kind)) else { continue };
+        let runs = shards.iter().filter_map(|shard| match shard.evidence.run(kind) {
+            None if kind == RunKind::Cross => stand_in_for_cross(shard, request, &all),
             made => made,
         });
         let run = join(&Vec::from_iter(runs));
         all.runs.push((request.clone(), run));
     }
-    let others = legs.iter().flat_map(|leg| &leg.evidence.runs).filter(|it| !JOINED.contains(&it.0.kind()));
+    let others = shards
+        .iter()
+        .flat_map(|shard| &shard.evidence.runs)
+        .filter(|(request, _)| !JOINED.contains(&request.kind()));
     all.runs.extend(others.cloned());
     all
 }
 
-fn latest(leg: &SavedEvidence, purpose: RunKind) -> Option<&(Request, Run)> {
-    leg.evidence.runs.iter().rfind(|(request, _)| request.kind() == purpose)
+fn latest(shard: &SavedEvidence, kind: RunKind) -> Option<&(Request, Run)> {
+    shard.evidence.runs.iter().rfind(|(request, _)| request.kind() == kind)
 }
 
-/// If only other legs' test modules changed, this leg's candidate run was of the base's tests already.
-fn stand_in_for_cross<'a>(leg: &'a SavedEvidence, cross: &Request, all: &Evidence) -> Option<&'a Run> {
+/// If only other shards' test modules changed, this shard's candidate run was of the base's tests already.
+fn stand_in_for_cross<'a>(shard: &'a SavedEvidence, cross: &Request, all: &Evidence) -> Option<&'a Run> {
     let Tree::Mixed(MixedTree { from_base, .. }) = cross.tree() else { return None };
-    let tests = [RunKind::Base, RunKind::Candidate].into_iter().filter_map(|it| all.run(it));
+    let tests = [RunKind::Base, RunKind::Candidate].into_iter().filter_map(|kind| all.run(kind));
     let modules: BTreeSet<&str> = tests.flat_map(|run| &run.tests).map(|test| &*test.key.file).collect();
     let is_module =
-        |&number: &usize| leg.analysis.files.get(number).is_some_and(|it| modules.contains(it.path()));
-    let was_needed = cross::needs_cross_run(&leg.case());
-    leg.evidence.run(RunKind::Candidate).filter(|_| !was_needed && from_base.iter().all(is_module))
+        |&number: &usize| shard.analysis.files.get(number).is_some_and(|file| modules.contains(file.path()));
+    let was_needed = cross::needs_cross_run(&shard.case());
+    if was_needed || !from_base.iter().all(is_module) {
+        return None;
+    }
+    shard.evidence.run(RunKind::Candidate)
 }
 
 fn join(runs: &[&Run]) -> Run {
@@ -121,7 +127,8 @@ fn join(runs: &[&Run]) -> Run {
         } = run.clone();
 
         if !had_nothing_to_run && (badness(exit), unfinished) > (badness(all.exit), all.unfinished) {
-            (all.exit, all.output) = (exit, output);
+            all.exit = exit;
+            all.output = output;
         }
         let place = |hit: u32| all.sites.partition_point(|site| *site < sites[hit as usize]) as u32;
         all.outside.extend(outside.into_iter().map(place));
@@ -143,13 +150,16 @@ fn join(runs: &[&Run]) -> Run {
         all.other_copies.extend(other_copies);
         all.instruments.extend(instruments);
     }
-    // A file that one leg skipped whole must not answer for tests that another leg found in it.
-    let listed = all.listings.iter().flat_map(|listing| &listing.tests).map(|(key, _)| key);
-    let named = listed.chain(all.tests.iter().map(|test| &test.key)).filter(|key| !key.is_whole_file());
-    let loaded: BTreeSet<String> = named.map(|key| key.file.clone()).collect();
-    all.tests.retain(|it| {
-        !(it.key.is_whole_file() && it.outcome == Outcome::Skipped && loaded.contains(&it.key.file))
-    });
+    drop_skips_of_loaded_files(&mut all);
     all.settle();
     all
+}
+
+/// A file that one shard skipped whole must not answer for tests that another shard found in it.
+fn drop_skips_of_loaded_files(all: &mut Run) {
+    let named = all.listed().chain(all.tests.iter().map(|test| &test.key)).filter(|key| !key.is_whole_file());
+    let loaded: BTreeSet<String> = named.map(|key| key.file.clone()).collect();
+    all.tests.retain(|test| {
+        !(test.key.is_whole_file() && test.outcome == Outcome::Skipped && loaded.contains(&test.key.file))
+    });
 }

@@ -61,6 +61,10 @@ impl Repairs {
             };
             format!("Repaired: {}{place}.", repair.describe())
         };
-        self.0.iter().map(sentence).collect()
+        let mut sentences: Vec<String> = self.0.iter().map(sentence).collect();
+        if let Some(last) = sentences.last_mut() {
+            last.push_str(" To see exactly what was judged, add --emit-diff FILE.");
+        }
+        sentences
     }
 }

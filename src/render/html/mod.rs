@@ -1,13 +1,14 @@
 //! The report as one page, with no script and no other file. The template escapes every value.
 
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
 use minijinja::value::{Serde, Value};
 use minijinja::{Environment, context};
 use serde::Serialize;
 
-use super::{excuse_label, place, remarks, text};
-use crate::engine::rules;
-use crate::model::Side;
-use crate::report::{Finding, Hunk, HunkStatement, HunkStatus, Report};
+use super::spans::spans;
+use super::{closing_line, place, remarks, summary};
+use crate::report::{Code, Finding, Hunk, HunkStatement, HunkStatus, Report, Side};
 
 #[derive(Serialize)]
 struct FindingView<'a> {
@@ -18,17 +19,6 @@ struct FindingView<'a> {
     next: &'a str,
 }
 
-#[derive(Default, Serialize)]
-struct RowView<'a> {
-    sign: char,
-    text: &'a str,
-    old: Option<u32>,
-    new: Option<u32>,
-    /// Those that start here. A row that has any opens to show them.
-    statements: Vec<&'a HunkStatement>,
-    findings: Vec<&'a Finding>,
-}
-
 #[derive(Serialize)]
 struct HunkView<'a> {
     file: &'a str,
@@ -36,53 +26,128 @@ struct HunkView<'a> {
     rows: Vec<RowView<'a>>,
 }
 
-fn hunk<'a>(report: &'a Report, hunk: &'a Hunk) -> HunkView<'a> {
-    let rows = place::rows(hunk).map(|row| {
-        let (old, new) = (row.line(Side::Base), row.line(Side::Candidate));
-        RowView { sign: row.sign, text: row.text, old, new, ..RowView::default() }
+#[derive(Default, Serialize)]
+struct RowView<'a> {
+    sign: char,
+    text: &'a str,
+    base: Option<u32>,
+    candidate: Option<u32>,
+    /// The statements that start on this row. A row that has any opens to show them.
+    statements: Vec<&'a HunkStatement>,
+    findings: Vec<Mention<'a>>,
+}
+
+/// A finding as a row of the diff shows it.
+#[derive(Serialize)]
+struct Mention<'a> {
+    id: &'a str,
+    code: &'a Code,
+    message: &'a str,
+    /// Only the finding's first line has this. Its other lines link to it, so the page stays small.
+    detail: Option<&'a str>,
+}
+
+/// The findings by file, line and code.
+type FindingsByPlace<'a> = HashMap<(&'a str, u32, &'a Code), Vec<&'a Finding>>;
+
+pub fn report(report: &Report) -> String {
+    let findings = report.findings_with_excuses().map(|(finding, excuse)| {
+        let (label, next) = closing_line(finding, excuse);
+        FindingView { finding, place: finding.place(), label, next }
     });
-    let mut rows: Vec<RowView> = rows.collect();
-    let in_file: Vec<&Finding> =
-        report.findings.iter().filter(|it| it.file.as_ref() == Some(&hunk.file)).collect();
-    for statement in &hunk.statements {
-        let is_removed = statement.side == Side::Base;
-        let holds = |row: &RowView| {
-            let line = if is_removed { row.old } else { row.new };
-            line.is_some_and(|line| (statement.line..=statement.end_line).contains(&line))
-        };
-        // A statement that only moved into another block may lie outside every hunk's lines.
-        let at = rows.iter().position(holds).unwrap_or_else(|| {
-            let (old, new) = (is_removed.then_some(statement.line), (!is_removed).then_some(statement.line));
-            rows.push(RowView { sign: ' ', text: "⋯", old, new, ..RowView::default() });
-            rows.len() - 1
-        });
-        let row = &mut rows[at];
-        row.statements.push(statement);
-        for &finding in &in_file {
-            let is_about = statement.codes.contains(&finding.code) && finding.lines.contains(&statement.line);
-            if is_about && !row.findings.contains(&finding) {
-                row.findings.push(finding);
-            }
+    let by_place = findings_by_place(report);
+    let hunks = report.hunks.iter().map(|hunk| hunk_view(hunk, &by_place));
+    let values = context! {
+        report => Value::from(Serde(report)),
+        findings => Value::from(Serde(Vec::from_iter(findings))),
+        hunks => Value::from(Serde(Vec::from_iter(hunks))),
+        summary => summary(report),
+        meaning => report.meaning(),
+        remarks => remarks(report),
+        style => Value::from_safe_string(include_str!("report.css").to_owned()),
+    };
+    let mut templates = Environment::new();
+    templates.add_filter("spans", |sentence: &str| Value::from(Serde(spans(sentence))));
+    let page = templates.render_named_str("report.html", include_str!("report.html"), values);
+    page.expect("the embedded template fits every report") + "\n"
+}
+
+fn findings_by_place(report: &Report) -> FindingsByPlace<'_> {
+    let mut by_place = FindingsByPlace::new();
+    for finding in &report.findings {
+        let Some(file) = finding.file.as_deref() else { continue };
+        for &line in &finding.lines {
+            by_place.entry((file, line, &finding.code)).or_default().push(finding);
         }
+    }
+    by_place
+}
+
+fn hunk_view<'a>(hunk: &'a Hunk, findings: &FindingsByPlace<'a>) -> HunkView<'a> {
+    let mut rows = rows_with_statements(hunk);
+    for row in &mut rows {
+        row.findings = mentions(&hunk.file, &row.statements, findings);
     }
     HunkView { file: &hunk.file, status: hunk.status, rows }
 }
 
-pub fn report(report: &Report) -> String {
-    let findings = report.findings.iter().map(|finding| {
-        let (label, next) =
-            report.excuse(finding).map_or(("Next", &finding.hint), |it| (excuse_label(it), &it.reason));
-        FindingView { finding, place: finding.place(), label, next }
-    });
-    let values = context! {
-        report => Value::from(Serde(report)),
-        findings => Value::from(Serde(Vec::from_iter(findings))),
-        hunks => Value::from(Serde(Vec::from_iter(report.hunks.iter().map(|it| hunk(report, it))))),
-        summary => report.gates.tests.passed.map(|_| text::summary(report)),
-        meaning => rules::version(report.engine_version).map(|rules| rules.meaning(report.verdict, report.level)),
-        remarks => remarks(report),
-        style => Value::from_safe_string(include_str!("report.css").to_owned()),
-    };
-    let page = Environment::new().render_named_str("report.html", include_str!("report.html"), values);
-    page.expect("the embedded template fits every report") + "\n"
+/// Puts each statement on the first of its lines that the hunk shows.
+fn rows_with_statements(hunk: &Hunk) -> Vec<RowView<'_>> {
+    let mut rows = Vec::new();
+    let mut row_numbers: BTreeMap<(Side, u32), usize> = BTreeMap::new();
+    for row in place::rows(hunk) {
+        for side in [Side::Base, Side::Candidate] {
+            row_numbers.extend(row.line(side).map(|line| ((side, line), rows.len())));
+        }
+        rows.push(RowView {
+            sign: row.sign,
+            text: row.text,
+            base: row.line(Side::Base),
+            candidate: row.line(Side::Candidate),
+            ..RowView::default()
+        });
+    }
+    for statement in &hunk.statements {
+        let start = (statement.side, statement.line);
+        let next_row = row_numbers.range(start..).next();
+        match next_row.filter(|(place, _)| **place <= (statement.side, statement.end_line)) {
+            Some((_, &number)) => rows[number].statements.push(statement),
+            None => {
+                row_numbers.insert(start, rows.len());
+                rows.push(row_outside_the_hunk(statement));
+            }
+        }
+    }
+    rows
+}
+
+/// A statement that only moved into another block may lie outside every hunk's lines.
+fn row_outside_the_hunk(statement: &HunkStatement) -> RowView<'_> {
+    let row = RowView { sign: ' ', text: "⋯", statements: vec![statement], ..RowView::default() };
+    match statement.side {
+        Side::Base => RowView { base: Some(statement.line), ..row },
+        Side::Candidate => RowView { candidate: Some(statement.line), ..row },
+    }
+}
+
+fn mentions<'a>(
+    file: &'a str,
+    statements: &[&'a HunkStatement],
+    findings: &FindingsByPlace<'a>,
+) -> Vec<Mention<'a>> {
+    let places: BTreeSet<(u32, &Code)> = statements
+        .iter()
+        .flat_map(|statement| statement.codes.iter().map(|code| (statement.line, code)))
+        .collect();
+    let mut mentioned = BTreeSet::new();
+    let mut mentions = Vec::new();
+    for (line, code) in places {
+        for finding in findings.get(&(file, line, code)).into_iter().flatten() {
+            if mentioned.insert(&finding.id) {
+                let detail = if finding.line == Some(line) { finding.detail.as_deref() } else { None };
+                mentions.push(Mention { id: &finding.id, code, message: &finding.message, detail });
+            }
+        }
+    }
+    mentions
 }
