@@ -8,6 +8,7 @@ use super::places;
 use super::source::Source;
 use crate::model::{Assertion, Probe, Side, Strength, TestBody, hash};
 
+/// The matchers that only one value satisfies.
 #[rustfmt::skip]
 const EXACT: [&str; 23] = [
     "toBe", "toEqual", "toStrictEqual", "toBeNull", "toBeUndefined", "toBeNaN", "toMatchSnapshot",
@@ -15,22 +16,27 @@ const EXACT: [&str; 23] = [
     "toHaveBeenCalledTimes", "toBeCalledTimes", "equal", "equals", "eql", "strictEqual", "deepEqual",
     "deepStrictEqual", "snapshot", "true", "false", "null",
 ];
+/// The matchers that nearly any value satisfies.
 #[rustfmt::skip]
 const WEAK: [&str; 12] = [
     "toBeDefined", "toBeTruthy", "toBeFalsy", "toHaveBeenCalled", "toBeCalled", "ok", "exist", "notEqual",
     "notStrictEqual", "notDeepEqual", "notDeepStrictEqual", "doesNotThrow",
 ];
+/// The matchers that expect an error.
 const THROWS: [&str; 5] = ["toThrow", "toThrowError", "throw", "throws", "rejects"];
-/// Members of `expect` that make a matcher or change a setting.
+/// The members of `expect` that make a matcher or change a setting.
 const NOT_ASSERTING: [&str; 3] = ["extend", "addSnapshotSerializer", "addEqualityTesters"];
+/// An expected value that holds one of these matches many values, as `expect.any(Number)` does.
+const LOOSE_SIGNS: [&str; 3] = ["expect.any", "Containing(", "Matching("];
 
+/// What a call such as `describe(…)` or `test(…)` defines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Block {
     Suite,
     Test,
 }
 
-/// The kind and title of the test or group of tests that a call defines.
+/// Gives the kind and title of the test or group of tests that a call defines.
 pub fn block(source: &Source, call: &CallExpression) -> Option<(Block, String)> {
     let [title, .., _] = &call.arguments[..] else { return None };
     let block = match places::chain(&call.callee)[..] {
@@ -48,69 +54,108 @@ fn arguments<'a, 'b>(call: &'b CallExpression<'a>) -> Vec<&'b Expression<'a>> {
     call.arguments.iter().filter_map(Argument::as_expression).collect()
 }
 
-/// The call that a chain starts with: `expect(total)` in `expect(total).not.toBe(0)`.
+/// Gives the call that a chain starts with: `expect(total)` in `expect(total).not.toBe(0)`.
 fn first_call<'a, 'b>(expression: &'b Expression<'a>) -> Option<&'b CallExpression<'a>> {
     match expression {
-        Expression::CallExpression(it) => first_call(&it.callee).or(Some(it)),
+        Expression::CallExpression(call) => first_call(&call.callee).or(Some(call)),
         other => first_call(other.as_member_expression()?.object()),
     }
 }
 
-/// Its site is for the caller to fill in.
-pub fn assertion(source: &Source, expression: &Expression) -> Option<Assertion> {
-    let last = match expression {
-        Expression::CallExpression(it) => Some(&**it),
-        Expression::StaticMemberExpression(_) => None,
-        _ => return None,
-    };
-    let (first, names) = (first_call(expression)?, places::chain(expression));
-    let (subject, expected) = match names[..] {
-        ["expect", member, ..] if NOT_ASSERTING.contains(&member) => return None,
-        ["expect", _, ..] | [_, "expect", _, ..] if first.span != expression.span() => {
-            (*arguments(first).first()?, last.map_or(Vec::new(), arguments))
+/// The pieces of `expect(subject).matcher(expected)`, or of `assert.matcher(subject, expected)`.
+struct Check<'a, 'b> {
+    subject: &'b Expression<'a>,
+    matcher: &'a str,
+    expected: Vec<&'b Expression<'a>>,
+    is_negated: bool,
+}
+
+impl<'a, 'b> Check<'a, 'b> {
+    fn of(expression: &'b Expression<'a>) -> Option<Self> {
+        let last_call = match expression {
+            Expression::CallExpression(call) => Some(&**call),
+            // Chai can assert without a call, as in `expect(done).to.be.true`.
+            Expression::StaticMemberExpression(_) => None,
+            _ => return None,
+        };
+        let first_call = first_call(expression)?;
+        let names = places::chain(expression);
+        let (subject, expected) = match names[..] {
+            ["expect", member, ..] if NOT_ASSERTING.contains(&member) => return None,
+            ["expect", _, ..] | [_, "expect", _, ..] if first_call.span != expression.span() => {
+                (*arguments(first_call).first()?, last_call.map_or(Vec::new(), arguments))
+            }
+            ["assert", ..]
+            | [_, "assert", _]
+            | ["strictEqual" | "deepStrictEqual" | "deepEqual" | "equal" | "ok" | "throws" | "rejects"] => {
+                let arguments = arguments(last_call?);
+                let (subject, expected) = arguments.split_first()?;
+                (*subject, expected.to_vec())
+            }
+            _ => return None,
+        };
+        Some(Self { subject, matcher: names.last()?, expected, is_negated: names.contains(&"not") })
+    }
+
+    fn strength(&self, source: &Source) -> Strength {
+        let expected: Vec<String> = self.expected.iter().map(|value| source.compact(value.span())).collect();
+        let is_constant = self.subject.is_literal()
+            && self.expected.iter().all(|value| value.is_literal())
+            && self.matcher != "fail";
+        if is_constant || expected.first() == Some(&source.compact(self.subject.span())) {
+            return Strength::Void;
         }
-        ["assert", ..]
-        | [_, "assert", _]
-        | ["strictEqual" | "deepStrictEqual" | "deepEqual" | "equal" | "ok" | "throws" | "rejects"] => {
-            let all = arguments(last?);
-            (*all.first()?, all[1..].to_vec())
-        }
-        _ => return None,
-    };
-    let matcher = *names.last()?;
-    let code =
-        |it: &Expression| source.slice(it.span()).split_whitespace().collect::<String>().replace('\'', "\"");
-    let is_constant = subject.is_literal() && expected.iter().all(|it| it.is_literal()) && matcher != "fail";
-    let is_loose = |it: &&Expression| {
-        ["expect.any", "Containing(", "Matching("].iter().any(|sign| code(it).contains(sign))
-    };
-    let strength = match subject {
-        _ if is_constant || expected.first().is_some_and(|it| code(it) == code(subject)) => Strength::Void,
-        Expression::BinaryExpression(it) if matches!(matcher, "ok" | "assert") => {
-            match it.operator.as_str() {
+        if let Expression::BinaryExpression(comparison) = self.subject
+            && matches!(self.matcher, "ok" | "assert")
+        {
+            return match comparison.operator.as_str() {
                 "===" | "==" => Strength::Exact,
                 "!==" | "!=" => Strength::Weak,
                 _ => Strength::Partial,
-            }
+            };
         }
-        _ if WEAK.contains(&matcher) || matcher == "assert" || names.contains(&"not") => Strength::Weak,
-        _ if THROWS.contains(&matcher) && expected.is_empty() => Strength::Weak,
-        _ if expected.first().is_some_and(|it| code(it) == "expect.anything()") => Strength::Weak,
-        _ if EXACT.contains(&matcher) && !expected.iter().any(is_loose) => Strength::Exact,
-        _ => Strength::Partial,
-    };
-    let slack = match (matcher, expected.get(1)) {
-        ("toBeCloseTo", Some(Expression::NumericLiteral(digits))) => Some(10_f64.powf(-digits.value) / 2.0),
-        ("toBeCloseTo", None) => Some(0.005),
-        _ => None,
-    };
-    let (site, text) =
-        (source.site(Probe::Part, expression.span()), source.slice(expression.span()).to_owned());
-    Some(Assertion { site, hash: hash(&code(expression)), text, strength, slack })
+        let takes_any_error = THROWS.contains(&self.matcher) && expected.is_empty();
+        let takes_any_value = expected.first().is_some_and(|value| value == "expect.anything()");
+        let is_weak = WEAK.contains(&self.matcher) || self.matcher == "assert" || self.is_negated;
+        let is_loose = expected.iter().any(|value| LOOSE_SIGNS.iter().any(|sign| value.contains(sign)));
+        if is_weak || takes_any_error || takes_any_value {
+            Strength::Weak
+        } else if EXACT.contains(&self.matcher) && !is_loose {
+            Strength::Exact
+        } else {
+            Strength::Partial
+        }
+    }
+
+    /// Gives the error that `toBeCloseTo` tolerates: half of its last digit, of which there are two by default.
+    fn slack(&self) -> Option<f64> {
+        match (self.matcher, self.expected.get(1)) {
+            ("toBeCloseTo", Some(Expression::NumericLiteral(digits))) => {
+                Some(10_f64.powf(-digits.value) / 2.0)
+            }
+            ("toBeCloseTo", None) => Some(0.005),
+            _ => None,
+        }
+    }
 }
 
+/// Reads an expression as an assertion, if it is one. The caller replaces its site with one that has a probe.
+pub fn assertion(source: &Source, expression: &Expression) -> Option<Assertion> {
+    let check = Check::of(expression)?;
+    let range = expression.span();
+    Some(Assertion {
+        site: source.site(Probe::Part, range),
+        hash: hash(&source.compact(range)),
+        text: source.slice(range).to_owned(),
+        strength: check.strength(source),
+        slack: check.slack(),
+    })
+}
+
+/// Lists a file's tests, and the functions in it that tests may call.
 pub fn bodies(side: Side, module: &Module) -> Vec<TestBody> {
-    let (outline, wholes) = (&module.outline, module.outline.wholes());
+    let outline = &module.outline;
+    let wholes = outline.wholes();
     let bodies = module.bodies.iter().map(|body| TestBody {
         side,
         kind: body.kind,

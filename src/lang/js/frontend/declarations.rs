@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::index::Index;
-use super::module::{Declared, Kind, Module, Place, Root};
+use super::module::{Content, Declared, Module, Place, Root};
 use super::resolve::Target;
 use super::usage;
 use crate::analysis::compare::{Compared, Draft};
@@ -90,21 +90,21 @@ impl Changed<'_> {
         let mut before = self.old.declared().filter(|old| old.name == declared.name).peekable();
         let last_word = declared.name.rsplit(['.', '_']).find(|it| !it.is_empty()).unwrap_or_default();
         let is_new_table = |it: &Declared| {
-            it.kind == Kind::Table
+            it.content == Content::Table
                 && it.place != Place::new(Root::Exports)
                 && self.old.declared().all(|old| old.name != it.name)
         };
         let mut keys = fresh.iter().filter(|it| is_key_of(it, declared));
-        match &declared.kind {
+        match &declared.content {
             // A new table is one constant. In an old one, each key is.
             _ if fresh.iter().any(|it| is_key_of(declared, it) && is_new_table(it)) => false,
-            Kind::Table if is_new_table(declared) => keys.any(|it| it.kind == Kind::Value),
+            Content::Table if is_new_table(declared) => keys.any(|it| it.content == Content::Value),
             // For keys that are gone or reordered, the whole must be read.
-            Kind::Table => declared.place != Place::new(Root::Exports) && keys.next().is_none(),
-            Kind::Code => false,
-            Kind::Value => !last_word.eq_ignore_ascii_case("version"),
+            Content::Table => declared.place != Place::new(Root::Exports) && keys.next().is_none(),
+            Content::Definition => false,
+            Content::Value => !last_word.eq_ignore_ascii_case("version"),
             // A new name needs only to load. One that now means something else must be read.
-            Kind::Alias(from) => before.peek().is_some() && !before.any(|old| self.is_same(old, from)),
+            Content::Alias(from) => before.peek().is_some() && !before.any(|old| self.is_same(old, from)),
         }
     }
 
@@ -126,8 +126,8 @@ impl Changed<'_> {
                 .next()
                 .is_some_and(|name| self.new.declared().any(|it| it.name == name && it.place == *new));
         };
-        match &old.kind {
-            Kind::Alias(from) if let Some(before) = target(Side::Base, &self.old.outline.file, from) => {
+        match &old.content {
+            Content::Alias(from) if let Some(before) = target(Side::Base, &self.old.outline.file, from) => {
                 let has_moved = is_changed(Side::Base, &before) && is_changed(Side::Candidate, &after);
                 from.path == new.path && (before == after || has_moved)
             }
@@ -148,7 +148,7 @@ impl Changed<'_> {
         let stars = |module: &Module| {
             module
                 .declared()
-                .filter(|it| it.place == Place::new(Root::Exports) && it.kind != Kind::Table)
+                .filter(|it| it.place == Place::new(Root::Exports) && it.content != Content::Table)
                 .count()
         };
         let mut statements = Vec::new();
@@ -199,8 +199,10 @@ impl Changed<'_> {
         let gone = self.old.bound.difference(&self.new.bound);
         let mut places =
             Vec::from_iter(gone.map(|name| (name.as_str(), Place::new(Root::Global(name.clone())))));
-        let is_listed =
-            self.new.declared().all(|it| it.place != Place::new(Root::Exports) || it.kind == Kind::Table);
+        let is_listed = self
+            .new
+            .declared()
+            .all(|it| it.place != Place::new(Root::Exports) || it.content == Content::Table);
         let is_gone = |name: &&str| is_listed && !self.new.declared().any(|it| exported(it) == Some(name));
         let exports = BTreeSet::from_iter(self.old.declared().filter_map(exported).filter(is_gone));
         places.extend(exports.into_iter().map(|name| (name, Place::new(Root::Exports).member(name))));

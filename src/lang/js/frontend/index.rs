@@ -1,4 +1,4 @@
-//! The project's modules on both sides of the change, parsed on demand, and who imports whom.
+//! Knows the project's modules on both sides of the change, and which imports which. It parses on demand.
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -11,7 +11,8 @@ use super::lower::lower;
 use super::module::Module;
 use super::resolve::{Resolver, Target};
 use super::source::Unparsed;
-use crate::model::{Level, Side, paths};
+use crate::lang::js::is_code;
+use crate::model::{Level, PerSide, Side, paths};
 use crate::project::Project;
 
 /// Finds every specifier, and some text that is none, without parsing the whole project.
@@ -31,33 +32,40 @@ struct Graph {
 
 pub struct Index<'a> {
     pub project: &'a Project,
-    resolvers: [Resolver; 2],
-    graphs: [OnceCell<Graph>; 2],
+    resolvers: PerSide<Resolver>,
+    graphs: PerSide<OnceCell<Graph>>,
+    /// An unchanged file is kept under the base, and serves both sides.
     modules: RefCell<HashMap<(Side, String), Option<Parsed>>>,
 }
 
 impl<'a> Index<'a> {
     pub fn new(project: &'a Project) -> Self {
-        let resolvers = [Side::Base, Side::Candidate].map(|side| Resolver::new(project, side));
-        Self { project, resolvers, graphs: Default::default(), modules: RefCell::default() }
+        let resolvers = PerSide::from_fn(|side| Resolver::new(project, side));
+        Self {
+            project,
+            resolvers,
+            graphs: PerSide::from_fn(|_| OnceCell::new()),
+            modules: RefCell::default(),
+        }
     }
 
     pub fn resolver(&self, side: Side) -> &Resolver {
-        &self.resolvers[side as usize]
+        &self.resolvers[side]
     }
 
+    /// Lists the files of code that git does not ignore.
     pub fn own_files(&self, side: Side) -> impl Iterator<Item = &'a str> + use<'a> {
         let files = self.project.under("").filter(move |(_, file)| file.is_on(side) && !file.is_ignored);
-        files.map(|(path, _)| path).filter(|path| crate::lang::js::is_code(path))
+        files.map(|(path, _)| path).filter(|path| is_code(path))
     }
 
-    /// `None` if the side has no such file of code, or it cannot be read.
+    /// Parses a file once. There is no result if the side has no such file of code, or it cannot be read.
     pub fn parsed(&self, side: Side, path: &str) -> Option<Parsed> {
         let is_changed = self.project.changed(side, path).is_some();
         let has_mutants =
             is_changed && side == Side::Candidate && self.project.settings.level == Level::Asserted;
         let parse = || Some(lower(path, &self.project.text(side, path)?, has_mutants).map(Rc::new));
-        if !crate::lang::js::is_code(path) || !self.project.has(side, path) {
+        if !is_code(path) || !self.project.has(side, path) {
             return None;
         }
         let key = (if is_changed { side } else { Side::Base }, path.to_owned());
@@ -68,56 +76,60 @@ impl<'a> Index<'a> {
         self.parsed(side, path)?.ok()
     }
 
-    /// An alias that only a bundler knows nearly always stands for `src`, or for a folder in or beside it.
+    /// Gives the file of the project that a specifier leads to, or most likely does.
     pub fn likely_target(&self, side: Side, from: &str, specifier: &str) -> Option<String> {
-        let file = |from: &str, specifier: &str| match self.resolver(side).resolve(from, specifier) {
-            Target::File(path) => Some(path),
-            _ => None,
-        };
         match self.resolver(side).resolve(from, specifier) {
             Target::File(path) => Some(path),
-            Target::Missing if !specifier.starts_with('.') => {
-                let manifests = paths::folders(from).chain([""]).map(|it| paths::join(it, "package.json"));
-                let manifest = manifests.into_iter().find(|it| self.project.has(side, it))?;
-                let rests = [specifier.trim_start_matches(['@', '~', '$', '/'])]
-                    .into_iter()
-                    .chain(specifier.split_once('/').map(|it| it.1));
-                let mut guesses = rests.flat_map(|rest| [format!("./src/{rest}"), format!("./{rest}")]);
-                guesses.find_map(|guess| file(&manifest, &guess))
-            }
+            Target::Missing if !specifier.starts_with('.') => self.guess_alias(side, from, specifier),
             _ => None,
         }
     }
 
-    fn graph(&self, side: Side) -> &Graph {
-        self.graphs[side as usize].get_or_init(|| {
-            let mut graph = Graph::default();
-            for path in self.own_files(side) {
-                let text = self.project.text(side, path).unwrap_or_default();
-                for specifier in SPECIFIER.captures_iter(&text).map(|found| found[1].to_owned()) {
-                    if let Some(target) = self.likely_target(side, path, &specifier) {
-                        graph
-                            .importers
-                            .entry(target)
-                            .or_default()
-                            .insert((path.to_owned(), specifier.clone()));
-                    }
-                    graph.specifiers.insert(specifier);
-                }
-            }
-            graph
+    /// Guesses at an alias that only a bundler knows, such as `@/cart`. One nearly always stands for
+    /// `src`, or for a folder in or beside it.
+    fn guess_alias(&self, side: Side, from: &str, specifier: &str) -> Option<String> {
+        let mut manifests =
+            paths::folders(from).chain([""]).map(|folder| paths::join(folder, "package.json"));
+        let manifest = manifests.find(|manifest| self.project.has(side, manifest))?;
+        let without_sign = specifier.trim_start_matches(['@', '~', '$', '/']);
+        let without_first_name = specifier.split_once('/').map(|(_, rest)| rest);
+        let tails = std::iter::once(without_sign).chain(without_first_name);
+        let mut guesses = tails.flat_map(|tail| [format!("./src/{tail}"), format!("./{tail}")]);
+        guesses.find_map(|guess| match self.resolver(side).resolve(&manifest, &guess) {
+            Target::File(path) => Some(path),
+            _ => None,
         })
     }
 
-    /// Each with the specifier that it uses.
+    fn graph(&self, side: Side) -> &Graph {
+        self.graphs[side].get_or_init(|| self.read_graph(side))
+    }
+
+    fn read_graph(&self, side: Side) -> Graph {
+        let mut graph = Graph::default();
+        for path in self.own_files(side) {
+            let Some(text) = self.project.text(side, path) else { continue };
+            for specifier in SPECIFIER.captures_iter(&text).map(|found| found[1].to_owned()) {
+                if let Some(target) = self.likely_target(side, path, &specifier) {
+                    let importers = graph.importers.entry(target).or_default();
+                    importers.insert((path.to_owned(), specifier.clone()));
+                }
+                graph.specifiers.insert(specifier);
+            }
+        }
+        graph
+    }
+
+    /// Lists the files that import a file, each with the specifier that it uses.
     pub fn importers(&self, side: Side, path: &str) -> impl Iterator<Item = (&str, &str)> + use<'_> {
         let importers = self.graph(side).importers.get(path).into_iter().flatten();
         importers.map(|(file, specifier)| (file.as_str(), specifier.as_str()))
     }
 
-    /// The files that load a file, at any remove, and the file itself.
+    /// Lists the files that load a file, at any remove, and the file itself.
     pub fn dependants(&self, side: Side, path: &str) -> BTreeSet<String> {
-        let (mut found, mut waiting) = (BTreeSet::new(), vec![path]);
+        let mut found = BTreeSet::new();
+        let mut waiting = vec![path];
         while let Some(file) = waiting.pop() {
             if found.insert(file.to_owned()) {
                 waiting.extend(self.importers(side, file).map(|(importer, _)| importer));
@@ -130,14 +142,16 @@ impl<'a> Index<'a> {
         &self.graph(side).specifiers
     }
 
-    /// Every name that a file exports. `None` if it may export others too.
+    /// Lists every name that a file exports, unless it may export others that cannot be seen.
     pub fn exports(&self, side: Side, path: &str) -> Option<BTreeSet<String>> {
-        let (mut names, mut seen, mut waiting) = (BTreeSet::new(), BTreeSet::new(), vec![path.to_owned()]);
+        let mut names = BTreeSet::new();
+        let mut seen = BTreeSet::new();
+        let mut waiting = vec![path.to_owned()];
         while let Some(file) = waiting.pop() {
             if !seen.insert(file.clone()) {
                 continue;
             }
-            let module = self.module(side, &file).filter(|it| it.is_esm)?;
+            let module = self.module(side, &file).filter(|module| module.is_esm)?;
             // Babel lets a file mix `import` with `module.exports`.
             if self.project.text(side, &file)?.contains("module.exports") {
                 return None;

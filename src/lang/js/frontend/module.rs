@@ -55,11 +55,12 @@ pub enum Flow {
     Derived(Place),
 }
 
+/// What a statement fills a place with.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum Content {
     Alias(Place),
     /// A function or class, whose own nodes say what it needs.
-    Code,
+    Definition,
     Value,
     /// An object whose keys are declared one by one. The hash is of its keys.
     Table,
@@ -70,7 +71,7 @@ pub enum Kind {
 pub struct Declared {
     pub name: String,
     pub place: Place,
-    pub kind: Kind,
+    pub content: Content,
     pub hash: u64,
 }
 

@@ -5,17 +5,20 @@ use std::cmp::Reverse;
 use oxc_span::Span;
 
 use super::module::Module;
-use super::source::{Lines, is_typescript};
+use super::source::{Lines, Source, is_typescript};
 use crate::model::{Mutant, Probe, Site};
 
-/// Babel lets a hoisted `jest.mock` factory name what starts with `__cov`, and nothing else of ours.
+/// The variable in which a probed file keeps the map of hits. Babel lets a hoisted `jest.mock` factory
+/// use an outer variable only if its name has one of a few prefixes, such as `__cov`.
 const MAP: &str = "__cov_verdiff";
 
-/// Makes a value wrong but keeps its type where it can, so that an assertion fails sooner than the code.
-const ALTERED: &str = "(it)=>typeof it=='number'?it+1:typeof it=='string'?it+'X':typeof it=='boolean'||it==null?!it:\
-                       Array.isArray(it)&&it.length?it.slice(0,-1):undefined";
+const STATEMENT_PROBE: &str = ";HIT;";
 
-/// Of insertions at one offset, the outer come first.
+/// Makes a value wrong but keeps its type where it can, so that an assertion fails sooner than the code.
+const ALTERED: &str = "(value)=>typeof value=='number'?value+1:typeof value=='string'?value+'X':\
+    typeof value=='boolean'||value==null?!value:Array.isArray(value)&&value.length?value.slice(0,-1):undefined";
+
+/// How far out an insertion stands. Of the insertions at one offset, the outer ones come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Layer {
     Block,
@@ -37,28 +40,25 @@ pub struct Insertion {
 /// Where a statement can be put.
 #[derive(Clone, Copy, Debug)]
 pub enum Spot {
+    /// It can go at this offset.
     At(u32),
-    /// Before a statement that is the whole body of an `if` or a loop, without braces.
+    /// It can go before this statement once both are in braces: this is the bare body of an `if` or a loop.
     Bare(Span),
 }
 
 impl Spot {
-    pub fn insert(self, before: &'static str) -> Vec<Insertion> {
-        let statement =
-            |at| Insertion { layer: Layer::Statement, ..Insertion::around(Span::empty(at), before, "") };
+    pub fn insert(self, statement: &'static str) -> Vec<Insertion> {
         match self {
-            Self::At(at) => vec![statement(at)],
+            Self::At(offset) => vec![Insertion::statement(offset, statement)],
             Self::Bare(range) => {
-                vec![
-                    Insertion { layer: Layer::Block, ..Insertion::around(range, "{", "}") },
-                    statement(range.start),
-                ]
+                let braces = Insertion { layer: Layer::Block, ..Insertion::around(range, "{", "}") };
+                vec![braces, Insertion::statement(range.start, statement)]
             }
         }
     }
 
     pub fn probe(self) -> Vec<Insertion> {
-        self.insert(";HIT;")
+        self.insert(STATEMENT_PROBE)
     }
 }
 
@@ -67,16 +67,28 @@ impl Insertion {
         Self { range, layer: Layer::Expression, before, after, name: Span::default() }
     }
 
-    /// Is hit if the name at the head of an optional chain has a value.
+    pub fn statement(offset: u32, statement: &'static str) -> Self {
+        Self { layer: Layer::Statement, ..Self::around(Span::empty(offset), statement, "") }
+    }
+
+    /// Makes a probe that is hit if the name at the head of an optional chain has a value.
     pub fn unless_nullish(chain: Span, name: Span) -> Self {
         Self { name, ..Self::around(chain, "(NAME===null||NAME===void 0||(HIT),", ")") }
     }
 
-    pub fn as_no_arguments(at: u32, is_typescript: bool) -> Self {
-        Self::around(Span::empty(at), if is_typescript { "...(HIT,[] as [])" } else { "...(HIT,[])" }, "")
+    /// Makes a probe of a property's name, by writing `a?.b` as `a?.[(HIT,"b")]`.
+    pub fn as_computed_key(property: Span) -> Self {
+        Self::around(property, "[(HIT,\"", "\")]")
     }
 
-    /// A literal `true` or `false` after `&&` or `||` is what keeps a condition narrowing its types.
+    /// Makes a probe between the parentheses of a call without arguments, which still passes none.
+    pub fn as_no_arguments(offset: u32, source: &Source) -> Self {
+        let spread = if source.is_typescript() { "...(HIT,[] as [])" } else { "...(HIT,[])" };
+        Self::around(Span::empty(offset), spread, "")
+    }
+
+    /// Makes a probe around an expression. The literal `true` or `false` in a condition's probe is what
+    /// lets TypeScript go on narrowing types by that condition.
     pub fn of(probe: Probe, range: Span) -> Self {
         match probe {
             Probe::IfTrue => Self::around(range, "((", ")&&((HIT)||true))"),
@@ -94,20 +106,37 @@ fn global(path: &str) -> &'static str {
     if is_typescript(path) { "(globalThis as any)" } else { "/** @type {any} */(globalThis)" }
 }
 
-/// Each insertion comes with what its `HIT` and `FLAG` stand for.
-fn splice(text: &str, insertions: &[(Insertion, String, String)]) -> String {
+/// An insertion with the code that its `HIT` and `FLAG` stand for.
+struct Filled {
+    insertion: Insertion,
+    hit: String,
+    /// Only the probe of a `switch` clause uses a flag.
+    flag: Option<String>,
+}
+
+impl Filled {
+    fn expand(&self, template: &str, text: &str) -> String {
+        let mut code = template.replace("HIT", &self.hit);
+        if let Some(flag) = &self.flag {
+            code = code.replace("FLAG", flag);
+        }
+        code.replace("NAME", self.insertion.name.source_text(text))
+    }
+}
+
+fn splice(text: &str, insertions: &[Filled]) -> String {
     let mut pieces = Vec::new();
-    for (number, (it, hit, flag)) in insertions.iter().enumerate() {
-        let fill = |template: &str| {
-            template.replace("HIT", hit).replace("FLAG", flag).replace("NAME", it.name.source_text(text))
-        };
-        let nesting = (it.range.start, it.layer, Reverse(it.range.end), number);
-        pieces.push(((it.range.start, Some(nesting), Reverse(nesting)), fill(it.before)));
-        // What closes at an offset comes before what opens there, the innermost first.
-        pieces.push(((it.range.end, None, Reverse(nesting)), fill(it.after)));
+    for (number, filled) in insertions.iter().enumerate() {
+        let Insertion { range, layer, before, after, .. } = filled.insertion;
+        let outermost_first = (range.start, layer, Reverse(range.end), number);
+        let innermost_first = Reverse(outermost_first);
+        // What closes at an offset comes before what opens there, as `None` sorts before `Some`.
+        pieces.push(((range.start, Some(outermost_first), innermost_first), filled.expand(before, text)));
+        pieces.push(((range.end, None, innermost_first), filled.expand(after, text)));
     }
     pieces.sort();
-    let (mut spliced, mut done) = (String::new(), 0);
+    let mut spliced = String::new();
+    let mut done = 0;
     for ((offset, ..), piece) in pieces {
         spliced += &text[done..offset as usize];
         spliced += &piece;
@@ -116,7 +145,7 @@ fn splice(text: &str, insertions: &[(Insertion, String, String)]) -> String {
     spliced + &text[done..]
 }
 
-/// `text` is what `module` was lowered from. Each site comes with its slot.
+/// Puts a probe at each site, which comes with its slot in the map. `module` was lowered from `text`.
 pub fn probed(text: &str, module: &Module, sites: &[(usize, &Site)]) -> String {
     let path = &module.outline.file;
     let shared = format!("{}.__verdiff__||[]", global(path));
@@ -124,18 +153,28 @@ pub fn probed(text: &str, module: &Module, sites: &[(usize, &Site)]) -> String {
     // before the file's first line, or is sent elsewhere as text, has no such variable.
     let map = format!("(typeof {MAP}==\"object\"?{MAP}:{shared})");
     let annotation = if is_typescript(path) { ":any" } else { "" };
-    let keep = format!("var {MAP}{annotation}={shared};void {MAP}");
-    let mut insertions = vec![(Spot::At(module.start).probe()[0], keep, String::new())];
+    let mut insertions = vec![Filled {
+        insertion: Insertion::statement(module.start, STATEMENT_PROBE),
+        hit: format!("var {MAP}{annotation}={shared};void {MAP}"),
+        flag: None,
+    }];
     for (slot, site) in sites {
-        let each = module.probes.get(site).into_iter().flatten();
-        insertions.extend(each.map(|it| (*it, format!("{map}[{slot}]=1"), format!("{map}.case{slot}"))));
+        for &insertion in module.probes.get(site).into_iter().flatten() {
+            insertions.push(Filled {
+                insertion,
+                hit: format!("{map}[{slot}]=1"),
+                flag: Some(format!("{map}.case{slot}")),
+            });
+        }
     }
     splice(text, &insertions)
 }
 
+/// Applies a mutant to a file's text, unless its span lies outside the text.
 pub fn mutated(text: &str, mutant: &Mutant) -> Option<String> {
     let range = Lines::new(text).range(mutant.span)?;
-    let (before, after) = (text.get(..range.start as usize)?, text.get(range.end as usize..)?);
+    let before = text.get(..range.start as usize)?;
+    let after = text.get(range.end as usize..)?;
     // The space parts it from a keyword, as in `return!done`.
     Some(if mutant.is_last_resort() {
         format!("{before} ({ALTERED})(({})){after}", mutant.original)
@@ -148,8 +187,11 @@ pub fn mutated(text: &str, mutant: &Mutant) -> Option<String> {
 pub fn guarded(text: &str, module: &Module) -> String {
     let tick = format!("({}.__verdiff_tick__||Number)()", global(&module.outline.file));
     let bodies = module.loops.iter().filter_map(|site| module.probes.get(site)).flatten();
-    let text = splice(text, &Vec::from_iter(bodies.map(|it| (*it, tick.clone(), String::new()))));
-    let start = if text.starts_with("#!") { text.find('\n').map_or(text.len(), |at| at + 1) } else { 0 };
+    let ticks: Vec<_> =
+        bodies.map(|&insertion| Filled { insertion, hit: tick.clone(), flag: None }).collect();
+    let text = splice(text, &ticks);
+    let start =
+        if text.starts_with("#!") { text.find('\n').map_or(text.len(), |newline| newline + 1) } else { 0 };
     let pragma = if is_typescript(&module.outline.file) { "// @ts-nocheck\n" } else { "" };
     format!("{}{pragma}{}", &text[..start], &text[start..])
 }

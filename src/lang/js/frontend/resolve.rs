@@ -9,29 +9,65 @@ use oxc_resolver::{
     FileMetadata, FileSystem, FileSystemOs, ResolveError, ResolveOptions, ResolverGeneric, TsconfigDiscovery,
 };
 
-use crate::model::Side;
+use crate::model::{Side, paths};
 use crate::project::Project;
 
 const EXTENSIONS: [&str; 11] =
     [".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".json", ".node", ".d.ts"];
+/// The conditions in a package's `exports` that some runner or bundler may meet.
 const CONDITIONS: [&str; 8] =
     ["source", "development", "node", "import", "require", "module", "browser", "types"];
+/// For each ending that a specifier may have, the endings of the files that it may stand for.
+const COMPILED_FROM: [(&str, &[&str]); 4] = [
+    (".js", &[".js", ".ts", ".tsx", ".jsx", ".d.ts"]),
+    (".jsx", &[".jsx", ".tsx"]),
+    (".mjs", &[".mjs", ".mts"]),
+    (".cjs", &[".cjs", ".cts"]),
+];
 
 /// The disk, with one side's versions of the changed files laid over it.
 #[derive(Clone, Default)]
 struct Overlay {
-    /// `None` for a file that this side lacks.
+    /// The contents of each changed file. A file that this side lacks has none.
     files: Arc<HashMap<PathBuf, Option<Vec<u8>>>>,
+    /// The folders above the changed files that this side has.
     folders: Arc<HashSet<PathBuf>>,
 }
 
 impl Overlay {
-    fn kind(&self, path: &Path) -> Option<io::Result<FileMetadata>> {
-        match self.files.get(path) {
-            Some(Some(_)) => Some(Ok(FileMetadata::new(true, false, false))),
-            _ if self.folders.contains(path) => Some(Ok(FileMetadata::new(false, true, false))),
-            Some(None) => Some(Err(io::ErrorKind::NotFound.into())),
-            None => None,
+    fn of_side(project: &Project, side: Side) -> Self {
+        let root = &project.checkout.project;
+        let mut files = HashMap::new();
+        let mut folders = HashSet::new();
+        for version in project.change().files.iter().flat_map(|file| file.versions()) {
+            let contents = match project.changed(side, &version.path) {
+                Some(own) if !own.mode.is_regular() => continue,
+                Some(own) => {
+                    folders.extend(paths::folders(&version.path).map(|folder| root.join(folder)));
+                    Some(own.contents.clone())
+                }
+                None => None,
+            };
+            files.insert(root.join(&version.path), contents);
+        }
+        for (path, contents) in &project.in_memory {
+            folders.extend(paths::folders(path).chain([""]).map(|folder| root.join(folder)));
+            files.insert(root.join(path), Some(contents.clone()));
+        }
+        Self { files: Arc::new(files), folders: Arc::new(folders) }
+    }
+
+    /// Says what stands at a path, if the change decides that and not the disk.
+    fn changed_metadata(&self, path: &Path) -> Option<io::Result<FileMetadata>> {
+        let is_file = self.files.get(path).is_some_and(Option::is_some);
+        let is_folder = !is_file && self.folders.contains(path);
+        let is_link = false;
+        if is_file || is_folder {
+            Some(Ok(FileMetadata::new(is_file, is_folder, is_link)))
+        } else if self.files.contains_key(path) {
+            Some(Err(io::ErrorKind::NotFound.into()))
+        } else {
+            None
         }
     }
 }
@@ -55,11 +91,11 @@ impl FileSystem for Overlay {
     }
 
     fn metadata(&self, path: &Path) -> io::Result<FileMetadata> {
-        self.kind(path).unwrap_or_else(|| FileSystemOs::metadata(path))
+        self.changed_metadata(path).unwrap_or_else(|| FileSystemOs::metadata(path))
     }
 
     fn symlink_metadata(&self, path: &Path) -> io::Result<FileMetadata> {
-        self.kind(path).unwrap_or_else(|| FileSystemOs::symlink_metadata(path))
+        self.changed_metadata(path).unwrap_or_else(|| FileSystemOs::symlink_metadata(path))
     }
 
     fn read_link(&self, path: &Path) -> Result<PathBuf, ResolveError> {
@@ -67,15 +103,16 @@ impl FileSystem for Overlay {
     }
 
     fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
-        if self.kind(path).is_some() { Ok(path.to_owned()) } else { path.canonicalize() }
+        if self.changed_metadata(path).is_some() { Ok(path.to_owned()) } else { path.canonicalize() }
     }
 }
 
+/// What a specifier leads to.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Target {
-    /// One of the project's files.
+    /// It is one of the project's files.
     File(String),
-    /// Something that exists outside the project, or that cannot be told.
+    /// It exists outside the project, or what it is cannot be told.
     Other,
     Missing,
     /// The package is there, and its `exports` or `imports` do not offer the path.
@@ -89,40 +126,20 @@ pub struct Resolver {
 
 impl Resolver {
     pub fn new(project: &Project, side: Side) -> Self {
-        let root = project.checkout.project.clone();
-        let (mut files, mut folders) = (HashMap::new(), HashSet::new());
-        for version in project.change().files.iter().flat_map(|file| file.versions()) {
-            let own = project.changed(side, &version.path);
-            if own.is_some_and(|it| !it.mode.is_regular()) {
-                continue;
-            }
-            let above = crate::model::paths::folders(&version.path).filter(|_| own.is_some());
-            folders.extend(above.map(|folder| root.join(folder)));
-            files.insert(root.join(&version.path), own.map(|it| it.contents.clone()));
-        }
-        for (path, contents) in &project.in_memory {
-            let above = crate::model::paths::folders(path).chain([""]);
-            folders.extend(above.map(|folder| root.join(folder)));
-            files.insert(root.join(path), Some(contents.clone()));
-        }
-        let owned = |words: &[&str]| Vec::from_iter(words.iter().map(|it| (*it).to_owned()));
-        let compiled_from: [&[&str]; 4] = [
-            &[".js", ".ts", ".tsx", ".jsx", ".d.ts"],
-            &[".jsx", ".tsx"],
-            &[".mjs", ".mts"],
-            &[".cjs", ".cts"],
-        ];
+        let owned = |words: &[&str]| Vec::from_iter(words.iter().map(|word| (*word).to_owned()));
         let options = ResolveOptions {
             tsconfig: Some(TsconfigDiscovery::Auto),
             extensions: owned(&EXTENSIONS),
-            extension_alias: compiled_from.map(|it| (it[0].to_owned(), owned(it))).into(),
+            extension_alias: COMPILED_FROM
+                .map(|(ending, sources)| (ending.to_owned(), owned(sources)))
+                .into(),
             condition_names: owned(&CONDITIONS),
             main_fields: owned(&["source", "main", "module"]),
             builtin_modules: true,
             ..ResolveOptions::default()
         };
-        let overlay = Overlay { files: Arc::new(files), folders: Arc::new(folders) };
-        Self { root, inner: ResolverGeneric::new_with_file_system(overlay, options) }
+        let inner = ResolverGeneric::new_with_file_system(Overlay::of_side(project, side), options);
+        Self { root: project.checkout.project.clone(), inner }
     }
 
     pub fn resolve(&self, from: &str, specifier: &str) -> Target {

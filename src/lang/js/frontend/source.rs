@@ -11,21 +11,23 @@ use oxc_span::{SourceType, Span};
 use crate::model;
 use crate::model::{Probe, Site};
 
-/// Where each line of a text starts.
+/// The offset at which each line of a text starts.
 pub struct Lines(Vec<u32>);
 
 impl Lines {
     pub fn new(text: &str) -> Self {
-        Self([0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at as u32 + 1)).collect())
+        Self([0].into_iter().chain(text.match_indices('\n').map(|(offset, _)| offset as u32 + 1)).collect())
     }
 
+    /// Gives the line, counted from 1, and the column in bytes, counted from 0.
     fn position(&self, offset: u32) -> (u32, u32) {
         let line = self.0.partition_point(|&start| start <= offset);
         (line as u32, offset - self.0[line - 1])
     }
 
     pub fn span(&self, range: Span) -> model::Span {
-        let ((line, column), (end_line, end_column)) = (self.position(range.start), self.position(range.end));
+        let (line, column) = self.position(range.start);
+        let (end_line, end_column) = self.position(range.end);
         model::Span { line, column, end_line, end_column }
     }
 
@@ -35,11 +37,12 @@ impl Lines {
     }
 }
 
+/// The first syntax error of a file.
 #[derive(Clone, Debug)]
 pub struct Unparsed {
     pub line: u32,
     pub message: String,
-    /// It is written in Flow, which its own toolchain may well accept.
+    /// Whether the file is written in Flow, which its own toolchain may well accept.
     pub is_flow: bool,
 }
 
@@ -54,35 +57,46 @@ pub fn is_typescript(path: &str) -> bool {
     [".ts", ".tsx", ".mts", ".cts"].iter().any(|ending| path.ends_with(ending))
 }
 
+/// Gives the most generous dialect in which a toolchain might read the file.
+fn dialect_of(path: &str) -> SourceType {
+    let dialect = SourceType::from_path(path).unwrap_or_default();
+    // Babel takes JSX in any file, and a bundler takes `import` whatever the package's type.
+    let dialect = if dialect.is_javascript() { dialect.with_jsx(true) } else { dialect };
+    if path.ends_with(".mjs") { dialect } else { dialect.with_unambiguous(true) }
+}
+
 impl<'a> Source<'a> {
     pub fn parse(allocator: &'a Allocator, path: &str, text: &'a str) -> Result<Self, Unparsed> {
-        let kind = SourceType::from_path(path).unwrap_or_default();
-        // Babel takes JSX in any file, and a bundler takes `import` whatever the package's type.
-        let kind = if kind.is_javascript() { kind.with_jsx(true) } else { kind };
-        let kind = if path.ends_with(".mjs") { kind } else { kind.with_unambiguous(true) };
+        let dialect = dialect_of(path);
         let options = ParseOptions {
             allow_return_outside_function: true,
             preserve_parens: false,
             ..Default::default()
         };
-        let parsed = Parser::new(allocator, text, kind).with_options(options).parse();
-        let (program, lines) = (&*allocator.alloc(parsed.program), Lines::new(text));
+        let parsed = Parser::new(allocator, text, dialect).with_options(options).parse();
+        let program = &*allocator.alloc(parsed.program);
+        let lines = Lines::new(text);
         let built = SemanticBuilder::new().with_check_syntax_error(true).build(program);
         // Rules that have a TypeScript code are the type checker's, and transpilers let them pass.
         let mut errors = parsed.diagnostics.errors().chain(built.diagnostics.errors());
-        let is_fatal =
-            |code_is_typescripts: bool| parsed.panicked || !code_is_typescripts || kind.is_javascript();
-        if let Some(error) = errors.find(|error| is_fatal(error.code.is_some())) {
+        let every_error_counts = parsed.panicked || dialect.is_javascript();
+        if let Some(error) = errors.find(|error| every_error_counts || !error.code.is_some()) {
             let offset = error.labels.iter().map(|label| label.offset()).max().unwrap_or_default();
             let message = error.message.trim_end_matches('.').to_owned();
             let is_flow = parsed.is_flow_language || text.contains("@flow");
-            return Err(Unparsed { line: lines.position(offset).0, message, is_flow });
+            let (line, _) = lines.position(offset);
+            return Err(Unparsed { line, message, is_flow });
         }
         Ok(Self { path: path.into(), program, scoping: built.semantic.into_scoping(), lines })
     }
 
     pub fn slice(&self, range: Span) -> &'a str {
         range.source_text(self.program.source_text)
+    }
+
+    /// Gives a piece of the text without white space, and with one kind of quote, for comparing code.
+    pub fn compact(&self, range: Span) -> String {
+        self.slice(range).split_whitespace().collect::<String>().replace('\'', "\"")
     }
 
     pub fn site(&self, probe: Probe, range: Span) -> Site {
@@ -93,7 +107,7 @@ impl<'a> Source<'a> {
         self.program.source_type.is_typescript()
     }
 
-    /// `None` for a global.
+    /// Gives the declaration that a name refers to. A global has none.
     pub fn symbol(&self, name: &IdentifierReference) -> Option<SymbolId> {
         self.scoping.get_reference(name.reference_id.get()?).symbol_id()
     }

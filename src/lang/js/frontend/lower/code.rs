@@ -1,253 +1,167 @@
-//! Lowers functions and classes, wherever they stand.
+//! Lowers functions, wherever they stand.
 
-use oxc_ast::ast::{self, ArrowFunctionBody, ClassElement};
+mod class;
+
+use oxc_ast::ast::{self, ArrowFunctionBody};
 use oxc_ast_visit::Visit;
 use oxc_span::{GetSpan, Span};
 
 use super::{Header, Lowerer, Scope};
 use crate::analysis::outline::Shape;
 use crate::lang::js::frontend::assertions::Block;
-use crate::lang::js::frontend::bindings::Binder;
-use crate::lang::js::frontend::module::{Body, Kind, Place, Root};
+use crate::lang::js::frontend::module::Body;
 use crate::lang::js::frontend::probes::Insertion;
-use crate::lang::js::frontend::scan::{Code, Role, Scanner};
-use crate::model::{BodyKind, Probe, Site, hash};
+use crate::lang::js::frontend::scan::{Definition, Scanner, Surroundings};
+use crate::model::{BodyKind, Probe, hash};
 
-/// A field of a class, with or without `accessor`.
-struct Field<'a> {
+/// A function that has a body, in either of its spellings.
+struct Function<'a> {
     range: Span,
-    decorators: &'a [ast::Decorator<'a>],
-    key: &'a ast::PropertyKey<'a>,
-    annotation: Option<&'a ast::TSTypeAnnotation<'a>>,
-    value: Option<&'a ast::Expression<'a>>,
-    is_static: bool,
-    is_computed: bool,
+    parameters: &'a ast::FormalParameters<'a>,
+    body: FunctionBody<'a>,
+    is_arrow: bool,
+    is_async: bool,
+    is_generator: bool,
 }
 
-macro_rules! field {
-    ($it:expr) => {
-        Field {
-            range: $it.span,
-            decorators: &$it.decorators,
-            key: &$it.key,
-            annotation: $it.type_annotation.as_deref(),
-            value: $it.value.as_ref(),
-            is_static: $it.r#static,
-            is_computed: $it.computed,
+#[derive(Clone, Copy)]
+enum FunctionBody<'a> {
+    Block(&'a ast::FunctionBody<'a>),
+    /// The value that an arrow function without braces returns.
+    Value(&'a ast::Expression<'a>),
+}
+
+impl<'a> Function<'a> {
+    /// Gives nothing for a class, or for the signature of an overload.
+    fn of(definition: Definition<'a>) -> Option<Self> {
+        match definition {
+            Definition::Function(function) => Some(Self {
+                range: function.span,
+                parameters: &function.params,
+                body: FunctionBody::Block(function.body.as_deref()?),
+                is_arrow: false,
+                is_async: function.r#async,
+                is_generator: function.generator,
+            }),
+            Definition::Arrow(arrow) => Some(Self {
+                range: arrow.span,
+                parameters: &arrow.params,
+                body: match &arrow.body {
+                    ArrowFunctionBody::FunctionBody(block) => FunctionBody::Block(block),
+                    value => FunctionBody::Value(value.as_expression()?),
+                },
+                is_arrow: true,
+                is_async: arrow.r#async,
+                is_generator: false,
+            }),
+            Definition::Class(_) => None,
         }
-    };
+    }
+
+    fn scan_signature(&self, scanner: &mut Scanner<'_, 'a>) {
+        let directives: Vec<&str> = match self.body {
+            FunctionBody::Block(block) => {
+                block.directives.iter().map(|line| line.directive.as_str()).collect()
+            }
+            FunctionBody::Value(_) => Vec::new(),
+        };
+        scanner.token((self.is_arrow, self.is_async, self.is_generator, directives));
+        scanner.visit_formal_parameters(self.parameters);
+    }
 }
 
 impl<'s, 'a> Lowerer<'s, 'a> {
-    /// `scanner` holds what the declaration around the code adds to it.
-    pub(super) fn code(
+    /// Lowers a function or a class. `scanner` holds what the declaration around it adds to its hash.
+    pub(super) fn definition(
         &mut self,
-        code: Code<'a>,
-        role: Role,
+        definition: Definition<'a>,
+        surroundings: Surroundings,
+        mut header: Header,
+        scanner: Scanner<'s, 'a>,
+        scope: &Scope,
+    ) {
+        header.name = match &surroundings {
+            Surroundings::Named(name) | Surroundings::Block(_, name) => Some(name.clone()),
+            Surroundings::Anonymous | Surroundings::Wrapper => definition.own_name().map(str::to_owned),
+        };
+        if let Definition::Class(class) = definition {
+            self.class(class, header, scanner, scope);
+        } else if let Some(function) = Function::of(definition) {
+            self.function(&function, surroundings, header, scanner, scope);
+        }
+    }
+
+    fn function(
+        &mut self,
+        function: &Function<'a>,
+        surroundings: Surroundings,
         mut header: Header,
         mut scanner: Scanner<'s, 'a>,
         scope: &Scope,
     ) {
-        let own_name = match code {
-            Code::Function(it) => it.id.as_ref(),
-            Code::Class(it) => it.id.as_ref(),
-            Code::Arrow(_) => None,
-        };
-        header.name = match &role {
-            Role::Named(name) | Role::Block(_, name) => Some(name.clone()),
-            _ => own_name.map(|it| it.name.to_string()),
-        };
-        let (parameters, block, value, flags) = match code {
-            Code::Class(class) => return self.class(class, header, scanner, scope),
-            Code::Function(it) if it.body.is_none() => return,
-            Code::Function(it) => (&it.params, it.body.as_deref(), None, (false, it.r#async, it.generator)),
-            Code::Arrow(it) => match &it.body {
-                ArrowFunctionBody::FunctionBody(body) => {
-                    (&it.params, Some(&**body), None, (true, it.r#async, false))
-                }
-                other => (&it.params, None, other.as_expression(), (true, it.r#async, false)),
-            },
-        };
-        let in_function = scope.in_function || !matches!(role, Role::Wrapper);
-        let directives =
-            Vec::from_iter(block.iter().flat_map(|it| &it.directives).map(|it| it.directive.as_str()));
-        let mut signature = self.scanner(scope);
+        // A wrapper at the top of a file runs as the file loads, like any other statement there.
+        let in_function = scope.in_function || !matches!(surroundings, Surroundings::Wrapper);
         scanner.in_function = in_function;
-        for scanner in [&mut scanner, &mut signature] {
-            scanner.token((flags, &directives));
-            scanner.visit_formal_parameters(parameters);
-        }
+        function.scan_signature(&mut scanner);
+        let mut signature = self.scanner(scope);
+        function.scan_signature(&mut signature);
         header.facts.behaviour = hash(&(header.facts.behaviour, signature.hash(), &header.name));
-        (header.shape, header.tag) =
-            (if in_function { Shape::Function } else { Shape::Statement }, "function");
-        header.range = Span::new(header.range.start, parameters.span.end.max(header.range.start));
-        let name = header.name.clone();
-        let inside = self.add(header, scanner, scope);
+        header.shape = if in_function { Shape::Function } else { Shape::Statement };
+        header.tag = "function";
+        header.range = Span::new(header.range.start, function.parameters.span.end.max(header.range.start));
+        let mut inside = Scope { in_function, ..self.add(header, scanner, scope) };
+
         // Functions in its defaults and decorators are reached by being called, as no statement makes them.
         for child in self.node(&inside).children.clone() {
             let child = &mut self.module.outline.nodes[child];
             child.site = child.entry.clone().or(child.site.take());
         }
-        let mut inside = Scope { in_function, ..inside };
-        self.enter(code, role, name, &mut inside);
-        if let Some(block) = block {
-            self.node(&inside).entry = Some(self.entry(&block.statements, block.span));
-            self.block(&block.statements, &inside);
-        } else if let Some(value) = value {
-            let site =
-                self.site(Probe::Statement, value.span(), vec![Insertion::of(Probe::Part, value.span())]);
-            self.node(&inside).entry = Some(site.clone());
-            self.returned(Some(value), Header::new(Shape::Statement, "return", value.span(), &site), &inside);
-        }
-    }
-
-    /// Starts a body for a test, or for a named function that is in none.
-    fn enter(&mut self, code: Code, role: Role, name: Option<String>, inside: &mut Scope) {
-        let kind =
-            if matches!(role, Role::Block(Block::Test, _)) { BodyKind::Test } else { BodyKind::Helper };
-        let name = match role {
-            Role::Block(block, title) if self.holds_tests => {
-                inside.titles.push(title);
-                inside.in_test |= block == Block::Test;
-                (block == Block::Test).then(|| inside.titles.join(" > "))
-            }
-            _ => name.filter(|_| self.holds_tests && inside.body.is_none()),
-        };
         // A callback may never be called.
-        inside.is_conditional = name.is_none();
-        if let Some(name) = name {
-            inside.body = Some(self.module.bodies.len());
-            let (node, text) = (inside.parent, self.source.slice(code.span()).to_owned());
-            self.module.bodies.push(Body {
-                kind,
-                node,
-                name,
-                text,
-                assertions: Vec::new(),
-                is_conditional: false,
-            });
+        inside.is_conditional = true;
+        if self.holds_tests {
+            self.enter_test_code(function, surroundings, &mut inside);
         }
+        self.function_body(function.body, &inside);
     }
 
-    /// A decorator can read the types of what it is on, so there they are no longer inert.
-    fn decorate(
-        &self,
-        scanner: &mut Scanner<'s, 'a>,
-        decorators: &[ast::Decorator<'a>],
-        types: &[Option<&ast::TSTypeAnnotation>],
-        matter: bool,
-    ) {
-        decorators.iter().for_each(|it| scanner.visit_decorator(it));
-        for annotation in types.iter().flatten().filter(|_| matter || !decorators.is_empty()) {
-            scanner.word(&self.source.slice(annotation.span).split_whitespace().collect::<String>());
-        }
-    }
-
-    fn class(
-        &mut self,
-        class: &'a ast::Class<'a>,
-        mut header: Header,
-        mut scanner: Scanner<'s, 'a>,
-        scope: &Scope,
-    ) {
-        let mut behaviour = self.scanner(scope);
-        for scanner in [&mut scanner, &mut behaviour] {
-            self.decorate(scanner, &class.decorators, &[], false);
-            class.heritage.iter().for_each(|it| scanner.visit_expression(&it.expression));
-        }
-        let range = Span::new(header.range.start.min(class.span.start), class.body.span.start);
-        let declared = header.bindings.iter_mut().find(|it| it.declared.kind == Kind::Code);
-        let place = declared.map(|binding| {
-            // What it extends, and its decorators, matter to whoever uses the class.
-            (binding.declared.kind, binding.declared.hash) = (Kind::Value, behaviour.hash());
-            binding.value = range;
-            binding.declared.place.clone()
-        });
-        let place = place.or_else(|| {
-            let around = self.module.facts[scope.parent].declared.iter();
-            let mut named = around.filter(|it| {
-                it.kind == Kind::Code && header.name.as_ref().is_some_and(|name| it.name.ends_with(name))
-            });
-            named.next().map(|it| it.place.clone())
-        });
-        let (site, name) = (header.site.clone(), header.name.clone().unwrap_or_default());
-        let inside = self.add(Header { shape: Shape::Class, tag: "class", range, ..header }, scanner, scope);
-        for element in &class.body.body {
-            let field = match element {
-                ClassElement::StaticBlock(it) => {
-                    let block = self.group(Shape::Container, "static", it.span, &inside);
-                    self.block(&it.body, &block);
-                    continue;
-                }
-                ClassElement::MethodDefinition(it) => {
-                    self.method(it, !class.decorators.is_empty(), &site, &inside);
-                    continue;
-                }
-                ClassElement::PropertyDefinition(it) => field!(it),
-                ClassElement::AccessorProperty(it) => field!(it),
-                ClassElement::TSIndexSignature(_) => continue,
-            };
-            self.field(&field, (&name, place.clone()), &site, &inside);
-        }
-    }
-
-    fn key(&self, key: &ast::PropertyKey) -> String {
-        key.name().map_or_else(|| format!("[{}]", self.source.slice(key.span())), |name| name.into_owned())
-    }
-
-    fn method(
-        &mut self,
-        it: &'a ast::MethodDefinition<'a>,
-        in_decorated_class: bool,
-        site: &Site,
-        scope: &Scope,
-    ) {
-        let parameters = &it.value.params.items;
-        let mut types = Vec::from_iter(parameters.iter().map(|it| it.type_annotation.as_deref()));
-        types.push(it.value.return_type.as_deref());
-        let matter = it.kind.is_constructor() && in_decorated_class
-            || parameters.iter().any(|it| !it.decorators.is_empty());
-        let mut scanner = self.scanner(scope);
-        self.decorate(&mut scanner, &it.decorators, &types, matter);
-        scanner.token((it.kind as u8, it.r#static, it.computed));
-        scanner.visit_property_key(&it.key);
-        let mut header = Header::new(Shape::Function, "function", it.span, site);
-        header.facts.behaviour = scanner.hash();
-        self.code(Code::Function(&it.value), Role::Named(self.key(&it.key)), header, scanner, scope);
-    }
-
-    /// `class` is its name, and where it is kept.
-    fn field(&mut self, field: &Field<'a>, class: (&str, Option<Place>), site: &Site, scope: &Scope) {
-        if field.value.is_none() && field.decorators.is_empty() && self.source.is_typescript() {
-            return;
-        }
-        let (key, mut scanner, mut binder) =
-            (self.key(field.key), self.scanner(scope), Binder::new(self.source));
-        self.decorate(&mut scanner, field.decorators, &[field.annotation], false);
-        scanner.token((field.is_static, field.is_computed));
-        scanner.visit_property_key(field.key);
-        let mut header = Header::new(Shape::Statement, "field", field.range, site);
-        if let Some(code) = field.value.and_then(Code::of) {
-            header.facts.behaviour = scanner.hash();
-            return self.code(code, Role::Named(key), header, scanner, scope);
-        }
-        let (name, place) = (format!("{}.{key}", class.0), class.1.unwrap_or(Place::new(Root::Exports)));
-        if let Some(value) = field.value {
-            header.facts = self.mutants(|mutator| mutator.visit_expression(value));
-            if !field.is_static {
-                // Each new instance evaluates it.
-                scanner.in_function = true;
-                scanner.may_skip("initial value", value);
+    fn function_body(&mut self, body: FunctionBody<'a>, inside: &Scope) {
+        match body {
+            FunctionBody::Block(block) => {
+                self.node(inside).entry = Some(self.entry(&block.statements, block.span));
+                self.block(&block.statements, inside);
             }
-            scanner.visit_expression(value);
-        }
-        match field.value {
-            Some(value) if field.is_static && field.decorators.is_empty() => {
-                binder.value(&name, place.member(&key), value)
+            FunctionBody::Value(value) => {
+                let range = value.span();
+                let site = self.site(Probe::Statement, range, vec![Insertion::of(Probe::Part, range)]);
+                self.node(inside).entry = Some(site.clone());
+                self.returned(Some(value), Header::new(Shape::Statement, "return", range, &site), inside);
             }
-            _ if field.decorators.is_empty() => {}
-            _ => binder.add(&name, place, Kind::Value, scanner.hash(), field.range),
         }
-        self.add(Header { bindings: binder.bindings, ..header }, scanner, scope);
+    }
+
+    /// Starts a [`Body`] for a test, or for a named function that stands in none, to gather its assertions.
+    fn enter_test_code(&mut self, function: &Function, surroundings: Surroundings, inside: &mut Scope) {
+        let (kind, name) = match surroundings {
+            Surroundings::Block(Block::Suite, title) => return inside.titles.push(title),
+            Surroundings::Block(Block::Test, title) => {
+                inside.titles.push(title);
+                inside.in_test = true;
+                (BodyKind::Test, inside.titles.join(" > "))
+            }
+            _ => match &self.node(inside).name {
+                Some(name) if inside.body.is_none() => (BodyKind::Helper, name.clone()),
+                _ => return,
+            },
+        };
+        inside.is_conditional = false;
+        inside.body = Some(self.module.bodies.len());
+        self.module.bodies.push(Body {
+            kind,
+            node: inside.parent,
+            name,
+            text: self.source.slice(function.range).to_owned(),
+            assertions: Vec::new(),
+            is_conditional: false,
+        });
     }
 }

@@ -7,9 +7,9 @@ use oxc_span::Span;
 
 use super::{Header, Lowerer, Scope};
 use crate::lang::js::frontend::bindings::Binder;
-use crate::lang::js::frontend::module::{Import, Kind, Place, Root};
+use crate::lang::js::frontend::module::{Content, Import, Place, Root};
 use crate::lang::js::frontend::places;
-use crate::lang::js::frontend::scan::{Code, Role};
+use crate::lang::js::frontend::scan::{Definition, Scanner, Surroundings};
 use crate::model::hash;
 
 /// Compiled JSX calls these, though the source never names them.
@@ -23,10 +23,28 @@ fn module(specifier: &ast::StringLiteral) -> Place {
     Place::new(Root::Module(specifier.value.to_string()))
 }
 
-/// `meaning` is what the alias stands for, in words that are the same on both sides of a change.
-fn alias(binder: &mut Binder, name: &str, place: Place, from: Place, meaning: &str) {
-    let own = if let Root::Module(_) = from.root { hash(&from) } else { hash(&meaning) };
-    binder.add(name, place, Kind::Alias(from), own, Span::default());
+/// Binds a name to something that another module exports.
+fn alias_of_import(binder: &mut Binder, name: &str, place: Place, from: Place) {
+    let meaning = hash(&from);
+    binder.add(name, place, Content::Alias(from), meaning, Span::default());
+}
+
+/// Binds a name to a variable of this file. The variable's name is hashed and not its place, because
+/// the number of a symbol differs between the two sides of a change.
+fn alias_of_variable(binder: &mut Binder, name: &str, place: Place, from: Place, variable: &str) {
+    binder.add(name, place, Content::Alias(from), hash(&variable), Span::default());
+}
+
+/// An `import` or `export` statement while it is being read.
+struct Linkage<'s, 'a> {
+    scanner: Scanner<'s, 'a>,
+    binder: Binder<'s, 'a>,
+    /// The specifier of the module that the statement loads.
+    from: Option<&'a ast::StringLiteral<'a>>,
+    /// The values that it takes from that module by name.
+    taken: Vec<String>,
+    /// Whether it lists any names. If all of those are types, compilers drop the statement.
+    lists_names: bool,
 }
 
 impl<'s, 'a> Lowerer<'s, 'a> {
@@ -41,128 +59,56 @@ impl<'s, 'a> Lowerer<'s, 'a> {
         if scope.namespace.is_none() {
             self.module.exported.insert(name.name.to_string());
         }
-        if let Some(symbol) = name.symbol_id.get().filter(|_| !is_type) {
+        if !is_type && let Some(symbol) = name.symbol_id.get() {
             let place = scope.namespace.clone().unwrap_or_else(exports).member(&name.name);
             let from = Place::new(Root::Symbol(symbol));
-            alias(binder, &format!("exports.{}", name.name), place, from, &name.name);
+            alias_of_variable(binder, &format!("exports.{}", name.name), place, from, &name.name);
         }
     }
 
     fn is_used_as_a_value(&self, symbol: SymbolId) -> bool {
         let scoping = &self.source.scoping;
         !self.source.is_typescript()
-            || scoping.get_resolved_references(symbol).any(|it| it.is_value())
+            || scoping.get_resolved_references(symbol).any(|reference| reference.is_value())
             || self.source.path.ends_with('x') && JSX_FACTORIES.contains(&scoping.symbol_name(symbol))
     }
 
-    pub(super) fn module_statement(
-        &mut self,
-        statement: &'a Statement<'a>,
-        mut header: Header,
-        scope: &Scope,
-    ) {
-        let (mut scanner, mut binder) = (self.scanner(scope), Binder::new(self.source));
-        let (mut from, mut names, mut listed) = (None, Vec::new(), 0);
+    pub(super) fn module_statement(&mut self, statement: &'a Statement<'a>, header: Header, scope: &Scope) {
+        let mut linkage = Linkage {
+            scanner: self.scanner(scope),
+            binder: Binder::new(self.source),
+            from: None,
+            taken: Vec::new(),
+            lists_names: false,
+        };
         match statement {
-            Statement::ImportDeclaration(it) if it.import_kind.is_value() => {
-                from = Some(&it.source);
-                it.with_clause.iter().for_each(|clause| scanner.visit_with_clause(clause));
-                for specifier in it.specifiers.iter().flatten() {
-                    listed += 1;
-                    let (local, name) = match specifier {
-                        ImportDeclarationSpecifier::ImportSpecifier(it) if it.import_kind.is_type() => {
-                            continue;
-                        }
-                        ImportDeclarationSpecifier::ImportSpecifier(it) => {
-                            (&it.local, Some(it.imported.name().as_str()))
-                        }
-                        ImportDeclarationSpecifier::ImportDefaultSpecifier(it) => {
-                            (&it.local, Some("default"))
-                        }
-                        ImportDeclarationSpecifier::ImportNamespaceSpecifier(it) => (&it.local, None),
-                    };
-                    if self.is_used_as_a_value(local.symbol_id()) {
-                        names.extend(name.map(str::to_owned));
-                        let from = name.into_iter().fold(module(&it.source), Place::member);
-                        alias(
-                            &mut binder,
-                            &local.name,
-                            Place::new(Root::Symbol(local.symbol_id())),
-                            from,
-                            "",
-                        );
-                    }
-                }
+            Statement::ImportDeclaration(import) if import.import_kind.is_value() => {
+                self.import(import, &mut linkage)
             }
-            Statement::ExportFromDeclaration(it) => {
-                (from, listed) = (Some(&it.source), it.specifiers.len());
-                for specifier in &it.specifiers {
-                    let (name, local) = (specifier.exported.name(), specifier.local.name());
-                    self.module.exported.insert(name.to_string());
-                    if it.export_kind.is_value() && specifier.export_kind.is_value() {
-                        names.push(local.to_string());
-                        let from = module(&it.source).member(&local);
-                        alias(&mut binder, &format!("exports.{name}"), exports().member(&name), from, "");
-                    }
-                }
+            Statement::ExportFromDeclaration(export) => self.export_from(export, &mut linkage),
+            Statement::ExportAllDeclaration(export) => self.export_all(export, &mut linkage),
+            Statement::ExportNamedDeclaration(export) => self.export_list(export, &mut linkage),
+            Statement::ExportDefaultDeclaration(export) => {
+                return self.default_export(&export.declaration, header, scope);
             }
-            Statement::ExportAllDeclaration(it) => {
-                let name = it.exported.as_ref().map(|it| it.name().as_str());
-                match name {
-                    Some(name) => drop(self.module.exported.insert(name.to_owned())),
-                    None => self.module.stars.push(it.source.value.to_string()),
-                }
-                (from, listed) = (Some(&it.source), 1);
-                if it.export_kind.is_value() {
-                    let shown =
-                        name.map_or(format!("* from {}", it.source.value), |name| format!("exports.{name}"));
-                    alias(
-                        &mut binder,
-                        &shown,
-                        name.into_iter().fold(exports(), Place::member),
-                        module(&it.source),
-                        "",
-                    );
-                }
-            }
-            Statement::ExportNamedDeclaration(it) => {
-                listed = 1;
-                for specifier in &it.specifiers {
-                    let name = specifier.exported.name();
-                    self.module.exported.insert(name.to_string());
-                    let ast::ModuleExportName::IdentifierReference(local) = &specifier.local else {
-                        continue;
-                    };
-                    let flags = self.source.symbol(local).map(|it| self.source.scoping.symbol_flags(it));
-                    let is_type =
-                        flags.is_some_and(|it| it.is_type_import() || !it.is_value() && !it.is_import());
-                    if it.export_kind.is_value() && specifier.export_kind.is_value() && !is_type {
-                        let from = places::of_name(self.source, local);
-                        alias(
-                            &mut binder,
-                            &format!("exports.{name}"),
-                            exports().member(&name),
-                            from,
-                            &local.name,
-                        );
-                    }
-                }
-            }
-            Statement::ExportDefaultDeclaration(it) => {
-                return self.default_export(&it.declaration, header, scope);
-            }
-            Statement::TSExportAssignment(it) => {
+            Statement::TSExportAssignment(assignment) => {
                 self.module.is_esm = false;
-                scanner.visit_expression(&it.expression);
-                binder.value("exports", exports(), &it.expression);
+                linkage.scanner.visit_expression(&assignment.expression);
+                linkage.binder.value("exports", exports(), &assignment.expression);
             }
             _ => return,
         }
-        if listed > 0 && binder.bindings.is_empty() {
-            return;
+        let lists_only_types = linkage.lists_names && linkage.binder.bindings.is_empty();
+        if !lists_only_types {
+            self.add_linkage(linkage, header, scope);
         }
-        let mut bound =
-            Vec::from_iter(binder.bindings.iter().map(|it| (&it.declared.name, it.declared.hash)));
+    }
+
+    fn add_linkage(&mut self, linkage: Linkage<'s, 'a>, header: Header, scope: &Scope) {
+        let Linkage { mut scanner, binder, from, taken, .. } = linkage;
+        // The order of the names in the statement means nothing.
+        let mut bound: Vec<_> =
+            binder.bindings.iter().map(|binding| (&binding.declared.name, binding.declared.hash)).collect();
         bound.sort();
         for (name, meaning) in bound {
             scanner.word(name);
@@ -171,10 +117,103 @@ impl<'s, 'a> Lowerer<'s, 'a> {
         if let Some(from) = from {
             scanner.word(&from.value);
             let line = self.source.lines.span(header.range).line;
-            self.module.imports.push(Import { specifier: from.value.to_string(), names, line });
+            self.module.imports.push(Import { specifier: from.value.to_string(), names: taken, line });
         }
-        header.bindings = binder.bindings;
-        self.add(header, scanner, scope);
+        self.add(Header { bindings: binder.bindings, ..header }, scanner, scope);
+    }
+
+    fn import(&self, import: &'a ast::ImportDeclaration<'a>, linkage: &mut Linkage<'s, 'a>) {
+        linkage.from = Some(&import.source);
+        if let Some(attributes) = &import.with_clause {
+            linkage.scanner.visit_with_clause(attributes);
+        }
+        for specifier in import.specifiers.iter().flatten() {
+            linkage.lists_names = true;
+            let taken = match specifier {
+                ImportDeclarationSpecifier::ImportSpecifier(named) if named.import_kind.is_type() => continue,
+                ImportDeclarationSpecifier::ImportSpecifier(named) => Some(named.imported.name().as_str()),
+                ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => Some("default"),
+                ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => None,
+            };
+            let local = specifier.local();
+            if !self.is_used_as_a_value(local.symbol_id()) {
+                continue;
+            }
+            let mut from = module(&import.source);
+            if let Some(name) = taken {
+                linkage.taken.push(name.to_owned());
+                from = from.member(name);
+            }
+            alias_of_import(
+                &mut linkage.binder,
+                &local.name,
+                Place::new(Root::Symbol(local.symbol_id())),
+                from,
+            );
+        }
+    }
+
+    /// Reads `export { a, b as c } from "module"`.
+    fn export_from(&mut self, export: &'a ast::ExportFromDeclaration<'a>, linkage: &mut Linkage<'s, 'a>) {
+        linkage.from = Some(&export.source);
+        linkage.lists_names = !export.specifiers.is_empty();
+        for specifier in &export.specifiers {
+            let name = specifier.exported.name();
+            self.module.exported.insert(name.to_string());
+            if export.export_kind.is_value() && specifier.export_kind.is_value() {
+                let taken = specifier.local.name();
+                linkage.taken.push(taken.to_string());
+                let from = module(&export.source).member(&taken);
+                alias_of_import(
+                    &mut linkage.binder,
+                    &format!("exports.{name}"),
+                    exports().member(&name),
+                    from,
+                );
+            }
+        }
+    }
+
+    /// Reads `export * from "module"` and `export * as name from "module"`.
+    fn export_all(&mut self, export: &'a ast::ExportAllDeclaration<'a>, linkage: &mut Linkage<'s, 'a>) {
+        linkage.from = Some(&export.source);
+        linkage.lists_names = true;
+        let (shown, place) = match export.exported.as_ref().map(|exported| exported.name()) {
+            Some(name) => {
+                self.module.exported.insert(name.to_string());
+                (format!("exports.{name}"), exports().member(&name))
+            }
+            None => {
+                self.module.stars.push(export.source.value.to_string());
+                (format!("* from {}", export.source.value), exports())
+            }
+        };
+        if export.export_kind.is_value() {
+            alias_of_import(&mut linkage.binder, &shown, place, module(&export.source));
+        }
+    }
+
+    /// Reads `export { a, b as c }`.
+    fn export_list(&mut self, export: &'a ast::ExportNamedDeclaration<'a>, linkage: &mut Linkage<'s, 'a>) {
+        // An empty list only marks the file as a module, and is dropped like a list of types.
+        linkage.lists_names = true;
+        for specifier in &export.specifiers {
+            let name = specifier.exported.name();
+            self.module.exported.insert(name.to_string());
+            let ast::ModuleExportName::IdentifierReference(local) = &specifier.local else { continue };
+            if export.export_kind.is_value() && specifier.export_kind.is_value() && !self.names_a_type(local)
+            {
+                let from = places::of_name(self.source, local);
+                let shown = format!("exports.{name}");
+                alias_of_variable(&mut linkage.binder, &shown, exports().member(&name), from, &local.name);
+            }
+        }
+    }
+
+    fn names_a_type(&self, name: &ast::IdentifierReference) -> bool {
+        let Some(symbol) = self.source.symbol(name) else { return false };
+        let flags = self.source.scoping.symbol_flags(symbol);
+        flags.is_type_import() || (!flags.is_value() && !flags.is_import())
     }
 
     fn default_export(
@@ -183,13 +222,17 @@ impl<'s, 'a> Lowerer<'s, 'a> {
         mut header: Header,
         scope: &Scope,
     ) {
-        let (mut scanner, mut binder) = (self.scanner(scope), Binder::new(self.source));
-        let (shown, place) = ("exports.default", exports().member("default"));
+        let mut scanner = self.scanner(scope);
+        let mut binder = Binder::new(self.source);
+        let shown = "exports.default";
+        let place = exports().member("default");
         self.module.exported.insert("default".to_owned());
         scanner.word("default");
-        let (code, name) = match value {
-            ExportDefaultDeclarationKind::FunctionDeclaration(it) => (Code::Function(it), &it.id),
-            ExportDefaultDeclarationKind::ClassDeclaration(it) => (Code::Class(it), &it.id),
+        let (definition, name) = match value {
+            ExportDefaultDeclarationKind::FunctionDeclaration(function) => {
+                (Definition::Function(function), &function.id)
+            }
+            ExportDefaultDeclarationKind::ClassDeclaration(class) => (Definition::Class(class), &class.id),
             other => {
                 let Some(value) = other.as_expression() else { return };
                 scanner.visit_expression(value);
@@ -206,13 +249,13 @@ impl<'s, 'a> Lowerer<'s, 'a> {
         match name {
             Some(name) => {
                 let own = Place::new(Root::Symbol(name.symbol_id()));
-                binder.add(&name.name, own.clone(), Kind::Code, 0, Span::default());
-                alias(&mut binder, shown, place, own, &name.name);
+                binder.add(&name.name, own.clone(), Content::Definition, 0, Span::default());
+                alias_of_variable(&mut binder, shown, place, own, &name.name);
             }
-            None => binder.add(shown, place, Kind::Code, 0, Span::default()),
+            None => binder.add(shown, place, Content::Definition, 0, Span::default()),
         }
         header.bindings = binder.bindings;
-        let name = name.as_ref().map_or("default", |it| &it.name);
-        self.code(code, Role::Named(name.to_owned()), header, scanner, scope);
+        let name = name.as_ref().map_or("default", |identifier| &identifier.name);
+        self.definition(definition, Surroundings::Named(name.to_owned()), header, scanner, scope);
     }
 }

@@ -14,10 +14,10 @@ use oxc_span::{GetSpan, Span};
 use regex::Regex;
 
 use super::bindings::{Binder, Binding};
-use super::module::{Facts, Flow, Import, Kind, Module, Place, Root, Use};
+use super::module::{Content, Facts, Flow, Import, Module, Place, Root, Use};
 use super::mutate::Mutator;
 use super::probes::{Insertion, Spot};
-use super::scan::{Code, Read, Role, Scanner};
+use super::scan::{Definition, Read, Scanner, Surroundings};
 use super::source::{Source, Unparsed};
 use crate::analysis::outline::{Node, Shape};
 use crate::model::{Assertion, Probe, Site, Strength, hash};
@@ -105,7 +105,7 @@ pub fn lower(path: &str, text: &str, with_mutants: bool) -> Result<Module, Unpar
     lowerer.module.start = body.first().map_or(end, start_of);
     lowerer.module.probes.insert(Site::load(path), Spot::At(lowerer.module.start).probe());
     for directive in &source.program.directives {
-        let mut scanner = Scanner::new(&source, false);
+        let mut scanner = Scanner::outside_functions(&source);
         scanner.word(&directive.directive);
         let header = Header::new(Shape::Statement, "directive", directive.span, &Site::load(path));
         lowerer.add(header, scanner, &Scope::default());
@@ -172,7 +172,8 @@ impl<'s, 'a> Lowerer<'s, 'a> {
         let Header { shape, tag, range, site, name, mut facts, bindings } = header;
         let mut node = Node::new(shape, tag, self.source.lines.span(range));
         // What is inside a function is its own nodes' to show.
-        let end = scanner.nested.iter().map(|(code, _)| code.span().start).min().unwrap_or(range.end);
+        let end =
+            scanner.nested.iter().map(|(definition, _)| definition.span().start).min().unwrap_or(range.end);
         let line_end = self.source.slice(Span::new(end.min(range.end), range.end)).find('\n');
         let shown = Span::new(range.start, line_end.map_or(range.end, |at| end + at as u32));
         node.text = self.source.slice(shown).trim_end_matches(';').to_owned();
@@ -190,9 +191,9 @@ impl<'s, 'a> Lowerer<'s, 'a> {
         let reader = Use { site: site.clone(), in_function: scanner.in_function, in_test: scope.in_test };
         self.connect(scanner.reads, bindings, reader, &mut facts, scope);
         let inside = self.push(node, facts, scope);
-        for (code, role) in scanner.nested {
-            let header = Header::new(Shape::Function, "function", code.span(), &site);
-            self.code(code, role, header, self.scanner(scope), &inside);
+        for (definition, surroundings) in scanner.nested {
+            let header = Header::new(Shape::Function, "function", definition.span(), &site);
+            self.definition(definition, surroundings, header, self.scanner(scope), &inside);
         }
         inside
     }
@@ -220,7 +221,7 @@ impl<'s, 'a> Lowerer<'s, 'a> {
         facts: &mut Facts,
         scope: &Scope,
     ) {
-        let is_import = |it: &Binding| matches!(&it.declared.kind, Kind::Alias(from) if matches!(from.root, Root::Module(_)));
+        let is_import = |it: &Binding| matches!(&it.declared.content, Content::Alias(from) if matches!(from.root, Root::Module(_)));
         // What a function binds is its own affair, and changing another module's object needs only to load.
         let is_own = |it: &Binding| match &it.declared.place.root {
             Root::Symbol(_) => !self.imported.contains(&it.declared.place.root),
@@ -235,7 +236,7 @@ impl<'s, 'a> Lowerer<'s, 'a> {
             let mut is_used = least.is_none();
             for binding in around().filter(|it| Some(it.value.size()) == least) {
                 is_used |= binding.is_effect;
-                if !matches!(binding.declared.kind, Kind::Alias(_) | Kind::Table) {
+                if !matches!(binding.declared.content, Content::Alias(_) | Content::Table) {
                     self.module.flow(read.place.clone(), Flow::Derived(binding.declared.place.clone()));
                 }
             }
@@ -248,7 +249,7 @@ impl<'s, 'a> Lowerer<'s, 'a> {
             if is_import(&binding) && binding.declared.place.path.is_empty() {
                 self.imported.insert(binding.declared.place.root.clone());
             }
-            if let Kind::Alias(from) = &binding.declared.kind {
+            if let Content::Alias(from) = &binding.declared.content {
                 self.module.flow(from.clone(), Flow::Alias(binding.declared.place.clone()));
             }
             facts.declared.extend(Some(binding.declared).filter(|_| !scope.in_function));
@@ -337,24 +338,30 @@ impl<'s, 'a> Lowerer<'s, 'a> {
         for name in names.iter().filter(|_| is_exported) {
             self.export(name, is_type, &mut binder, scope);
         }
-        let code = match declaration {
+        let definition = match declaration {
             _ if is_type => return,
-            Declaration::FunctionDeclaration(it) => Some(Code::Function(it)),
-            Declaration::ClassDeclaration(it) => Some(Code::Class(it)),
+            Declaration::FunctionDeclaration(it) => Some(Definition::Function(it)),
+            Declaration::ClassDeclaration(it) => Some(Definition::Class(it)),
             // A constant that holds a function is that function, however it is spelled.
             Declaration::VariableDeclaration(it) if it.kind.is_const() => match &it.declarations[..] {
-                [only] if only.id.is_binding_identifier() => only.init.as_ref().and_then(Code::of),
+                [only] if only.id.is_binding_identifier() => only.init.as_ref().and_then(Definition::of),
                 _ => None,
             },
             _ => None,
         };
         scanner.token(is_exported);
-        if let Some((code, name)) = code.zip(names.first()) {
+        if let Some((definition, name)) = definition.zip(names.first()) {
             let place = Place::new(Root::Symbol(name.symbol_id()));
-            binder.add(&name.name, place, Kind::Code, 0, Span::default());
+            binder.add(&name.name, place, Content::Definition, 0, Span::default());
             scanner.word(&name.name);
             header.bindings = binder.bindings;
-            return self.code(code, Role::Named(name.name.to_string()), header, scanner, scope);
+            return self.definition(
+                definition,
+                Surroundings::Named(name.name.to_string()),
+                header,
+                scanner,
+                scope,
+            );
         }
         match declaration {
             Declaration::VariableDeclaration(it) => {
@@ -366,7 +373,13 @@ impl<'s, 'a> Lowerer<'s, 'a> {
                 if let ast::TSModuleReference::ExternalModuleReference(from) = &it.module_reference {
                     let from = Place::new(Root::Module(from.expression.value.to_string()));
                     let place = Place::new(Root::Symbol(it.id.symbol_id()));
-                    binder.add(&it.id.name, place, Kind::Alias(from.clone()), hash(&from), Span::default());
+                    binder.add(
+                        &it.id.name,
+                        place,
+                        Content::Alias(from.clone()),
+                        hash(&from),
+                        Span::default(),
+                    );
                 }
             }
             _ => return,

@@ -1,0 +1,141 @@
+//! Finds the conditions in an expression and the pieces of it that can be skipped, and gives each a probe.
+
+use oxc_ast::AstKind;
+use oxc_ast::ast::{self, Expression};
+use oxc_ast_visit::Visit;
+use oxc_span::{GetSpan, Span};
+
+use super::Scanner;
+use crate::analysis::outline::{Part, PartKind};
+use crate::lang::js::frontend::probes::Insertion;
+use crate::model::{Probe, Site, hash};
+
+impl<'a> Scanner<'_, 'a> {
+    /// Walks an expression whose truth decides what runs next.
+    pub fn condition(&mut self, test: &Expression<'a>) {
+        self.ahead.conditions.push(test.span());
+        self.visit_expression(test);
+    }
+
+    /// Marks an expression, before the walk reaches it, as one that may not be evaluated.
+    ///
+    /// `what` is what a finding calls it. It is part of the finding's id, so it cannot be reworded.
+    pub fn may_skip(&mut self, what: &'static str, expression: &Expression<'a>) {
+        self.ahead.skippable.insert(expression.span(), what);
+    }
+
+    /// Marks a value that may not be assigned. A function is left alone: it takes its name from what it
+    /// is assigned to, and would have none inside a probe.
+    fn may_skip_value(&mut self, what: &'static str, value: &Expression<'a>) {
+        if !value.get_inner_expression().is_anonymous_function_definition() {
+            self.may_skip(what, value);
+        }
+    }
+
+    pub(super) fn note_skippable_children(&mut self, node: AstKind<'a>) {
+        match node {
+            AstKind::LogicalExpression(logical) => {
+                let what = match logical.operator {
+                    ast::LogicalOperator::And => "`&&` operand",
+                    ast::LogicalOperator::Or => "`||` operand",
+                    ast::LogicalOperator::Coalesce => "`??` operand",
+                };
+                self.may_skip(what, &logical.right);
+            }
+            AstKind::ConditionalExpression(conditional) => {
+                self.ahead.conditions.push(conditional.test.span());
+                self.may_skip("first arm", &conditional.consequent);
+                self.may_skip("second arm", &conditional.alternate);
+            }
+            AstKind::AssignmentExpression(assignment) if assignment.operator.is_logical() => {
+                self.may_skip_value("assigned value", &assignment.right);
+            }
+            AstKind::FormalParameter(ast::FormalParameter { initializer: Some(default), .. }) => {
+                self.may_skip_value("default", default);
+            }
+            AstKind::AssignmentPattern(ast::AssignmentPattern { right: default, .. })
+            | AstKind::AssignmentTargetWithDefault(ast::AssignmentTargetWithDefault {
+                init: default, ..
+            })
+            | AstKind::AssignmentTargetPropertyIdentifier(ast::AssignmentTargetPropertyIdentifier {
+                init: Some(default),
+                ..
+            }) => self.may_skip_value("default", default),
+            _ => {}
+        }
+    }
+
+    /// If the expression was marked as a part, probes it and returns what it is called and how it is proven.
+    pub(super) fn begin_part(&mut self, expression: &Expression<'a>) -> Option<(&'static str, PartKind)> {
+        let range = expression.span();
+        let is_condition = self.ahead.conditions.pop_if(|condition| *condition == range).is_some();
+        // A literal, as in `while (true)`, can go only one way.
+        if is_condition && !expression.is_literal() {
+            let if_true = self.probe(Probe::IfTrue, range, Insertion::of(Probe::IfTrue, range));
+            let if_false = self.probe(Probe::IfFalse, range, Insertion::of(Probe::IfFalse, range));
+            return Some(("condition", PartKind::Condition { if_true, if_false }));
+        }
+        let what = self.ahead.skippable.remove(&range)?;
+        let site = self.probe(Probe::Part, range, Insertion::of(Probe::Part, range));
+        self.around.part = Some(site.clone());
+        Some((what, PartKind::Skippable { what, site }))
+    }
+
+    pub(super) fn part(&self, hash: u64, range: Span, way: PartKind) -> Part {
+        Part { hash, text: self.source.slice(range).to_owned(), way, in_function: self.in_function }
+    }
+
+    fn probe(&mut self, probe: Probe, range: Span, insertion: Insertion) -> Site {
+        let site = self.source.site(probe, range);
+        if self.open_start == Some(insertion.start()) {
+            self.probes.push((site.clone(), Insertion::statement(insertion.start(), ";")));
+        }
+        self.probes.push((site.clone(), insertion));
+        site
+    }
+
+    /// Makes a part of what follows `?.`, which runs only if there is a value before it.
+    pub(super) fn note_optional_link(&mut self, node: AstKind<'a>) {
+        match node {
+            AstKind::UnaryExpression(unary) if unary.operator.is_delete() => {
+                self.ahead.deleted = unary.argument.span();
+            }
+            AstKind::PrivateFieldExpression(member) if member.optional => {
+                self.optional_link(&member.object, member.span.end, None);
+            }
+            AstKind::StaticMemberExpression(member) if member.optional => {
+                let inside = Insertion::as_computed_key(member.property.span);
+                self.optional_link(&member.object, member.span.end, Some(inside));
+            }
+            AstKind::ComputedMemberExpression(member) if member.optional => {
+                let inside = Insertion::of(Probe::Part, member.expression.span());
+                self.optional_link(&member.object, member.span.end, Some(inside));
+            }
+            AstKind::CallExpression(call) if call.optional => {
+                let inside = match call.arguments.first() {
+                    Some(ast::Argument::SpreadElement(spread)) => {
+                        Insertion::of(Probe::Part, spread.argument.span())
+                    }
+                    Some(first) => Insertion::of(Probe::Part, first.span()),
+                    None => Insertion::as_no_arguments(call.span.end - 1, self.source),
+                };
+                self.optional_link(&call.callee, call.span.end, Some(inside));
+            }
+            _ => {}
+        }
+    }
+
+    /// Probes the link that runs from `object` to `end`. `inside` is a probe within the link, if one fits there.
+    fn optional_link(&mut self, object: &Expression<'a>, end: u32, inside: Option<Insertion>) {
+        let insertion = match (object, self.around.chain, inside) {
+            // A plain name can be looked at twice, and that leaves the chain as TypeScript knows it.
+            (Expression::Identifier(name), Some(chain), _) => Insertion::unless_nullish(chain, name.span),
+            (_, _, Some(inside)) => inside,
+            _ => return,
+        };
+        let site = self.probe(Probe::Part, Span::new(object.span().end, end), insertion);
+        let whole = Span::new(object.span().start, self.around.chain.map_or(end, |chain| chain.end.max(end)));
+        let way = PartKind::Skippable { what: "optional access in", site };
+        self.parts.push(self.part(hash(&self.source.compact(whole)), whole, way));
+    }
+}
