@@ -7,8 +7,9 @@ use super::judge::{Judgement, judge};
 use super::{Case, PlanOptions, plan, rules};
 use crate::model::{
     Analysis, Assertion, BodyKind, ChangedFile, Code, Criterion, Evidence, Execution, Exit, Failure,
-    FileKind, Level, Listing, Obligation, ObligationKind, Outcome, Probe, Request, Role, Run, Selection,
-    Side, Site, Span, Statement, Status, Strength, Test, TestBody, TestKey, TestKind, Tree, Verdict,
+    FailureKind, FileKind, Level, Listing, Obligation, ObligationKind, Outcome, Probe, Request, Role, Run,
+    Selection, Side, Site, Span, Statement, Status, Strength, Test, TestBody, TestKey, TestKind, Tree,
+    Verdict,
 };
 
 const OPTIONS: PlanOptions =
@@ -178,7 +179,7 @@ impl Project<'_> {
                 let hits = sites.iter().filter_map(|site| Some(run.sites.binary_search(site).ok()? as u32));
                 let hits = hits.collect();
                 let failure = (outcome == Outcome::Failed)
-                    .then(|| Failure { is_assertion: true, ..Failure::default() });
+                    .then(|| Failure { kind: FailureKind::Assertion, ..Failure::default() });
                 run.tests.push(Test {
                     outcome,
                     failure,

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
+use crate::exec::protocol::Slots;
 use crate::exec::sandbox::{Launch, Sandbox};
-use crate::model::{Interpreter, Mutant, Run, RunKind, Site};
+use crate::model::{Interpreter, Mutant, Run, RunKind, Side, Site};
 use crate::project::Project;
 use crate::support::error::Result;
 
-/// What one run asks of the instruments. A site's slot in the probe map is its place, counting from 1.
+/// What one run asks of the instruments.
 pub struct Job<'a> {
     pub project: &'a Project,
     pub sandbox: &'a Sandbox,
@@ -15,17 +16,52 @@ pub struct Job<'a> {
     /// The project's folder in the private tree, as verdiff sees it.
     pub copy: &'a Path,
     pub sites: &'a [Site],
-    /// Each with the slot that switches it on.
-    pub mutants: Vec<(usize, &'a Mutant)>,
+    pub mutants: Vec<SwitchedMutant<'a>>,
     /// The slot of a mutant that is on from the start.
     pub switched_on: Option<usize>,
     /// Files whose opening is to be reported.
     pub watched: Vec<&'a str>,
 }
 
+/// A mutant, with the slot that switches it on.
+pub struct SwitchedMutant<'a> {
+    pub slot: usize,
+    pub mutant: &'a Mutant,
+}
+
 impl Job<'_> {
-    pub fn slots(&self) -> usize {
-        1 + self.mutants.iter().map(|(slot, _)| *slot).max().unwrap_or(self.sites.len())
+    pub fn slots(&self) -> Slots {
+        Slots::new(self.sites)
+    }
+
+    /// Each site, after the slot that its probe marks.
+    pub fn probes(&self) -> impl Iterator<Item = (usize, &Site)> {
+        self.sites.iter().enumerate().map(|(index, site)| (Slots::probe(index), site))
+    }
+
+    /// The number of bytes in the probe map.
+    pub fn map_size(&self) -> usize {
+        let last_switch = self.mutants.iter().map(|mutant| mutant.slot).max();
+        last_switch.map_or(self.slots().first_switch(), |slot| slot + 1)
+    }
+
+    /// Whether the run is one of the two whose witnesses count.
+    pub fn is_measuring(&self) -> bool {
+        matches!(self.purpose, RunKind::Candidate | RunKind::Base)
+    }
+
+    /// The side whose tests the run lists, if it is an inventory.
+    pub fn listed_side(&self) -> Option<Side> {
+        match self.purpose {
+            RunKind::Inventory => Some(Side::Candidate),
+            RunKind::BaseInventory => Some(Side::Base),
+            _ => None,
+        }
+    }
+
+    /// The dropped variables that the runtime is to report when the project asks for one.
+    pub fn dropped_variables(&self) -> &[String] {
+        if self.is_measuring() { &self.sandbox.environment.dropped } else { &[] }
     }
 }
 
@@ -43,7 +79,7 @@ pub trait Toolchain: Sync {
     fn equip(&self, job: &Job, launch: &mut Launch) -> Result<()>;
 
     /// Lists the suite without running it, given how the candidate's run went.
-    fn inventory_command(&self, candidate: &Run, command: &str) -> String;
+    fn inventory_command(&self, candidate: &Run) -> String;
 
     /// Changes when the interpreter, its packages or the instruments do.
     fn fingerprint(&self) -> String;

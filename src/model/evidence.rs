@@ -193,6 +193,11 @@ impl Run {
         self.listings.iter().flat_map(|listing| &listing.tests).map(|(key, _)| key)
     }
 
+    /// Whether the runner of this name, in any version, began a session.
+    pub fn used(&self, runner: &str) -> bool {
+        self.runners.keys().any(|with_version| with_version.split(' ').next() == Some(runner))
+    }
+
     /// Whether a runner of the language collected its whole suite in this run.
     pub fn lists_all_of(&self, language: &str) -> bool {
         self.listings.iter().any(|listing| listing.whole && listing.language == language)

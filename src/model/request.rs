@@ -104,6 +104,14 @@ impl Request {
         }
     }
 
+    /// The mutants that the run's runner tries in turn.
+    pub fn trials(&self) -> &[Trial] {
+        match self {
+            Self::Mutants(trials) => trials,
+            _ => &[],
+        }
+    }
+
     /// The side whose probes the run carries, if it carries any.
     pub fn probed_side(&self) -> Option<Side> {
         match self {
@@ -126,6 +134,16 @@ pub enum InventoryVariables {
 pub enum Tree<'a> {
     Whole(Side),
     Mixed(&'a MixedTree),
+}
+
+impl Tree<'_> {
+    /// The side whose interpreters and packages run the tree.
+    pub fn environment(self) -> Side {
+        match self {
+            Self::Whole(side) => side,
+            Self::Mixed(_) => Side::Candidate,
+        }
+    }
 }
 
 /// The candidate, with parts of the base put back. Files are given by their place in the change.

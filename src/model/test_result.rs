@@ -93,23 +93,39 @@ pub enum TestKind {
 
 /// What the sandbox withholds, and a failing test seems to have missed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", content = "path", rename_all = "camelCase")]
 pub enum Withheld {
     Network,
+    /// A file or folder, by its absolute path.
     Path(String),
+    /// The right to write at an absolute path.
     WritingTo(String),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum FailureKind {
+    /// A check of the test's own failed.
+    Assertion,
+    /// The test expected an error or a warning, and none came.
+    NotRaised,
+    /// The code raised an error that the test did not expect.
+    #[default]
+    Crash,
 }
 
 /// Why a test failed.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Failure {
+    pub kind: FailureKind,
+    /// The name of the error's class, if there was an error object.
+    pub error_class: Option<String>,
     /// The runner's own words, for a person to read.
     pub message: String,
     /// The one line of the message that says most.
     pub summary: String,
     /// Equal for failures that differ only in their values, and so probably have one cause.
     pub signature: String,
-    /// A check of the test's own failed. Otherwise the code crashed.
-    pub is_assertion: bool,
     pub withheld: Option<Withheld>,
 }
 
@@ -152,8 +168,9 @@ impl Test {
         self.outcome == Outcome::Passed
     }
 
+    /// Whether a check of the test's own failed, such as one that expects an error.
     pub fn failed_an_assertion(&self) -> bool {
-        self.failure.as_ref().is_some_and(|failure| failure.is_assertion)
+        self.failure.as_ref().is_some_and(|failure| failure.kind != FailureKind::Crash)
     }
 
     pub fn failure_message(&self) -> Option<&str> {

@@ -65,7 +65,8 @@ impl Session {
         let mut runner = Runner::new(
             &self.project,
             analysis,
-            &self.languages.toolchains,
+            // One environment serves both sides.
+            PerSide::from_fn(|_| &self.languages.toolchains[..]),
             &self.sandbox,
             self.scratch.path(),
             &self.command,

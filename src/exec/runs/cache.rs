@@ -1,68 +1,120 @@
 //! Keeps the evidence of green base runs, in a folder that no suite can see.
+//!
+//! The cache only saves time, so nothing that goes wrong with it is an error.
 
-use std::fs::{self, File};
-use std::io::{BufReader, BufWriter, Write};
+use std::fs::{self, DirEntry, File};
+use std::io::{self, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use crate::model::Run;
 
 const KEPT_RUNS: usize = 64;
+/// An entry's file is named by these, with the key between them.
+const START: &str = "verdiff-";
 const ENDING: &str = ".base.json";
+const KEY_DIGITS: usize = 64;
 
 pub fn default_folder() -> Option<PathBuf> {
     let named = |variable| std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
-    Some(named("XDG_CACHE_HOME").or_else(|| Some(named("HOME")?.join(".cache")))?.join("verdiff"))
+    let caches = named("XDG_CACHE_HOME").or_else(|| Some(named("HOME")?.join(".cache")))?;
+    Some(caches.join("verdiff"))
 }
 
-/// The cache only saves time, so nothing that goes wrong with it is an error.
 pub struct Cache {
+    /// The user may name any folder, so it may hold files of theirs.
     pub folder: PathBuf,
 }
 
 impl Cache {
-    fn path(&self, key: &str) -> PathBuf {
-        self.folder.join(format!("{key}{ENDING}"))
+    /// The place of the run with this key, which is a SHA-256 digest in hexadecimal.
+    pub(super) fn entry(self, key: &str) -> Entry {
+        Entry { path: self.folder.join(format!("{START}{key}{ENDING}")), folder: self.folder }
+    }
+}
+
+/// The place of one run in the cache.
+pub(super) struct Entry {
+    folder: PathBuf,
+    path: PathBuf,
+}
+
+impl Entry {
+    pub fn exists(&self) -> bool {
+        self.path.exists()
     }
 
-    pub fn has(&self, key: &str) -> bool {
-        self.path(key).exists()
-    }
-
-    pub fn get(&self, key: &str) -> Option<Run> {
-        let file = File::open(self.path(key)).ok()?;
+    pub fn read(&self) -> Option<Run> {
+        let file = File::open(&self.path).ok()?;
+        // Eviction goes by this time, so that it keeps the runs that are in use.
         file.set_modified(SystemTime::now()).ok();
         let run: Run = serde_json::from_reader(BufReader::new(file)).ok()?;
         run.is_consistent().then_some(Run { cached: true, ..run })
     }
 
-    pub fn put(&self, key: &str, run: &Run) {
+    pub fn write(&self, run: &Run) {
         // A suite's output may hold the values of passed variables, and no green base needs it.
-        let run = Run { output: String::new(), ..run.clone() };
-        let write = || -> std::io::Result<()> {
-            fs::create_dir_all(&self.folder)?;
-            let file = tempfile::NamedTempFile::new_in(&self.folder)?;
-            let mut writer = BufWriter::new(file.as_file());
-            serde_json::to_writer(&mut writer, &run)?;
-            writer.flush()?;
-            drop(writer);
-            file.persist(self.path(key))?;
-            Ok(())
-        };
-        if let Err(error) = write() {
+        if let Err(error) = self.replace_with(&Run { output: String::new(), ..run.clone() }) {
             tracing::debug!("cannot write to the cache in {}: {error}", self.folder.display());
         }
         evict(&self.folder);
     }
+
+    fn replace_with(&self, run: &Run) -> io::Result<()> {
+        fs::create_dir_all(&self.folder)?;
+        let file = tempfile::NamedTempFile::new_in(&self.folder)?;
+        let mut writer = BufWriter::new(file.as_file());
+        serde_json::to_writer(&mut writer, run)?;
+        writer.flush()?;
+        drop(writer);
+        file.persist(&self.path)?;
+        Ok(())
+    }
 }
 
+/// Removes all entries but the most recently used.
 fn evict(folder: &Path) {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let runs = entries.filter(|entry| entry.file_name().to_string_lossy().ends_with(ENDING));
-    let mut runs: Vec<_> =
-        runs.filter_map(|run| Some((run.metadata().ok()?.modified().ok()?, run.path()))).collect();
-    runs.sort();
-    for (_, path) in runs.iter().rev().skip(KEPT_RUNS) {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten().filter(is_entry);
+    let mut by_last_use: Vec<_> =
+        entries.filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path()))).collect();
+    by_last_use.sort();
+    for (_, path) in by_last_use.iter().rev().skip(KEPT_RUNS) {
         fs::remove_file(path).ok();
+    }
+}
+
+fn is_entry(file: &DirEntry) -> bool {
+    let name = file.file_name();
+    let key = name.to_str().and_then(|name| name.strip_prefix(START)?.strip_suffix(ENDING));
+    key.is_some_and(|key| key.len() == KEY_DIGITS && key.bytes().all(|digit| digit.is_ascii_hexdigit()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::text;
+
+    #[test]
+    fn eviction_removes_only_the_oldest_of_verdiffs_own_files() {
+        let folder = tempfile::tempdir().unwrap();
+        let entry = |number: usize| {
+            Cache { folder: folder.path().to_owned() }.entry(&text::digest([number.to_string()]))
+        };
+        let make_old =
+            |path: &Path| File::create(path).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+        let digest_named = format!("{}.base.json", text::digest(["theirs"]));
+        let theirs = ["tsconfig.base.json", "verdiff-settings.base.json", &digest_named];
+        for name in theirs {
+            make_old(&folder.path().join(name));
+        }
+        make_old(&entry(0).path);
+
+        for number in 1..=KEPT_RUNS {
+            entry(number).write(&Run::default());
+        }
+
+        assert!(!entry(0).exists());
+        assert!((1..=KEPT_RUNS).all(|number| entry(number).read().is_some()));
+        assert!(theirs.iter().all(|name| folder.path().join(name).exists()));
     }
 }

@@ -1,8 +1,12 @@
-//! Turns a runner's message about a failed test into the facts that the engine needs.
+//! Turns the failure that a runtime reported into the one that the engine reads.
 
-use crate::model::{Failure, Outcome, Withheld, text};
+use crate::exec::protocol::ReportedFailure;
+use crate::model::{Failure, FailureKind, Withheld, text};
 
-/// What an error says when the sandbox's lack of a network caused it.
+/// How much of an error's text tells one cause from another. The rest tends to be values.
+const SIGNATURE_LENGTH: usize = 40;
+
+/// How the system words the errors that the sandbox causes.
 #[rustfmt::skip]
 const NO_NETWORK: [&str; 9] = [
     "name resolution", "Name or service not known", "Network is unreachable", "Connection refused", "gaierror",
@@ -11,26 +15,43 @@ const NO_NETWORK: [&str; 9] = [
 const NO_FILE: [&str; 2] = ["No such file or directory", "ENOENT"];
 const READ_ONLY: [&str; 2] = ["Read-only file system", "EROFS"];
 
-pub fn read(message: &str, outcome: Outcome, is_assertion: bool) -> Failure {
-    let message = text::harmless(message);
-    let mut lines = message.lines().filter(|line| !line.trim().is_empty());
-    let summary = if outcome == Outcome::Uncollectable { lines.next_back() } else { lines.next() };
-    let summary = summary.unwrap_or_default().to_owned();
-    let signature = match summary.split_once(':') {
-        _ if is_assertion && !summary.contains("DID NOT") => "assertion".to_owned(),
-        Some((kind, rest)) => {
-            format!(
-                "{kind}:{}",
-                rest.chars().filter(|sign| !sign.is_ascii_digit()).take(40).collect::<String>()
-            )
+impl From<ReportedFailure> for Failure {
+    fn from(reported: ReportedFailure) -> Self {
+        let summary = text::harmless(&reported.summary);
+        let message = text::harmless(&reported.message);
+        Self {
+            kind: reported.kind,
+            error_class: reported.error_class.as_deref().map(text::harmless),
+            signature: signature(reported.kind, &summary),
+            withheld: reported.withheld.map(harmless).or_else(|| withheld_by_wording(&message)),
+            summary,
+            message,
         }
-        None => summary.clone(),
-    };
-    Failure { withheld: withheld(&message), message, summary, signature, is_assertion }
+    }
 }
 
-fn withheld(message: &str) -> Option<Withheld> {
-    let says = |signs: &[&str]| signs.iter().any(|sign| message.contains(sign));
+/// All failed assertions are alike. Other failures are if their summaries start alike but for numbers.
+fn signature(kind: FailureKind, summary: &str) -> String {
+    if kind == FailureKind::Assertion {
+        return "assertion".to_owned();
+    }
+    let Some((error, detail)) = summary.split_once(':') else { return summary.to_owned() };
+    let words: String = detail.chars().filter(|sign| !sign.is_ascii_digit()).take(SIGNATURE_LENGTH).collect();
+    format!("{error}:{words}")
+}
+
+fn harmless(withheld: Withheld) -> Withheld {
+    match withheld {
+        Withheld::Network => Withheld::Network,
+        Withheld::Path(path) => Withheld::Path(text::harmless(&path)),
+        Withheld::WritingTo(path) => Withheld::WritingTo(text::harmless(&path)),
+    }
+}
+
+/// A database driver written in C, or a child process, passes on the system's words and no error code, so
+/// no runtime can know better. The answer only ever chooses a hint.
+fn withheld_by_wording(message: &str) -> Option<Withheld> {
+    let says = |wordings: &[&str]| wordings.iter().any(|wording| message.contains(wording));
     if says(&NO_NETWORK) {
         return Some(Withheld::Network);
     }

@@ -21,22 +21,25 @@ use tokio::process::Command;
 pub use view::Mount;
 use view::View;
 
-use crate::model::{Change, Exit, text};
+use crate::model::{Change, Exit, Phase};
 use crate::support::control::Control;
 use crate::support::error::{Context, Error, Result};
 
 /// Where verdiff's own files appear inside the sandbox.
 const INSIDE: &str = "/run/verdiff";
-/// Says that the sandbox came up, then runs the set-up (`$1`) and the command (`$2`).
+/// Says that the sandbox came up, then runs the steps, which are its arguments from `$2` on. A step that
+/// fails before the last leaves a file, named by the number of steps that were left with it.
 const SCRIPT: &str = r#"exec </dev/null
 : >"$VERDIFF_RUN/out/started" || exit
-/bin/sh -c "$1" || { code=$?; : >"$VERDIFF_RUN/out/set-up-failed"; exit $code; }
-exec /bin/sh -c "$2""#;
-/// Kills the processes `$3` when verdiff closes the pipe that arrives as stdout, as it also does by dying.
+while shift && [ $# -gt 1 ]; do
+    /bin/sh -c "$1" || { code=$?; : >"$VERDIFF_RUN/out/failed-$#"; exit $code; }
+done
+exec /bin/sh -c "$1""#;
+/// Kills the processes `$1` when verdiff closes the pipe that arrives as stdout, as it also does by dying.
 /// bubblewrap's `--die-with-parent` is not enough, since it misses a death during its own start-up. The
 /// watchdog runs as a grandchild, so that a test which waits for all its children does not wait for it.
 const WATCHDOG: &str =
-    r#"exec 3<&1 >&2; ( (read -r _ <&3; kill -s KILL -- "$3") >/dev/null 2>&1 & ); exec 3<&-"#;
+    r#"exec 3<&1 >&2; ( (read -r _ <&3; kill -s KILL -- "$1") >/dev/null 2>&1 & ); exec 3<&-"#;
 /// A socket may close between being listed and being covered up, which bubblewrap takes as an error.
 const ATTEMPTS: usize = 3;
 
@@ -71,12 +74,19 @@ pub struct Access {
     pub secrets: Vec<PathBuf>,
 }
 
-/// One command to run.
+/// One shell command of a run.
+#[derive(Debug)]
+struct Step {
+    phase: Phase,
+    command: String,
+}
+
+/// The steps of one run, and the sandbox that they share.
 pub struct Launch {
     /// Holds the run's `plan`, which it reads, and `out`, which it writes.
     pub folder: PathBuf,
-    pub setup: Option<String>,
-    pub command: String,
+    /// They are in the order of their phases, and the last is the test command.
+    steps: Vec<Step>,
     /// As the command sees it.
     pub directory: PathBuf,
     pub variables: BTreeMap<String, String>,
@@ -95,9 +105,17 @@ impl Launch {
         self.variables.insert(variable.to_owned(), value);
     }
 
-    /// After the run: whether its set-up command failed, so that its own never started.
-    pub fn failed_in_setup(&self) -> bool {
-        self.folder.join("out/set-up-failed").is_file()
+    /// Adds a step, after those of its own phase and before those of later ones.
+    pub fn add_step(&mut self, phase: Phase, command: String) {
+        let place = self.steps.partition_point(|step| step.phase <= phase);
+        self.steps.insert(place, Step { phase, command });
+    }
+
+    /// After the run: the phase of the step whose failure kept the last from starting, or else the last's.
+    pub fn ended_in(&self) -> Phase {
+        let has_failed = |steps_left: usize| self.folder.join(format!("out/failed-{steps_left}")).is_file();
+        let failed = self.steps.iter().rev().zip(1..).find(|(_, steps_left)| has_failed(*steps_left));
+        failed.map_or(Phase::Test, |(step, _)| step.phase)
     }
 
     /// Writes a part of the plan for the instruments.
@@ -154,7 +172,7 @@ impl Sandbox {
         if self.is_confined() { Path::new(INSIDE).join(name) } else { folder.to_owned() }
     }
 
-    /// Makes the run's folder, and a launch that does nothing yet.
+    /// Makes the run's folder, and a launch whose only step is the test command.
     pub fn launch(&self, folder: PathBuf, command: String, limit: Duration) -> Result<Launch> {
         for part in ["plan", "out", "home", "tmp"] {
             fs::create_dir_all(folder.join(part)).on("create", &folder)?;
@@ -173,12 +191,13 @@ impl Sandbox {
             Mount::Writable { from: folder.join("out"), at: seen.join("out") },
         ];
         let (directory, reveal) = (seen.join("out"), Vec::new());
-        Ok(Launch { folder, setup: None, command, directory, variables, mounts, reveal, hides: true, limit })
+        let steps = vec![Step { phase: Phase::Test, command }];
+        Ok(Launch { folder, steps, directory, variables, mounts, reveal, hides: true, limit })
     }
 
     /// `watch` is called a few times a second, and ends the run by failing.
     pub fn run(&self, launch: &Launch, watch: &mut dyn FnMut() -> Result<()>) -> Result<Finished> {
-        tracing::debug!(command = text::harmless(&launch.command), folder = %launch.folder.display(), "starting");
+        tracing::debug!(steps = ?launch.steps, folder = %launch.folder.display(), "starting");
         let mut gauge = disk::Gauge::new(&launch.folder);
         let mark = (!self.is_confined()).then_some(&*launch.folder);
         let mut complaint = String::new();
@@ -218,8 +237,8 @@ impl Sandbox {
                 (command, "0")
             }
         };
-        let (script, setup) = (format!("{WATCHDOG}\n{SCRIPT}"), launch.setup.as_deref().unwrap_or(":"));
-        command.args(["-c", &script, "sh", setup, &launch.command, processes]);
+        command.args(["-c", &format!("{WATCHDOG}\n{SCRIPT}"), "sh", processes]);
+        command.args(launch.steps.iter().map(|step| &step.command));
         Ok(command)
     }
 }

@@ -3,6 +3,7 @@
 mod frontend;
 mod instruments;
 mod packages;
+mod runners;
 mod toolchain;
 
 pub use frontend::JavaScript;

@@ -1,10 +1,11 @@
-//! What the project's `package.json` files say: its test scripts, its runners and its entry points.
+//! What the project's `package.json` files say: its test scripts and its entry points.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 use serde_json::Value;
 
+use super::runners;
 use crate::model::{Side, paths};
 use crate::project::Project;
 
@@ -14,8 +15,12 @@ static SELECTS_FILES: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"--({options})|\s(-o|-f|related)(\s|$)")).expect("a valid pattern")
 });
 
-static STARTS_A_RUNNER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?:vitest|jest|--test)\b([^&|;\n]*)").expect("a valid pattern"));
+/// Matches the start of a runner in a script, and captures its arguments.
+static STARTS_A_RUNNER: LazyLock<Regex> = LazyLock::new(|| {
+    let words = Vec::from_iter(runners::starting_words().map(regex::escape)).join("|");
+    Regex::new(&format!(r"(?:{words})\b(?<arguments>[^&|;\n]*)")).expect("a valid pattern")
+});
+
 /// Words of a command that choose no tests.
 const IDLE_WORDS: [&str; 10] = [
     "run",
@@ -41,7 +46,10 @@ fn test_script(project: &Project, folder: &str) -> Option<String> {
     let path = paths::join(folder, "package.json");
     [Side::Base, Side::Candidate].into_iter().find_map(|side| {
         let manifest: Value = serde_json::from_str(&project.text(side, &path)?).ok()?;
-        manifest["scripts"]["test"].as_str().filter(|it| !it.contains("no test specified")).map(str::to_owned)
+        manifest["scripts"]["test"]
+            .as_str()
+            .filter(|script| !script.contains("no test specified"))
+            .map(str::to_owned)
     })
 }
 
@@ -54,8 +62,8 @@ fn manager(project: &Project, folder: &str) -> &'static str {
             .project
             .join(folder)
             .ancestors()
-            .take_while(|it| it.starts_with(top))
-            .any(|it| it.join(lock).exists())
+            .take_while(|above| above.starts_with(top))
+            .any(|above| above.join(lock).exists())
     };
     let locks = [("pnpm", "pnpm-lock.yaml"), ("yarn", "yarn.lock")];
     locks
@@ -86,30 +94,9 @@ pub fn scripts(project: &Project) -> Vec<String> {
     tested_folders(project).into_iter().filter_map(command).collect()
 }
 
-/// The runners that the project has, each with the command that starts it with nothing selecting.
-pub fn runners(project: &Project) -> Vec<(&'static str, String)> {
-    let mut runners = Vec::new();
-    for (name, arguments) in [("vitest", " run"), ("jest", "")] {
-        let mut programs =
-            project.checkout.project.ancestors().map(|it| it.join("node_modules/.bin").join(name));
-        let program = programs
-            .find(|it| it.exists())
-            .and_then(|it| Some(shlex::try_quote(it.to_str()?).ok()?.into_owned()));
-        runners.extend(program.map(|program| (name, program + arguments)));
-    }
-    let mut tests = project
-        .under("")
-        .filter(|(path, file)| !file.is_ignored && super::is_code(path) && paths::looks_like_test(path));
-    let uses_node = |path| project.text(Side::Candidate, path).is_some_and(|it| it.contains("node:test"));
-    if tests.any(|(path, _)| !super::is_sample(path) && uses_node(path)) {
-        runners.push(("node:test", "node --test".to_owned()));
-    }
-    runners
-}
-
 /// The text of a folder's `test` script, and of the scripts that it may start.
 fn started_scripts(project: &Project, folder: &str) -> String {
-    let scripts = manifest(project, folder).map(|it| it["scripts"].clone()).unwrap_or_default();
+    let scripts = manifest(project, folder).map(|manifest| manifest["scripts"].clone()).unwrap_or_default();
     let test = scripts["test"].as_str().unwrap_or_default();
     let is_started = |name: &str| name == "test" || test.contains(name) || test.contains('*');
     let started = scripts.as_object().into_iter().flatten().filter(|(name, _)| is_started(name));
@@ -117,24 +104,34 @@ fn started_scripts(project: &Project, folder: &str) -> String {
 }
 
 /// Whether the command runs just the files that the project has committed to, so that no listing is needed.
-pub fn is_plain(project: &Project, runners: usize) -> bool {
+pub fn is_plain(project: &Project, detected_runners: usize) -> bool {
     let folders = tested_folders(project);
     let scripts = Vec::from_iter(folders.iter().map(|folder| started_scripts(project, folder))).join("\n");
-    let is_idle = |word: &&str| IDLE_WORDS.contains(word) || word.starts_with("--reporter=");
-    // A runner that is started directly finds what the script's does, unless the script tells it more.
-    let is_script_bare = || {
-        let mut starts = STARTS_A_RUNNER.captures_iter(&scripts).peekable();
-        let is_bare =
-            starts.peek().is_some() && starts.all(|it| it[1].split_whitespace().all(|word| is_idle(&word)));
-        runners == 1 && (folders.is_empty() || folders == [""] && is_bare)
+    if SELECTS_FILES.is_match(&scripts) {
+        return false;
+    }
+    let Some(command) = &project.settings.test_cmd else { return true };
+    let starts_a_runner = match Vec::from_iter(command.split_whitespace().filter(|word| !is_idle(word)))[..] {
+        ["npm" | "pnpm" | "yarn", "test" | "t"] => return true,
+        ["npx" | "pnpm" | "yarn", program] => runners::is_program(program),
+        ["node", option] => runners::is_node_option(option),
+        _ => false,
     };
-    let is_committed =
-        |command: &str| match Vec::from_iter(command.split_whitespace().filter(|it| !is_idle(it)))[..] {
-            ["npm" | "pnpm" | "yarn", "test" | "t"] => true,
-            ["npx" | "pnpm" | "yarn", "vitest" | "jest"] | ["node", "--test"] => is_script_bare(),
-            _ => false,
-        };
-    project.settings.test_cmd.as_deref().is_none_or(is_committed) && !SELECTS_FILES.is_match(&scripts)
+    // A runner that is started directly finds what the script's does, unless the script tells it more.
+    let script_adds_nothing = folders.is_empty() || (folders == [""] && starts_only_bare_runners(&scripts));
+    starts_a_runner && detected_runners == 1 && script_adds_nothing
+}
+
+fn is_idle(word: &str) -> bool {
+    IDLE_WORDS.contains(&word) || word.starts_with("--reporter=")
+}
+
+/// Whether the scripts start a runner, and give none an argument that may choose tests.
+fn starts_only_bare_runners(scripts: &str) -> bool {
+    STARTS_A_RUNNER.is_match(scripts)
+        && STARTS_A_RUNNER
+            .captures_iter(scripts)
+            .all(|start| start["arguments"].split_whitespace().all(is_idle))
 }
 
 fn package_around<'a>(project: &Project, file: &'a str) -> Option<(&'a str, Value)> {
@@ -160,6 +157,7 @@ pub fn is_entry(project: &Project, file: &str) -> bool {
 
 /// Whether the package keeps its users to the entries that it lists.
 pub fn hides_files(project: &Project, file: &str) -> bool {
-    package_around(project, file)
-        .is_some_and(|(_, it)| !it["exports"].is_null() && !it["exports"].to_string().contains('*'))
+    package_around(project, file).is_some_and(|(_, manifest)| {
+        !manifest["exports"].is_null() && !manifest["exports"].to_string().contains('*')
+    })
 }

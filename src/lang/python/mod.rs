@@ -2,6 +2,10 @@
 
 mod frontend;
 mod instruments;
+mod interpreter;
+mod plan;
+mod runners;
+mod survey;
 mod toolchain;
 
 #[cfg(test)]

@@ -16,9 +16,8 @@ function hasBegun(runner) {
 }
 
 plan.scripts.forEach(run);
-const commands = new Map([["node:test", "node --test"], ...plan.runners]);
-const installed = plan.scripts.length > 0 ? [] : plan.runners.map(([name]) => name);
-for (const runner of new Set([...process.argv.slice(2), ...installed])) {
-  const command = commands.get(runner);
-  if (command && !hasBegun(runner)) run(command);
+const wanted = new Set(process.argv.slice(2));
+for (const { name, command, isDetected } of plan.runners) {
+  const isInSuite = wanted.has(name) || (isDetected && plan.scripts.length === 0);
+  if (isInSuite && !hasBegun(name)) run(command);
 }

@@ -1,7 +1,7 @@
 // Adapts jest: its file runner, in the main process, and jest-circus, wherever a file's tests run.
 "use strict";
 
-const { ID, plan, orders, emit, claim } = require("./record.js");
+const { ID, plan, testPlan, emit, claim } = require("./record.js");
 const { FileSession, begin, dropOptions, wantsFile } = require("./session.js");
 
 const RETRY_TIMES = Symbol.for("RETRY_TIMES");
@@ -9,7 +9,7 @@ const given = process.argv.slice(2);
 
 function prepare() {
   dropOptions(/^--watch(All)?$/, /^$/);
-  if (orders.listOnly) {
+  if (testPlan.listOnly) {
     const byHistory = /^(-o|-f|--(only-?[cC]hanged|onlyFailures|lastCommit|changedFilesWithAncestor))$/;
     dropOptions(byHistory, /^--(shard|changedSince|findRelatedTests)(=|$)/);
   }
@@ -37,7 +37,7 @@ function adaptRunner(Runner) {
       );
     } finally {
       stop();
-      emit("end");
+      emit({ event: "end" });
     }
   };
 }
@@ -47,7 +47,7 @@ const blocksOf = (test) => (test.parent ? [...blocksOf(test.parent), test.parent
 
 /** @param {any} block @returns {any[]} */
 const testsOf = (block) =>
-  block.children.flatMap((/** @type {any} */ it) => (it.children ? testsOf(it) : [it]));
+  block.children.flatMap((/** @type {any} */ child) => (child.children ? testsOf(child) : [child]));
 
 /** @param {any} test */
 function firstError({ errors: [first] }) {
@@ -64,11 +64,11 @@ function listener(session, global) {
   function collect(state) {
     for (const entry of testsOf(state.rootDescribeBlock)) {
       const blocks = blocksOf(entry);
-      const titles = [...blocks.slice(1), entry].map((it) => it.name);
+      const titles = [...blocks.slice(1), entry].map(({ name }) => name);
       const test = session.list(titles, blocks, state.testNamePattern?.test(titles.join(" ")) === false);
       tests.set(entry, test);
       if (!session.wants(test)) entry.mode = "skip";
-      else if ([...blocks, entry].some((it) => it.mode === "skip" || it.mode === "todo"))
+      else if ([...blocks, entry].some(({ mode }) => mode === "skip" || mode === "todo"))
         declaredOff.add(entry);
       // Jest 29 starts concurrent tests long before it says so.
       const { fn } = entry;
@@ -87,8 +87,8 @@ function listener(session, global) {
     else if (event.name === "run_describe_start") session.enter(event.describeBlock);
     else if (event.name === "run_describe_finish") session.leave(event.describeBlock);
     else if (event.name === "run_finish") {
-      for (const [entry, it] of tests) {
-        if (entry.errors.length > 0) session.finish(it, { outcome: "failed", error: firstError(entry) });
+      for (const [entry, listed] of tests) {
+        if (entry.errors.length > 0) session.finish(listed, { outcome: "failed", error: firstError(entry) });
       }
       if (state.unhandledErrors.length > 0) session.fail(state.unhandledErrors[0]);
     } else if (!test) return;
@@ -112,10 +112,8 @@ function adaptCircus(run) {
   return async (/** @type {any[]} */ ...[globalConfig, config, environment, runtime, path, ...rest]) => {
     const session = new FileSession("jest", path);
     environment.global.process.env.VERDIFF_OWNER = ID;
-    const [own, listen] = [
-      environment.handleTestEvent?.bind(environment),
-      listener(session, environment.global),
-    ];
+    const own = environment.handleTestEvent?.bind(environment);
+    const listen = listener(session, environment.global);
     environment.handleTestEvent = async (/** @type {any} */ event, /** @type {any} */ state) => {
       // Some events are not awaited, so the project's handler must be called at once.
       const handled = own?.(event, state);
@@ -141,7 +139,7 @@ function adapt({ filename, exports }) {
   // Probes add branches that no test takes, and a part of the suite covers less than the whole.
   if (
     filename.endsWith("/@jest/reporters/build/index.js") &&
-    (plan.slots > 1 || orders.only || orders.listOnly)
+    (plan.slots > 1 || testPlan.only || testPlan.listOnly)
   ) {
     exports.CoverageReporter.prototype._checkThreshold = () => {};
   }

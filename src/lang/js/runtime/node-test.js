@@ -5,6 +5,7 @@
 "use strict";
 
 const { createHook } = require("node:async_hooks");
+const { describeFailure } = require("./failure.js");
 const { emit, claim, read, relative } = require("./record.js");
 const { FileSession, wantsFile } = require("./session.js");
 
@@ -22,6 +23,22 @@ const ancestors = (node) => (node.parent ? [...ancestors(node.parent), node.pare
 /** @param {any} error */
 const causeOf = (error) => (error?.code === "ERR_TEST_FAILURE" ? (error.cause ?? error) : error);
 
+/** @param {any} node @returns {import("./protocol.js").Outcome} */
+function outcomeOf(node) {
+  if (node.isTodo || node.expectFailure) return "expectedFailure";
+  if (node.error) return "failed";
+  return node.skipped ? "skipped" : "passed";
+}
+
+/** @param {any} prototype @param {string} name @param {(node: any) => void} listen */
+function before(prototype, name, listen) {
+  const own = prototype[name];
+  prototype[name] = function (/** @type {unknown[]} */ ...parameters) {
+    listen(this);
+    return own.apply(this, parameters);
+  };
+}
+
 /** @param {string} path @param {boolean} isUnderRunner Whether `node --test` started the file. */
 function adapt(path, isUnderRunner) {
   if (isUnderRunner && !wantsFile(path)) process.exit(0);
@@ -31,13 +48,14 @@ function adapt(path, isUnderRunner) {
   const nodes = [];
   /** @type {Map<any, import("./session.js").Test>} */
   const tests = new Map();
-  const [passedOver, finished] = [new WeakSet(), new WeakSet()];
+  const passedOver = new WeakSet();
+  const finished = new WeakSet();
   /** @type {unknown} */
   let uncaught;
 
   function session() {
     claim();
-    const selecting = process.execArgv.filter((it) => /^--test-(\S*pattern=.|only|shard=.)/.test(it));
+    const selecting = process.execArgv.filter((option) => /^--test-(\S*pattern=.|only|shard=.)/.test(option));
     opened ??= new FileSession("node:test", path, selecting);
     return opened;
   }
@@ -45,8 +63,8 @@ function adapt(path, isUnderRunner) {
   /** @param {any} node @returns {import("./session.js").Test} */
   function testOf(node) {
     const around = ancestors(node);
-    const groups = around.map((it) => (isTest(it) ? testOf(it) : it));
-    const titles = [...around.slice(1), node].map((it) => it.name);
+    const groups = around.map((outer) => (isTest(outer) ? testOf(outer) : outer));
+    const titles = [...around.slice(1), node].map(({ name }) => name);
     const test =
       tests.get(node) ?? session().list(titles, groups, isFiltered(node) && !/only/.test(node.message));
     tests.set(node, test);
@@ -73,25 +91,8 @@ function adapt(path, isUnderRunner) {
     } else if (isTest(node) && !passedOver.has(node) && !isFiltered(node)) {
       const isCancelled = node.error?.failureType === "cancelledByParent" && node.parent.error;
       const error = causeOf(isCancelled ? node.parent.error : node.error);
-      const isExpected = node.isTodo || node.expectFailure;
-      const outcome = isExpected
-        ? "expectedFailure"
-        : node.error
-          ? "failed"
-          : node.skipped
-            ? "skipped"
-            : "passed";
-      session().finish(testOf(node), { outcome, error });
+      session().finish(testOf(node), { outcome: outcomeOf(node), error });
     }
-  }
-
-  /** @param {any} prototype @param {string} name @param {(node: any) => void} listen */
-  function before(prototype, name, listen) {
-    const own = prototype[name];
-    prototype[name] = function (/** @type {unknown[]} */ ...parameters) {
-      listen(this);
-      return own.apply(this, parameters);
-    };
   }
 
   const wrapped = new WeakSet();
@@ -122,7 +123,8 @@ function adapt(path, isUnderRunner) {
   process.on("exit", (code) => {
     const all = nodes.filter(isTest);
     if (!opened && all.length === 0) {
-      if (uncaught) emit("uncaught", { file: relative(path), message: String(uncaught) });
+      const file = relative(path);
+      if (uncaught && file) emit({ event: "uncaught", file, failure: describeFailure(uncaught) });
       return;
     }
     all.forEach(testOf);

@@ -7,25 +7,6 @@
 const fs = require("node:fs");
 const { threadId } = require("node:worker_threads");
 
-/**
- * @typedef {object} Plan
- * @property {string} root
- * @property {Record<string, { size: number, text: string }>} files What to load in place of each file.
- * @property {number} slots
- * @property {boolean} plain The command is the project's own, with nothing added.
- * @property {boolean} mutated
- * @property {string[]} watched
- * @property {string[]} dropped
- * @property {string[]} scripts
- * @property {[string, string][]} runners
- *
- * @typedef {object} Orders
- * @property {Record<string, string[] | null> | null} only
- * @property {string[]} exclude
- * @property {boolean} trustConfigured
- * @property {boolean} listOnly
- */
-
 // Tests replace all of these with fakes.
 const { openSync, readSync, writeSync, readFileSync } = fs;
 const { stringify } = JSON;
@@ -43,10 +24,10 @@ const ID = `${process.pid}-${threadId}`;
 /** Set if a test started this process, however indirectly. */
 const owner = process.env.VERDIFF_OWNER;
 
-/** @type {Plan} */
+/** @type {import("./protocol.js").Plan} */
 const plan = JSON.parse(readFileSync(`${RUN}/plan/js.json`, "utf8"));
-/** @type {Orders} */
-const orders = JSON.parse(readFileSync(`${RUN}/plan/tests.json`, "utf8"));
+/** @type {import("./protocol.js").TestPlan} */
+const testPlan = JSON.parse(readFileSync(`${RUN}/plan/tests.json`, "utf8"));
 
 /** @type {Map<string, number>} */
 const descriptors = new Map();
@@ -68,10 +49,10 @@ function append(name, line) {
 const wellFormed = (/** @type {string} */ _, /** @type {unknown} */ value) =>
   typeof value === "string" ? value.replace(/\p{Surrogate}/gu, "\uFFFD") : value;
 
-/** @param {string} event @param {object} [fields] */
-function emit(event, fields) {
-  const line = stringify({ event, ...fields });
-  append(`events-js-${ID}`, line.includes("\\ud") ? stringify({ event, ...fields }, wellFormed) : line);
+/** @param {import("./protocol.js").Event} event */
+function emit(event) {
+  const line = stringify(event);
+  append(`events-js-${ID}`, line.includes("\\ud") ? stringify(event, wellFormed) : line);
 }
 
 const seconds = () => Number(nanoseconds()) / 1e9;
@@ -90,13 +71,14 @@ const reporter = new Proxy(map, {
     if (!(time - reported[slot] < REPEAT_MILLISECONDS)) {
       reported[slot] = time;
       if (owner) append(`children-${owner}`, String(slot));
-      else emit("outside", { hits: [slot], asked: [] });
+      else emit({ event: "outside", hits: [slot], asked: [] });
     }
     return true;
   },
 });
 
-let [ticks, loopingSince] = [0, 0];
+let ticks = 0;
+let loopingSince = 0;
 
 function tick() {
   if (++ticks === MOST_TICKS) loopingSince = seconds();
@@ -137,7 +119,7 @@ function drain() {
 
 /** @param {number[]} hits */
 function outside(hits) {
-  if (hits.length > 0) emit("outside", { hits, asked: [] });
+  if (hits.length > 0) emit({ event: "outside", hits, asked: [] });
 }
 
 /** Makes this process a test runner. @param {(context: object) => void} [onContext] */
@@ -173,7 +155,7 @@ module.exports = {
   ID,
   owner,
   plan,
-  orders,
+  testPlan,
   emit,
   seconds,
   expose,

@@ -2,22 +2,22 @@
 "use strict";
 
 const { relative: pathFrom } = require("node:path");
-const { ID, plan, orders, emit, seconds, drain, outside, read } = require("./record.js");
+const { describeFailure } = require("./failure.js");
+const { ID, plan, testPlan, emit, seconds, drain, outside, read } = require("./record.js");
 
-const MESSAGE_LIMIT = 4000;
 const LANGUAGE = "JavaScript";
 
 /**
- * @typedef {"notRun" | "skipped" | "expectedFailure" | "passed" | "failed" | "uncollectable"} Outcome
+ * @typedef {import("./protocol.js").Outcome} Outcome
  * @typedef {{ outcome: Outcome, error?: any }} Result
  * @typedef {object} Test
- * @property {string} name
+ * @property {string | null} name Null stands for the whole file.
  * @property {string | null} row Tells apart tests of one name.
  * @property {object[]} groups The groups around it, whose set-up is part of it.
  * @typedef {{ test: Test, hits: Set<number>, started: number, seconds: number, result?: Result }} Attempt
  */
 
-const exclusions = orders.exclude.map((glob) => {
+const exclusions = testPlan.exclude.map((glob) => {
   const pattern = glob
     .replace(/[\\^$.+()[\]{}|]/g, "\\$&")
     .replace(/\*+/g, ".*")
@@ -31,14 +31,16 @@ const projectPath = (path) => pathFrom(plan.root, path);
 /** @param {string} path */
 function wantsFile(path) {
   const file = projectPath(path);
-  return (orders.only === null || file in orders.only) && !exclusions.some((it) => it.test(file));
+  return (
+    (testPlan.only === null || file in testPlan.only) && !exclusions.some((pattern) => pattern.test(file))
+  );
 }
 
 /** @param {string} runner @param {string[]} words How the runner was started. */
 function begin(runner, words = []) {
   const given = words.filter((word) => !["run", "--test"].includes(word));
   const signals = given.length > 0 ? [`${runner} was given \`${given.join(" ")}\``] : [];
-  emit("begin", { language: LANGUAGE, runner, signals, needed: {}, added: {} });
+  emit({ event: "begin", language: LANGUAGE, runner, signals, needed: {}, added: {}, noTestsCode: null });
 }
 
 /** Takes options out of the command line. @param {RegExp} flags @param {RegExp} withValue */
@@ -51,23 +53,6 @@ function dropOptions(flags, withValue) {
   );
   process.argv.splice(0, Infinity, ...kept);
 }
-
-/** @param {any} error */
-function describe(error) {
-  const heading =
-    error?.message === undefined ? String(error ?? "") : `${error.name ?? "Error"}: ${error.message}`;
-  const frames = String(error?.stack ?? "")
-    .split("\n")
-    .filter((line) => /^\s+at /.test(line) && !/node_modules|node:|verdiff/.test(line));
-  return [heading.slice(0, MESSAGE_LIMIT), ...frames.slice(0, 5)];
-}
-
-/** @param {any} error */
-const isAssertion = (error) =>
-  error?.code === "ERR_ASSERTION" ||
-  /AssertionError/.test(error?.name) ||
-  error?.matcherResult !== undefined ||
-  /^(Snapshot .*mismatched|\S*(expect|assert)\S*\()/.test(error?.message);
 
 /** The tests of one file, from its loading to its end. */
 class FileSession {
@@ -106,7 +91,7 @@ class FileSession {
     const row = this.#rows.get(name) ?? 0;
     this.#rows.set(name, row + 1);
     const test = { name, row: row > 0 ? String(row) : null, groups };
-    const isTrusted = isFilteredByName && orders.trustConfigured && (plan.plain || orders.listOnly);
+    const isTrusted = isFilteredByName && testPlan.trustConfigured && (plan.plain || testPlan.listOnly);
     if (isTrusted || this.#isExcluded(test)) this.#leftOut += 1;
     else this.#listed.push(test);
     return test;
@@ -114,27 +99,32 @@ class FileSession {
 
   /** @param {Test} test */
   #isExcluded({ name }) {
-    return exclusions.some((it) => it.test(`${this.file}::${name}`));
+    return exclusions.some((pattern) => pattern.test(`${this.file}::${name}`));
   }
 
   /** A subtest runs only inside its parent, and a parent passes only with its subtests. @param {Test} test */
   wants(test) {
-    if (orders.listOnly || !wantsFile(this.path) || this.#isExcluded(test)) return false;
+    if (testPlan.listOnly || !wantsFile(this.path) || this.#isExcluded(test)) return false;
     const isKin = (/** @type {string} */ name) =>
-      name === test.name || name.startsWith(`${test.name} > `) || test.name.startsWith(`${name} > `);
-    return orders.only?.[this.file]?.some(isKin) ?? true;
+      name === test.name || name.startsWith(`${test.name} > `) || test.name?.startsWith(`${name} > `);
+    return testPlan.only?.[this.file]?.some(isKin) ?? true;
   }
 
   /** Gives the hits since the last call to whatever was running. */
   #account() {
     const hits = drain();
     const running = [...this.#running.values()];
-    const among = running.filter((it) => !running.some((inner) => inner.test.groups.includes(it.test)));
+    const among = running.filter((outer) => !running.some((inner) => inner.test.groups.includes(outer.test)));
     if (hits.length === 0) return;
-    if (among.length > 0) this.#shared.push({ hits, among });
-    else if (this.#preparing)
-      this.#setUp.set(this.#preparing, [...(this.#setUp.get(this.#preparing) ?? []), ...hits]);
-    if (among.length === 0) outside(hits);
+    if (among.length > 0) {
+      this.#shared.push({ hits, among });
+      return;
+    }
+    if (this.#preparing) {
+      const earlier = this.#setUp.get(this.#preparing) ?? [];
+      this.#setUp.set(this.#preparing, [...earlier, ...hits]);
+    }
+    outside(hits);
   }
 
   /** @param {object} group */
@@ -148,7 +138,7 @@ class FileSession {
     const last = this.#last;
     if (this.#running.size === 0 && !this.#preparing && last?.test.groups.includes(group)) {
       const hits = drain();
-      if (hits.length > 0) this.#write({ ...last, hits: new Set(hits) });
+      if (hits.length > 0) this.#report({ ...last, hits: new Set(hits) });
     }
     this.#account();
     this.#preparing = undefined;
@@ -171,53 +161,61 @@ class FileSession {
     const attempt = this.#running.get(test);
     this.hasFailure ||= result.outcome === "failed";
     if (!attempt) {
-      if (result.outcome !== "notRun") this.#write({ test, hits: new Set(), started: 0, seconds: 0, result });
+      if (result.outcome !== "notRun")
+        this.#report({ test, hits: new Set(), started: 0, seconds: 0, result });
       return;
     }
     this.#account();
     Object.assign(attempt, { result, seconds: seconds() - attempt.started });
     this.#running.delete(test);
     if (this.#running.size > 0) return;
-    for (const { hits, among } of this.#shared.splice(0)) {
-      // Any of the tests that were running may have made the hit.
-      const counts = among.length === 1 || among.every((it) => it.result?.outcome === "passed");
-      if (counts) for (const it of among) for (const hit of hits) it.hits.add(hit);
-      else outside(hits);
-    }
-    for (const [place, it] of this.#batch.splice(0).entries()) this.#write(it, place === 0);
+    this.#creditSharedHits();
+    const [announced, ...others] = this.#batch.splice(0);
+    this.#conclude(announced);
+    for (const other of others) this.#report(other);
     this.#last = attempt;
+  }
+
+  /** Any of the tests that were running may have made a hit, so it counts only if all of them passed. */
+  #creditSharedHits() {
+    for (const { hits, among } of this.#shared.splice(0)) {
+      if (among.length > 1 && among.some((attempt) => attempt.result?.outcome !== "passed")) {
+        outside(hits);
+        continue;
+      }
+      for (const attempt of among) {
+        for (const hit of hits) attempt.hits.add(hit);
+      }
+    }
   }
 
   /** Reports a failure that is no one test's. @param {unknown} error */
   fail(error) {
     const outcome = this.#listed.length > 0 ? "failed" : "uncollectable";
-    this.finish({ name: "", row: null, groups: [] }, { outcome, error });
+    this.finish({ name: null, row: null, groups: [] }, { outcome, error });
   }
 
   /** @param {Test} test */
   #announce({ name, row }) {
-    emit("start", {
-      id: name ? `${this.file}::${name}` : this.file,
-      file: this.file,
-      name,
-      row,
-      doctest: false,
-    });
+    const id = name === null ? this.file : `${this.file}::${name}`;
+    emit({ event: "start", id, file: this.file, name, row, kind: "written" });
   }
 
-  /** @param {Attempt} attempt */
-  #write({ test, hits, seconds, result }, isAnnounced = false) {
+  /** Writes both the start and the finish of an attempt. @param {Attempt} attempt */
+  #report(attempt) {
+    this.#announce(attempt.test);
+    this.#conclude(attempt);
+  }
+
+  /** Writes the finish of the attempt that was last announced. @param {Attempt} attempt */
+  #conclude({ hits, seconds, result }) {
     const { outcome = "notRun", error } = result ?? {};
-    if (!isAnnounced) this.#announce(test);
-    // As in a Python traceback, the judge takes the last line of a failure to load as its cause.
-    const [heading, ...frames] = describe(error);
-    const message =
-      outcome === "uncollectable" ? [...frames, heading, heading.split("\n")[0]] : [heading, ...frames];
-    emit("finish", {
+    const hasFailed = outcome === "failed" || outcome === "uncollectable";
+    emit({
+      event: "finish",
       outcome,
       seconds,
-      message: [...new Set(message)].join("\n"),
-      byAssertion: isAssertion(error),
+      failure: hasFailed ? describeFailure(error) : null,
       hits: [...hits],
       asked: outcome === "skipped" || outcome === "failed" ? this.#droppedVariables() : [],
     });
@@ -235,10 +233,10 @@ class FileSession {
   /** @param {boolean} [showsNarrowing] The listing has tests that only running could find, and they did not run. */
   end(showsNarrowing = false) {
     this.#account();
-    const whole = orders.only === null && (orders.listOnly || plan.plain || showsNarrowing);
-    const tests = this.#listed.map(({ name, row }) => [this.file, name, row]);
-    emit("found", { language: LANGUAGE, tests, whole, leftOut: this.#leftOut });
-    emit("end");
+    const whole = testPlan.only === null && (testPlan.listOnly || plan.plain || showsNarrowing);
+    const tests = this.#listed.map(({ name, row }) => ({ file: this.file, name, row }));
+    emit({ event: "found", language: LANGUAGE, tests, whole, leftOut: this.#leftOut });
+    emit({ event: "end" });
     delete process.env.VERDIFF_OWNER;
   }
 }

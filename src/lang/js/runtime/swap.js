@@ -7,21 +7,22 @@ const { fileURLToPath } = require("node:url");
 const { RUN, plan, emit, relative } = require("./record.js");
 
 const { statSync } = fs;
-const watched = new Set(plan.watched.map((file) => `${plan.root}/${file}`));
+/** For each watched file's full path, its path in the project. */
+const watched = new Map(plan.watched.map((file) => [`${plan.root}/${file}`, file]));
 
 /** The project's file that asked for a read, unless it was a package or Node's own loader. */
 function reader() {
   const { prepareStackTrace, stackTraceLimit } = Error;
   Object.assign(Error, {
     stackTraceLimit: 12,
-    prepareStackTrace: (/** @type {Error} */ _, /** @type {unknown} */ it) => it,
+    prepareStackTrace: (/** @type {Error} */ _, /** @type {unknown} */ frames) => frames,
   });
   const frames = /** @type {NodeJS.CallSite[]} */ (/** @type {unknown} */ (new Error().stack));
   Object.assign(Error, { prepareStackTrace, stackTraceLimit });
   const files = frames.map((frame) => frame.getFileName() ?? "");
   const isPlumbing = (/** @type {string} */ file) =>
     !file || file === __filename || /^node:(internal\/)?(fs|util)/.test(file);
-  const file = files.find((it) => !isPlumbing(it)) ?? "";
+  const file = files.find((caller) => !isPlumbing(caller)) ?? "";
   return relative(file.startsWith("file:") ? fileURLToPath(file) : file);
 }
 
@@ -30,8 +31,11 @@ function redirect(path, swaps) {
   const isUrl = path instanceof URL && path.protocol === "file:";
   if (typeof path !== "string" && !isUrl) return path;
   const file = typeof path === "string" ? resolve(path) : fileURLToPath(path);
-  const by = watched.has(file) && reader();
-  if (by) emit("opened", { file: relative(file), by });
+  const watchedFile = watched.get(file);
+  if (watchedFile !== undefined) {
+    const by = reader();
+    if (by) emit({ event: "opened", file: watchedFile, by });
+  }
   const probed = swaps && plan.files[file];
   // A test that reads source as text, or has rewritten the file, gets what is on disk.
   const isLoaded = probed && statSync(file, { throwIfNoEntry: false })?.size === probed.size && !reader();

@@ -1,7 +1,7 @@
 // Adapts vitest: its command line, in the main process, and the runner object in each worker.
 "use strict";
 
-const { plan, orders, emit, claim, read } = require("./record.js");
+const { plan, testPlan, emit, claim, read } = require("./record.js");
 const { FileSession, begin, dropOptions, wantsFile } = require("./session.js");
 
 /** Vite bundles its settings beside the packages, and elsewhere only if that is forbidden. Read-only is as good. */
@@ -20,13 +20,13 @@ function prepare() {
   excuseReadOnlyPackages();
   const given = process.argv.slice(2);
   begin("vitest", given);
-  process.on("exit", () => emit("end"));
-  if (orders.listOnly) dropOptions(/^related$/, /^--(shard|changed)(=|$)/);
+  process.on("exit", () => emit({ event: "end" }));
+  if (testPlan.listOnly) dropOptions(/^related$/, /^--(shard|changed)(=|$)/);
   // Coverage would measure the probes. And a snapshot that is rewritten to fit can never fail.
   dropOptions(/^(--coverage|-u|--update|-w|--watch|--run|--passWithNoTests)$/, /^--coverage[.=]/);
-  const files = Object.keys(orders.only ?? {}).map((file) => `${plan.root}/${file}`);
+  const files = Object.keys(testPlan.only ?? {}).map((file) => `${plan.root}/${file}`);
   // With no filter at all, every file would be started only to be passed over.
-  if (orders.only) process.argv.push("--passWithNoTests", ...files, `${plan.root}/.no-such-file`);
+  if (testPlan.only) process.argv.push("--passWithNoTests", ...files, `${plan.root}/.no-such-file`);
   else if (given.includes("--passWithNoTests")) process.argv.push("--passWithNoTests");
   process.argv.push("--run", "--coverage.enabled=false");
 }
@@ -39,13 +39,24 @@ function suitesOf({ suite }) {
 /** @param {any} task */
 const isOff = (task) => task.mode === "skip" || task.mode === "todo";
 
+/**
+ * When a suite's set-up fails, vitest calls its tests skipped. They get the suite's result here.
+ * @param {any} task
+ * @param {any[]} suites The suites around the task.
+ */
+function resultOf({ result }, suites) {
+  if (result?.state !== "skip" || result.pending) return result ?? {};
+  return suites.find((suite) => suite.result?.errors?.length)?.result ?? result;
+}
+
 /** @param {any} runner */
 function adaptRunner(runner) {
   /** @type {Map<string, FileSession>} */
   const sessions = new Map();
   /** @type {Map<any, { test: import("./session.js").Test, session: FileSession }>} */
   const unfinished = new Map();
-  const [declaredOff, started] = [new WeakSet(), new Set()];
+  const declaredOff = new WeakSet();
+  const started = new Set();
   const { config } = runner;
   if (config.snapshotOptions?.updateSnapshot === "all") config.snapshotOptions.updateSnapshot = "new";
 
@@ -66,7 +77,7 @@ function adaptRunner(runner) {
         collect(task, [...groups, task], session, mayFilter);
         continue;
       }
-      const titles = [...groups.slice(1), task].map((it) => it.name);
+      const titles = [...groups.slice(1), task].map(({ name }) => name);
       const test = session.list(titles, groups, config.testNamePattern?.test(titles.join(" ")) === false);
       const isSkipped = isOff(task) || groups.some(isOff);
       if (!session.wants(test)) task.mode = "skip";
@@ -82,12 +93,7 @@ function adaptRunner(runner) {
     if (!test || !session) return;
     unfinished.delete(task);
     started.delete(task);
-    // When a suite's set-up fails, vitest calls its tests skipped.
-    const broken = task.result?.pending
-      ? undefined
-      : test.groups.find((/** @type {any} */ it) => it.result?.errors?.length);
-    const { state, errors } =
-      (task.result?.state === "skip" && /** @type {any} */ (broken)?.result) || task.result || {};
+    const { state, errors } = resultOf(task, test.groups);
     /** @type {Record<string, import("./session.js").Outcome>} */
     const outcomes = { pass: task.fails ? "expectedFailure" : "passed", fail: "failed", skip: "skipped" };
     session.finish(test, {
@@ -144,7 +150,8 @@ function adaptRunner(runner) {
   after("onAfterRunFiles", (files) => {
     [...unfinished.keys()].forEach(finish);
     for (const file of files) {
-      const [session, [error]] = [sessions.get(file.filepath), errorsOf(file)];
+      const session = sessions.get(file.filepath);
+      const [error] = errorsOf(file);
       if (error && !session?.hasFailure) session?.fail(error);
       session?.end();
     }

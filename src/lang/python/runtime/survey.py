@@ -13,6 +13,22 @@ import warnings
 from importlib.machinery import SourceFileLoader
 from importlib.util import find_spec
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypedDict
+
+    class Copies(TypedDict):
+        """Where a changed file's text lies, for each side."""
+
+        candidate: str
+        base: str | None
+
+    class Question(TypedDict):
+        sources: dict[str, Copies]
+        modules: list[str]
+        checkout: str
+
+
 RUNTIME = os.path.dirname(os.path.abspath(__file__))
 # Every process of a run imports these, from a folder that it cannot write bytecode to.
 ALWAYS_IMPORTED = ("__init__", "record", "loader", "watch")
@@ -64,11 +80,12 @@ def keep_out(checkout: str) -> None:
 
 def main(question_path: str, answer_path: str) -> None:
     with open(question_path, encoding="utf-8") as file:
-        question = json.load(file)
+        question: Question = json.load(file)
     warnings.simplefilter("ignore")
     errors = {}
-    for name, (candidate, base) in question["sources"].items():
-        if error := syntax_error(candidate):
+    for name, copies in question["sources"].items():
+        if error := syntax_error(copies["candidate"]):
+            base = copies["base"]
             errors[name] = {**error, "onBase": base is not None and syntax_error(base) is not None}
     for name in ALWAYS_IMPORTED:
         SourceFileLoader(name, os.path.join(RUNTIME, "_verdiff", f"{name}.py")).get_code(name)
@@ -85,7 +102,8 @@ def main(question_path: str, answer_path: str) -> None:
     answer = {
         "executable": sys.executable,
         "version": list(sys.version_info[:3]),
-        "prefixes": [sys.prefix, sys.base_prefix],
+        "prefix": sys.prefix,
+        "basePrefix": sys.base_prefix,
         "importPath": [folder for folder in sys.path + editable_folders() if os.path.exists(folder)],
         "sitePackages": [folder for folder in site.getsitepackages() if os.path.isdir(folder)],
         "installed": [name for name in question["modules"] if is_installed(name)],

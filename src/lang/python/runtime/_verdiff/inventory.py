@@ -10,7 +10,7 @@ import unittest
 from importlib.util import find_spec
 from pathlib import Path
 
-from . import record, session, unittest_adapter
+from . import failures, record, session, unittest_adapter
 from .session import Attempt, Test
 
 # Anything else that is named like a test may be a script, which importing would run.
@@ -53,16 +53,16 @@ def _list_unittest(files: list[str]) -> None:
         attempt = Attempt(Test(file, file), is_test=False)
         try:
             tests += map(unittest_adapter.describe, unittest_adapter.cases(_load(path)))
+        except unittest.SkipTest:
+            attempt.settle("skipped")
         except (Exception, SystemExit) as error:
-            attempt.settle(
-                "skipped" if isinstance(error, unittest.SkipTest) else "uncollectable", repr(error)
-            )
-        except BaseException as error:
+            attempt.settle("uncollectable", failures.of_loading(repr(error), error))
+        except BaseException:
             # pytest's own skip, raised by a module that pytest has already listed.
-            attempt.settle("skipped", repr(error))
+            attempt.settle("skipped")
         attempt.finish()
-    in_suite = {test for test in tests if test.name and not session.is_excluded(*test[1:4])}
-    session.found(in_suite, True, 0)
+    in_suite = {test for test in tests if test.name is not None and not test.is_excluded()}
+    session.found(in_suite, whole=True, left_out=0)
     session.end()
 
 
@@ -78,7 +78,8 @@ def main(runners: list[str]) -> None:
         pytest.main(["--collect-only", "-qq", "-o", "cache_dir=" + record.RUN + "/out/cache"], [paths])
     if runners != ["pytest"]:
         inside = tuple(os.path.normpath(folder) for folder in paths.folders if folder != ".") or ("",)
-        _list_unittest([file for file in record.load("python-discoverable") if file.startswith(inside)])
+        discoverable: list[str] = record.load("python-discoverable")
+        _list_unittest([file for file in discoverable if file.startswith(inside)])
 
 
 if __name__ == "__main__":

@@ -9,9 +9,12 @@ from __future__ import annotations
 import atexit
 from difflib import SequenceMatcher
 from importlib.util import decode_source
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import record
+
+if TYPE_CHECKING:
+    from .protocol import FilePlan, Span
 
 # For each traced file, the slot of the statement that starts each line.
 _slots: dict[str, dict[int, int]] = {}
@@ -34,7 +37,7 @@ def _places(old: list[str], new: list[str]) -> dict[int, int]:
     return places if 2 * len(places) > len(old) else {}
 
 
-def follow(source: str | bytes, path: str, plan: dict[str, Any]) -> dict[str, Any] | None:
+def follow(source: str | bytes, path: str, plan: FilePlan) -> FilePlan | None:
     """The plan as it applies to the changed text. Statements that it loses are traced instead."""
     try:
         old, new = _lines(record.read(path)), _lines(source)
@@ -45,22 +48,31 @@ def follow(source: str | bytes, path: str, plan: dict[str, Any]) -> dict[str, An
         return None
     kept = {line: place for line, place in places.items() if old[line - 1] == new[place - 1]}
 
-    def moved(rows: list[list[Any]]) -> list[list[Any]]:
-        return [
-            [*head, kept[line], column, kept[last], end]
-            for *head, line, column, last, end in rows
-            if line in kept and last in kept
-        ]
+    followed: FilePlan = {"probes": [], "mutants": []}
+    traced: dict[int, int] = {}
+    for probe in plan["probes"]:
+        line = probe["span"]["line"]
+        if probe["kind"] == "load":
+            followed["probes"].append(probe)
+        elif span := _moved(probe["span"], kept):
+            followed["probes"].append({**probe, "span": span})
+        elif probe["kind"] == "statement" and line in places and line not in kept:
+            starts_its_line = not old[line - 1][: probe["span"]["column"]].strip()
+            if starts_its_line:
+                traced[places[line]] = probe["slot"]
+    for mutant in plan["mutants"]:
+        if span := _moved(mutant["span"], kept):
+            followed["mutants"].append({**mutant, "span": span})
+    if traced and record.plan["coverage"]:
+        _trace(path, traced)
+    return followed
 
-    rewritten = {
-        places[line]: slot
-        for slot, kind, line, column, *_ in plan["probes"]
-        if kind == "statement" and line in places and line not in kept and not old[line - 1][:column].strip()
-    }
-    if rewritten and record.plan["coverage"]:
-        _trace(path, rewritten)
-    loads = [probe for probe in plan["probes"] if probe[1] == "load"]
-    return {"probes": loads + moved(plan["probes"]), "mutants": moved(plan["mutants"])}
+
+def _moved(span: Span, kept: dict[int, int]) -> Span | None:
+    """Where the span went, if the hook left its first and last lines alone."""
+    if span["line"] not in kept or span["endLine"] not in kept:
+        return None
+    return {**span, "line": kept[span["line"]], "endLine": kept[span["endLine"]]}
 
 
 def _trace(path: str, slots: dict[int, int]) -> None:
@@ -74,7 +86,7 @@ def _trace(path: str, slots: dict[int, int]) -> None:
         tracer = coverage.Coverage(data_file=None, config_file=False, include=list(record.plan["files"]))
         tracer.set_option("run:disable_warnings", ["no-data-collected", "trace-changed", "already-imported"])
         tracer.start()
-        record.emit("instrument", name="coverage.py")
+        record.emit({"event": "instrument", "name": "coverage.py"})
         record.hits.before_drain.append(lambda: _flush(tracer.get_data()))
         atexit.register(record.hits.before_drain[-1])
     _slots[path] = slots

@@ -18,10 +18,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from .protocol import FilePlan
+
 ONLY_AST = 0x400
 FUTURE_FLAGS = __future__.annotations.compiler_flag | __future__.barry_as_FLUFL.compiler_flag
 
-_files: dict[str, int] = record.plan["files"]
+_files = record.plan["files"]
 _names = {path.rpartition("/")[2] for path in _files}
 _real_compile: Any = builtins.compile
 
@@ -41,14 +43,16 @@ def _measured(filename: object) -> str | None:
 def _probed(source: Any, filename: Any, path: str, flags: int) -> Any:
     from . import rewrite
 
-    plan = record.load(f"python-{_files[path]}")
+    plan: FilePlan = record.load(_files[path])
     if isinstance(source, (str, bytes)):
         if not rewrite.is_text_of(source, path):
             from . import lines
 
-            plan = lines.follow(source, path, plan)
-        if plan:
-            source = _real_compile(source, filename, "exec", flags | ONLY_AST, True)
+            followed = lines.follow(source, path, plan)
+            if followed is None:
+                return source
+            plan = followed
+        source = _real_compile(source, filename, "exec", flags | ONLY_AST, dont_inherit=True)
     rewrite.instrument(source, plan)
     return source
 
@@ -112,8 +116,8 @@ def _redirect_imports(checkout: str, tree: str) -> None:
 
 
 def install() -> None:
-    if record.plan["redirect"]:
-        _redirect_imports(*record.plan["redirect"])
+    if redirect := record.plan["redirect"]:
+        _redirect_imports(redirect["checkout"], redirect["tree"])
     if not _files:
         return
     for attribute in ("__name__", "__qualname__", "__module__", "__doc__"):

@@ -6,11 +6,14 @@ import os
 import select
 import signal
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import record
 from .record import Real, hits
-from .session import Attempt, Test, orders
+from .session import Attempt, Test, test_plan
+
+if TYPE_CHECKING:
+    from .protocol import MutantOutcome
 
 RunEach = Callable[[list[Any]], Iterator[Attempt]]
 PASSED, CRASHED, ASSERTED, HUNG = b"p", b"c", b"a", b"h"
@@ -25,6 +28,12 @@ class Witness(NamedTuple):
     limit: float
 
 
+def _letter(attempt: Attempt) -> bytes:
+    if attempt.outcome != "failed":
+        return PASSED
+    return ASSERTED if attempt.by_assertion else CRASHED
+
+
 def _in_fork(items: list[Any], limits: list[float], run_each: RunEach) -> list[bytes]:
     """One letter for each test, up to the first that fails an assertion, hangs or dies."""
     reader, writer = os.pipe()
@@ -34,8 +43,7 @@ def _in_fork(items: list[Any], limits: list[float], run_each: RunEach) -> list[b
             os.setpgid(0, 0)
             record.Events.muted = True
             for attempt in run_each(items):
-                failed = attempt.outcome == "failed"
-                letter = ASSERTED if failed and attempt.by_assertion else CRASHED if failed else PASSED
+                letter = _letter(attempt)
                 Real.write(writer, letter)
                 if letter == ASSERTED:
                     break
@@ -81,7 +89,7 @@ class Trials:
         else:
             self.unsound.add(witnesses[-1].test)
 
-    def fate(self, slot: int, witnesses: list[Witness]) -> str:
+    def outcome(self, slot: int, witnesses: list[Witness]) -> MutantOutcome:
         while witnesses := [witness for witness in witnesses if witness.test not in self.unsound]:
             limits = [witness.limit + self.grace.get(witness.test, 0) for witness in witnesses]
             hits.map[slot] = 1
@@ -101,15 +109,16 @@ class Trials:
 
 
 def try_all(tests: list[tuple[Test, Any]], run_each: RunEach) -> None:
-    rows: dict[tuple[str, str], list[tuple[Test, Any]]] = {}
+    rows: dict[tuple[str, str | None], list[tuple[Test, Any]]] = {}
     for test, item in tests:
         rows.setdefault((test.file, test.name), []).append((test, item))
     trials = Trials(run_each)
-    for mutant in orders["mutants"]:
+    for trial in test_plan["mutants"]:
         witnesses = [
-            Witness(test, item, limit)
-            for file, name, limit in mutant["witnesses"]
-            for test, item in rows.get((file, name), ())
+            Witness(test, item, planned["limit"])
+            for planned in trial["witnesses"]
+            for test, item in rows.get((planned["file"], planned["name"]), ())
         ]
         if witnesses:
-            record.emit("mutant", number=mutant["number"], fate=trials.fate(mutant["slot"], witnesses))
+            outcome = trials.outcome(trial["slot"], witnesses)
+            record.emit({"event": "mutant", "number": trial["number"], "outcome": outcome})

@@ -8,13 +8,16 @@ from __future__ import annotations
 import os
 import unittest  # noqa: F401  (importing it installs its adapter, which must not be half loaded then)
 from collections.abc import Generator
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pytest
 
-from . import pytest_selection, session, strays, unittest_adapter, watch
+from . import failures, pytest_selection, session, strays, unittest_adapter, watch
 from .record import hits
 from .session import Attempt, Test
+
+if TYPE_CHECKING:
+    from .protocol import Failure, FailureKind
 
 Wrapper = Generator[None, Any, None]
 # Both sides must shuffle and draw alike, or chance would look like drift.
@@ -23,6 +26,13 @@ ASSERTIONS = ("AssertionError", "Failed", "DocTestFailure", "MultipleDoctestFail
 
 # A script that calls `pytest.main` sets its variables after start-up. No conftest has loaded yet.
 watch.environment_at_start.update(os.environ)
+
+
+class Raised(NamedTuple):
+    """The error that a phase of a test ended in, and pytest's words for it."""
+
+    error: BaseException
+    text: str
 
 
 def _is_nested() -> bool:
@@ -37,7 +47,7 @@ def pytest_load_initial_conftests() -> Wrapper:
         session.begin(f"pytest {pytest.__version__}", [])
         file = session.project_path(error.path)
         attempt = Attempt(Test(file, file))
-        attempt.settle("uncollectable", str(error))
+        attempt.settle("uncollectable", failures.of_loading(str(error), error.__cause__))
         attempt.finish()
         session.end()
 
@@ -53,7 +63,7 @@ def pytest_cmdline_main(config: pytest.Config) -> Wrapper:
     for name, seed in SEED_OPTIONS.items():
         if hasattr(config.option, name) and str(getattr(config.option, name)).startswith(("None", "default")):
             setattr(config.option, name, seed)
-    if session.orders["mutants"] or session.orders["listOnly"]:
+    if session.test_plan["mutants"] or session.test_plan["listOnly"]:
         vars(config.option).update(numprocesses=0, dist="no", tx=[], no_cov=True)
     if session.is_partial():
         # Only the error's message is kept, and quoting the source around it takes longer than most tests.
@@ -68,7 +78,7 @@ def pytest_cmdline_main(config: pytest.Config) -> Wrapper:
 class Adapter:
     def __init__(self, config: pytest.Config) -> None:
         self.config = config
-        self.choices = [] if session.orders["listOnly"] else pytest_selection.outside_choices(config)
+        self.choices = [] if session.test_plan["listOnly"] else pytest_selection.outside_choices(config)
         self.collected: list[pytest.Item] = []
         self.tests: dict[pytest.Item, Test] = {}
         self.chosen: list[pytest.Item] = []
@@ -78,7 +88,7 @@ class Adapter:
         self.fixture_hits: dict[object, list[int]] = {}
         self.fixture_users: dict[object, list[Attempt]] = {}
         # For each phase of the running test, the error that it last ended in.
-        self.raised: dict[str | None, str | None] = {}
+        self.raised: dict[str | None, Raised | None] = {}
 
     def file(self, node: Any) -> str:
         path = getattr(node, "path", None) or node.fspath
@@ -90,13 +100,13 @@ class Adapter:
         classes = [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
         name, bracket, row = item.name.partition("[")
         # Like a doctest, a plugin's check of a file does not make that file a test file.
-        is_doctest = not isinstance(item, pytest.Function)
+        is_written = isinstance(item, pytest.Function)
         return Test(
             item.nodeid,
             self.file(item),
             session.key_name(self.file(item), ".".join([*classes, name])),
             row[:-1] if bracket else None,
-            is_doctest,
+            "written" if is_written else "derived",
         )
 
     @pytest.hookimpl(tryfirst=True)
@@ -139,9 +149,13 @@ class Adapter:
             attempt = Attempt(Test(collector.nodeid, file), is_test=False)
             outcome = yield
         if outcome.excinfo is not None:
-            attempt.settle("uncollectable", repr(outcome.excinfo[1]))
+            error = outcome.excinfo[1]
+            attempt.settle("uncollectable", failures.of_loading(repr(error), error))
         elif not (report := outcome.get_result()).passed and not session.is_excluded(file):
-            attempt.settle("skipped" if report.skipped else "uncollectable", _message(report))
+            if report.skipped:
+                attempt.settle("skipped")
+            else:
+                attempt.settle("uncollectable", failures.of_loading(_message(report), _load_error(report)))
         attempt.finish()
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
@@ -149,23 +163,23 @@ class Adapter:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Wrapper:
-        lists_only = session.orders["listOnly"]
+        lists_only = session.test_plan["listOnly"]
         marked = {item: len(item.own_markers) for item in items} if self.choices or lists_only else {}
         with pytest_selection.noting_markers() as by_markers:
             yield
         left_out: set[pytest.Item] = set()
         if not self.choices:
             left_out = set(self.collected) - set(items)
-            if not session.orders["trustConfigured"]:
+            if not session.test_plan["trustConfigured"]:
                 others = list(left_out - by_markers)
                 left_out = (left_out & by_markers) | pytest_selection.left_out_by_markers(others, self.config)
         # Markers may leave out most of what was collected, so only the rest is described.
         self.tests = {item: self.describe(item) for item in {*self.collected, *items} - left_out}
-        if session.orders["exclude"]:
-            left_out.update(item for item, test in self.tests.items() if session.is_excluded(*test[1:4]))
+        if session.test_plan["exclude"]:
+            left_out.update(item for item, test in self.tests.items() if test.is_excluded())
         # A hook can filter by skipping. The inventory shows whether it does so with nothing selecting.
         passed_over = {
-            it for it, count in marked.items() if pytest_selection.switch_off(it.own_markers[count:])
+            item for item, count in marked.items() if pytest_selection.switch_off(item.own_markers[count:])
         }
         for item in passed_over - left_out if lists_only else ():
             attempt = Attempt(self.tests[item])
@@ -175,13 +189,13 @@ class Adapter:
         whole = not self.choices and not session.is_partial()
         unvisited = pytest_selection.left_out_by_paths(self.config, set(self.files.values())) if whole else 0
         in_suite = [test for item, test in self.tests.items() if item not in unlisted]
-        session.found(in_suite, whole, len(left_out) + len(self.excluded_files) + unvisited)
+        session.found(in_suite, whole=whole, left_out=len(left_out) + len(self.excluded_files) + unvisited)
         items[:] = [item for item in items if item not in left_out and session.wants(self.tests[item])]
         self.chosen = list(items)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self) -> bool | None:
-        if not session.orders["mutants"]:
+        if not session.test_plan["mutants"]:
             return None
         from . import mutants
 
@@ -203,7 +217,8 @@ class Adapter:
                 self.fixture_users[fixture].append(attempt)
         outcome = yield
         if outcome.excinfo is not None:
-            attempt.settle("failed", f"The test stopped pytest: {outcome.excinfo[1]!r}")
+            error = outcome.excinfo[1]
+            attempt.settle("failed", failures.of_test(f"The test stopped pytest: {error!r}", error))
         for fixture in fixtures:
             attempt.hits.update(self.fixture_hits.get(fixture, ()))
         self.attempt = None
@@ -246,28 +261,55 @@ class Adapter:
             passed[-1].add_late_hits(late)
 
     def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> None:
-        self.raised[call.when] = None if call.excinfo is None else call.excinfo.exconly()
-        if self.attempt is not None and call.excinfo is not None:
-            self.attempt.by_assertion |= any(
-                kind.__name__ in ASSERTIONS for kind in call.excinfo.type.__mro__
-            )
+        if call.excinfo is None:
+            self.raised[call.when] = None
+            return
+        self.raised[call.when] = Raised(call.excinfo.value, call.excinfo.exconly())
+        if self.attempt is not None and _kind(call.excinfo.value) != "crash":
+            self.attempt.by_assertion = True
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if self.attempt is None:
             return
         if report.failed:
-            self.attempt.settle("failed", _message(report))
+            self.attempt.settle("failed", _failure(_message(report), self.raised.get(report.when)))
         elif hasattr(report, "context"):
-            self.attempt.end_subtest(report.passed)
-        elif report.passed and (error := self.raised.pop(report.when, None)):
-            self.attempt.settle("failed", f"{error}\nA hook reported this as a pass.")
+            self.attempt.end_subtest(counts=report.passed)
+        elif report.passed and (raised := self.raised.pop(report.when, None)):
+            self.attempt.settle("failed", _failure(f"{raised.text}\nA hook reported this as a pass.", raised))
         elif hasattr(report, "wasxfail"):
-            self.attempt.settle("expectedFailure", report.wasxfail)
+            self.attempt.settle("expectedFailure")
         elif report.skipped:
-            self.attempt.settle("skipped", _message(report))
+            self.attempt.settle("skipped")
         elif report.passed and report.when == "call":
             self.attempt.settle("passed")
+
+
+def _kind(error: BaseException) -> FailureKind:
+    if not any(ancestor.__name__ in ASSERTIONS for ancestor in type(error).__mro__):
+        return "crash"
+    # `pytest.raises` and `pytest.warns` call `pytest.fail`, so only their words tell them from it.
+    if isinstance(error, pytest.fail.Exception) and str(error.msg).startswith("DID NOT "):
+        return "notRaised"
+    return "assertion"
+
+
+def _failure(message: str, raised: Raised | None) -> Failure:
+    if raised is None:
+        return failures.of_test(message)
+    return failures.of_test(message, raised.error, _kind(raised.error))
+
+
+def _load_error(report: Any) -> BaseException | None:
+    """What a collector raised. pytest wraps an error of importing in one of its own."""
+    raised = getattr(getattr(report, "call", None), "excinfo", None)
+    if raised is None:
+        return None
+    error: BaseException = raised.value
+    if isinstance(error, pytest.Collector.CollectError) and error.__cause__ is not None:
+        return error.__cause__
+    return error
 
 
 def _message(report: Any) -> str:

@@ -55,7 +55,7 @@ def outside_choices(config: pytest.Config) -> list[str]:
     if str(config.invocation_params.dir) != record.ROOT:
         signals.append(f"pytest started in {session.project_path(config.invocation_params.dir)}")
     settings = getattr(config, "inipath", None)
-    # The orders are the last thing written before the command starts.
+    # The test plan is the last thing written before the command starts.
     if settings and os.stat(settings).st_ctime_ns > os.stat(f"{record.RUN}/plan/tests.json").st_ctime_ns:
         signals.append(f"the command wrote {session.project_path(settings)}")
     if config.invocation_params.plugins:

@@ -11,12 +11,14 @@ import builtins
 import mmap
 import os
 import time
-from _json import encode_basestring_ascii
+from _json import encode_basestring_ascii, make_scanner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
+
+    from .protocol import Event, Plan
 
 RUN = os.environ.get("VERDIFF_RUN", "/run/verdiff/run")
 MAP_NAME = "__verdiff__"
@@ -27,8 +29,13 @@ IN_TEST = 0
 class Real:
     """System calls as they were at start-up. Tools that fake them look at modules, not at classes."""
 
-    open, read, write, close = os.open, os.read, os.write, os.close
-    getpid, truncate, clock = os.getpid, os.ftruncate, time.perf_counter
+    open = os.open
+    read = os.read
+    write = os.write
+    close = os.close
+    getpid = os.getpid
+    truncate = os.ftruncate
+    clock = time.perf_counter
 
 
 def read(path: str) -> bytes:
@@ -39,13 +46,24 @@ def read(path: str) -> bytes:
         Real.close(file)
 
 
+class _JsonSettings:
+    """What `json` would tell its scanner."""
+
+    strict = True
+    object_hook = object_pairs_hook = None
+    parse_int = int
+    parse_float = parse_constant = float
+
+
 def load(name: str) -> Any:
-    """A part of the plan. It is JSON, read without `json` so that a child's imports stay its own."""
-    return eval(read(f"{RUN}/plan/{name}.json"), {"true": True, "false": False, "null": None})
+    """A part of the plan. It is read without `json`, so that a child's imports stay its own."""
+    settings: Any = _JsonSettings
+    part, _end = make_scanner(settings)(read(f"{RUN}/plan/{name}.json").decode(), 0)
+    return part
 
 
-plan = load("python")
-ROOT: str = plan["root"]
+plan: Plan = load("python")
+ROOT = plan["root"]
 
 
 def relative(path: str) -> str | None:
@@ -70,13 +88,13 @@ class Events:
     muted = False
 
 
-def emit(event: str, **fields: object) -> None:
+def emit(event: Event) -> None:
     if Events.muted:
         return
     # Opened each time: the code under test may close any descriptor, or fork.
     file = Real.open(f"{RUN}/out/events-{Real.getpid()}", os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o666)
     try:
-        line = (_encode({"event": event, **fields}) + "\n").encode()
+        line = (_encode(event) + "\n").encode()
         while line:
             line = line[Real.write(file, line) :]
     finally:
@@ -135,7 +153,8 @@ class Hits:
         for flush in self.before_drain:
             flush()
         found = []
-        shared, end = self.map, plan["firstSwitch"]
+        shared = self.map
+        end = plan["firstSwitch"]
         slot = shared.find(b"\1", 1, end)
         while slot > 0:
             shared[slot] = 0

@@ -14,6 +14,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, TypeVar
 
+    from .protocol import FilePlan, Span
+
     Node = TypeVar("Node", bound=ast.AST)
     Position = tuple[int, ...]
 
@@ -21,7 +23,8 @@ DEFINITIONS = (ast.Module, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 BLOCKS = ("body", "orelse", "finalbody")
 LOAD, STORE = ast.Load(), ast.Store()
 # A mutant with no text of its own alters a value.
-ALTERED, SAME = "__import__('_verdiff.values').values.altered", "lambda it: it"
+ALTERED = "__import__('_verdiff.values').values.altered"
+SAME = "lambda value: value"
 
 
 def is_text_of(source: str | bytes, path: str) -> bool:
@@ -40,6 +43,14 @@ def _start(node: ast.AST) -> Position:
 
 def _span(node: ast.AST) -> Position:
     return (*_start(node), getattr(node, "end_lineno", 0), getattr(node, "end_col_offset", 0))
+
+
+def _planned_start(span: Span) -> Position:
+    return (span["line"], span["column"])
+
+
+def _planned_span(span: Span) -> Position:
+    return (span["line"], span["column"], span["endLine"], span["endColumn"])
 
 
 def _at(node: ast.AST) -> dict[str, Any]:
@@ -81,24 +92,27 @@ def _must_stay_first(statement: ast.stmt, index: int) -> bool:
 
 
 class Rewriter:
-    def __init__(self, plan: dict[str, Any]) -> None:
+    def __init__(self, plan: FilePlan) -> None:
         self.load = 0
         self.statements: dict[Position, int] = {}
         self.missed_cases: dict[Position, int] = {}
         self.parts: dict[Position, dict[str, int]] = {}
-        for slot, kind, *span in plan["probes"]:
-            if kind == "load":
-                self.load = slot
-            elif kind == "statement":
-                self.statements[tuple(span[:2])] = slot
-            elif kind == "caseMissed":
-                self.missed_cases[tuple(span[:2])] = slot
+        for probe in plan["probes"]:
+            if probe["kind"] == "load":
+                self.load = probe["slot"]
+            elif probe["kind"] == "statement":
+                self.statements[_planned_start(probe["span"])] = probe["slot"]
+            elif probe["kind"] == "caseMissed":
+                self.missed_cases[_planned_start(probe["span"])] = probe["slot"]
             else:
-                self.parts.setdefault(tuple(span), {})[kind] = slot
-        self.mutants: dict[tuple[bool, Position], list[tuple[int, Any]]] = {}
-        for slot, is_statement, text, *span in plan["mutants"]:
-            self.mutants.setdefault((is_statement, tuple(span)), []).append((slot, text))
-        self.lines = {span[0] for span in self.parts} | {span[0] for _, span in self.mutants}
+                self.parts.setdefault(_planned_span(probe["span"]), {})[probe["kind"]] = probe["slot"]
+        # The slot and the text of each mutant at a span.
+        self.wrong_statements: dict[Position, list[tuple[int, Any]]] = {}
+        self.wrong_expressions: dict[Position, list[tuple[int, str | None]]] = {}
+        for mutant in plan["mutants"]:
+            wrong = self.wrong_statements if mutant["isStatement"] else self.wrong_expressions
+            wrong.setdefault(_planned_span(mutant["span"]), []).append((mutant["slot"], mutant["text"]))
+        self.lines = {line for line, *_ in (*self.parts, *self.wrong_statements, *self.wrong_expressions)}
 
     def block(self, owner: ast.AST, body: list[ast.stmt]) -> list[ast.stmt]:
         first = 0
@@ -128,7 +142,7 @@ class Rewriter:
 
     def statement(self, node: ast.stmt) -> ast.stmt:
         self.inside(node, bool(self.lines) and self.has_parts(node))
-        for slot, text in self.mutants.pop((True, _span(node)), ()):
+        for slot, text in self.wrong_statements.pop(_span(node), ()):
             at = _at(node)
             node = ast.If(_slot(slot, LOAD, at), [_placed(ast.parse(text).body[0], at)], [node], **at)
         return node
@@ -147,7 +161,9 @@ class Rewriter:
             elif field == "cases":
                 setattr(node, field, [new for case in value for new in self.case(case, has_parts)])
             else:
-                value[:] = [self.child(it, has_parts) if isinstance(it, ast.AST) else it for it in value]
+                value[:] = [
+                    self.child(item, has_parts) if isinstance(item, ast.AST) else item for item in value
+                ]
 
     def case(self, case: Any, has_parts: bool) -> list[ast.AST]:
         self.inside(case, has_parts)
@@ -163,7 +179,8 @@ class Rewriter:
             self.inside(node, has_parts)
             return node
         span, at = _span(node), _at(node)
-        probes, mutants = self.parts.pop(span, {}), self.mutants.pop((False, span), ())
+        probes = self.parts.pop(span, {})
+        mutants = self.wrong_expressions.pop(span, ())
         self.inside(node, has_parts)
         for slot, text in mutants:
             if text is None:
@@ -179,7 +196,7 @@ class Rewriter:
         return node
 
 
-def instrument(tree: object, plan: dict[str, Any]) -> None:
+def instrument(tree: object, plan: FilePlan) -> None:
     # A hook may compile one tree twice.
     if isinstance(tree, ast.Module) and not hasattr(tree, record.MAP_NAME):
         setattr(tree, record.MAP_NAME, True)

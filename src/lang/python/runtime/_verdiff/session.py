@@ -5,12 +5,19 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from . import record, strays, watch
 from .record import Real, emit, hits
 
-MESSAGE_LIMIT = 4000
+if TYPE_CHECKING:
+    from .protocol import Failure, ListedTest, Outcome, TestKind, TestPlan
+
+LANGUAGE = "Python"
+# Of a test's several results, the one that comes last here stands.
+OUTCOMES = ("notRun", "passed", "skipped", "expectedFailure", "failed", "uncollectable")
+# Without these, a runner could not load the tests.
+NEEDED_VARIABLES = ("PYTHONPATH", "DJANGO_SETTINGS_MODULE")
 # How pytest and unittest both say that they were given no tests.
 NO_TESTS_CODE = 5
 # Shells, make, readline and the runners set these. None of them chooses tests.
@@ -20,10 +27,10 @@ HARMLESS_VARIABLES = (
     *("PYTEST_XDIST_*", "COV_CORE_*", "COVERAGE_*", "PYENV_*", "COLUMNS", "LINES", "*_COLOR", "PY_COLORS"),
 )
 
-orders = record.load("tests")
+test_plan: TestPlan = record.load("tests")
 _only: dict[str, set[str] | None] | None = None
-if orders["only"] is not None:
-    _only = {file: None if names is None else set(names) for file, names in orders["only"].items()}
+if test_plan["only"] is not None:
+    _only = {file: None if names is None else set(names) for file, names in test_plan["only"].items()}
 
 
 class Test(NamedTuple):
@@ -31,9 +38,16 @@ class Test(NamedTuple):
 
     id: str
     file: str
-    name: str = ""
+    # None stands for the whole file.
+    name: str | None = None
     row: str | None = None
-    doctest: bool = False
+    kind: TestKind = "written"
+
+    def is_excluded(self) -> bool:
+        return is_excluded(self.file, self.name, self.row)
+
+    def listed(self) -> ListedTest:
+        return {"file": self.file, "name": self.name, "row": self.row}
 
 
 def project_path(path: object) -> str:
@@ -50,9 +64,11 @@ def is_partial() -> bool:
     return _only is not None
 
 
-def _ids(file: str, name: str, row: str | None) -> Iterator[str]:
+def _ids(file: str, name: str | None, row: str | None) -> Iterator[str]:
     """What pytest and unittest call the test, and each folder, file and class that holds it."""
-    folders, inner = file.split("/"), name.split("::")
+    folders = file.split("/")
+    # A whole file also goes by `file::`, so that the glob `file::*` covers its failure to load.
+    inner = (name or "").split("::")
     for count in range(1, len(folders)):
         yield from ("/".join(folders[:count]) + end for end in ("", "/"))
     yield file
@@ -66,9 +82,12 @@ def _ids(file: str, name: str, row: str | None) -> Iterator[str]:
         yield from (".".join(dotted[start:end]) for end in ends)
 
 
-def is_excluded(file: str, name: str = "", row: str | None = None) -> bool:
-    globs = orders["exclude"]
-    return any(it == glob or fnmatchcase(it, glob) for glob in globs for it in _ids(file, name, row))
+def is_excluded(file: str, name: str | None = None, row: str | None = None) -> bool:
+    return any(
+        test_id == glob or fnmatchcase(test_id, glob)
+        for glob in test_plan["exclude"]
+        for test_id in _ids(file, name, row)
+    )
 
 
 def wants_file(file: str) -> bool:
@@ -87,41 +106,41 @@ def added_variables() -> dict[str, str]:
     return {
         name: value
         for name, value in watch.environment_at_start.items()
-        if name not in orders["variables"] and not any(fnmatchcase(name, it) for it in HARMLESS_VARIABLES)
+        if name not in test_plan["variables"]
+        and not any(fnmatchcase(name, glob) for glob in HARMLESS_VARIABLES)
     }
 
 
 def begin(runner: str, signals: list[str]) -> None:
     hits.claim()
-    needed = {
-        name: os.environ[name] for name in ("PYTHONPATH", "DJANGO_SETTINGS_MODULE") if name in os.environ
-    }
     emit(
-        "begin",
-        language="Python",
-        runner=runner,
-        signals=signals,
-        needed=needed,
-        added=added_variables(),
-        noTestsCode=NO_TESTS_CODE,
+        {
+            "event": "begin",
+            "language": LANGUAGE,
+            "runner": runner,
+            "signals": signals,
+            "needed": {name: os.environ[name] for name in NEEDED_VARIABLES if name in os.environ},
+            "added": added_variables(),
+            "noTestsCode": NO_TESTS_CODE,
+        }
     )
 
 
-def found(tests: Iterable[Test], whole: bool, left_out: int) -> None:
+def found(tests: Iterable[Test], *, whole: bool, left_out: int) -> None:
     """Reports what the runner collected. `whole` means that nothing but the base's settings chose it."""
-    names = [(test.file, test.name, test.row) for test in tests]
-    emit("found", language="Python", tests=names, whole=whole, leftOut=left_out)
+    listed = [test.listed() for test in tests]
+    emit({"event": "found", "language": LANGUAGE, "tests": listed, "whole": whole, "leftOut": left_out})
 
 
 def end() -> None:
     between_tests()
     watch.report_other_copies()
-    emit("end")
+    emit({"event": "end"})
 
 
 def _report_without_witness(slots: list[int]) -> list[int]:
     if slots:
-        emit("outside", hits=slots, asked=())
+        emit({"event": "outside", "hits": slots, "asked": ()})
     return slots
 
 
@@ -130,7 +149,7 @@ def between_tests() -> list[int]:
     _report_without_witness(strays.drain())
     outside = hits.drain()
     if outside or watch.asked:
-        emit("outside", hits=outside, asked=watch.asked)
+        emit({"event": "outside", "hits": outside, "asked": watch.asked})
         watch.asked.clear()
     return outside
 
@@ -143,28 +162,30 @@ def unwitnessed() -> list[int]:
 class Attempt:
     """One execution of one test. Until it is finished, the evidence shows the test as crashed."""
 
-    def __init__(self, test: Test, is_test: bool = True) -> None:
+    def __init__(self, test: Test, *, is_test: bool = True) -> None:
         between_tests()
         self.test = test
-        self.outcome = "notRun"
-        self.message = ""
+        self.outcome: Outcome = "notRun"
+        self.failure: Failure | None = None
+        # Whether an assertion failed at any point, even after the first failure.
         self.by_assertion = False
         self.hits: set[int] = set()
         # The threads that are not this test's own.
         self.other_threads = strays.running()
-        emit("start", **test._asdict())
+        self._announce()
         hits.map[record.IN_TEST] = 1
         self.is_test = is_test
         self.started = Real.clock()
 
-    def settle(self, outcome: str, message: str = "", by_assertion: bool = False) -> None:
-        """Takes one of a test's several results. The worst stands, with its first message."""
-        order = ("notRun", "passed", "skipped", "expectedFailure", "failed", "uncollectable")
-        if order.index(outcome) > order.index(self.outcome):
-            self.outcome, self.message = outcome, message
-        self.by_assertion |= by_assertion
+    def settle(self, outcome: Outcome, failure: Failure | None = None) -> None:
+        """Takes one of a test's several results. The worst stands, with its first failure."""
+        if OUTCOMES.index(outcome) > OUTCOMES.index(self.outcome):
+            self.outcome = outcome
+            self.failure = failure
+        if failure is not None and failure["kind"] != "crash":
+            self.by_assertion = True
 
-    def end_subtest(self, counts: bool) -> None:
+    def end_subtest(self, *, counts: bool) -> None:
         """What a skipped subtest executed has no witness, though the rest of its test may pass."""
         if counts:
             self.hits.update(hits.drain())
@@ -173,7 +194,7 @@ class Attempt:
 
     def add_late_hits(self, late: list[int]) -> None:
         """Reports the finished test again, with what its shared fixtures ran as they were torn down."""
-        emit("start", **self.test._asdict())
+        self._announce()
         self.hits.update(late)
         self._report()
 
@@ -187,14 +208,30 @@ class Attempt:
         hits.map[record.IN_TEST] = 0
         self._report()
 
-    def _report(self) -> None:
+    def _announce(self) -> None:
+        test = self.test
         emit(
-            "finish",
-            outcome=self.outcome,
-            seconds=self.seconds,
-            message=self.message[-MESSAGE_LIMIT:],
-            byAssertion=self.by_assertion,
-            hits=self.hits,
-            asked=watch.asked,
+            {
+                "event": "start",
+                "id": test.id,
+                "file": test.file,
+                "name": test.name,
+                "row": test.row,
+                "kind": test.kind,
+            }
+        )
+
+    def _report(self) -> None:
+        if self.failure is not None and self.failure["kind"] == "crash" and self.by_assertion:
+            self.failure["kind"] = "assertion"
+        emit(
+            {
+                "event": "finish",
+                "outcome": self.outcome,
+                "seconds": self.seconds,
+                "failure": self.failure,
+                "hits": self.hits,
+                "asked": watch.asked,
+            }
         )
         watch.asked.clear()

@@ -8,18 +8,21 @@ import traceback
 import unittest
 from collections import Counter
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from unittest.util import strclass
 
-from . import session
+from . import failures, session
 from .record import Real, hits
 from .session import Attempt, Test
+
+if TYPE_CHECKING:
+    from .protocol import FailureKind, Outcome
 
 # unittest and pytest leave this module's frames out of tracebacks.
 __unittest = True
 
 ORIGIN = "_verdiff_origin"
-OUTCOMES = {
+OUTCOMES: dict[str, Outcome] = {
     "addSuccess": "passed",
     "addFailure": "failed",
     "addError": "failed",
@@ -51,7 +54,7 @@ def describe(case: Any) -> Test:
         return Test(case._testMethodName, _module_file(case._testMethodName))
     if doctest := getattr(case, "_dt_test", None):
         file = session.project_path(doctest.filename)
-        return Test(case.id(), file, session.key_name(file, doctest.name), doctest=True)
+        return Test(case.id(), file, session.key_name(file, doctest.name), kind="derived")
     defined_in = getattr(sys.modules.get(kind.__module__), "__file__", kind.__module__)
     file, known_as = getattr(case, ORIGIN, (defined_in, kind.__name__))
     method = getattr(case, "_testMethodName", "runTest")
@@ -67,7 +70,7 @@ def _keep_wanted(suite: Any) -> int:
             excluded += _keep_wanted(member)
         elif member is None:
             continue
-        elif session.is_excluded(*(test := describe(member))[1:4]):
+        elif (test := describe(member)).is_excluded():
             excluded += 1
             continue
         elif not (session.wants(test) if test.name else session.wants_file(test.file)):
@@ -75,6 +78,24 @@ def _keep_wanted(suite: Any) -> int:
         kept.append(member)
     suite._tests = kept
     return excluded
+
+
+def _settle(attempt: Attempt, outcome: Outcome, detail: Any) -> None:
+    """`detail` is what came with the result: an error as `sys.exc_info` gives it, or else a reason."""
+    error = None
+    message = str(detail)
+    kind: FailureKind = "crash"
+    if isinstance(detail, tuple):
+        error_class, error = detail[:2]
+        message = "".join(traceback.format_exception_only(error_class, error))
+        if issubclass(error_class, AssertionError):
+            kind = "assertion"
+    if outcome != "failed":
+        attempt.settle(outcome)
+    elif attempt.test.name is None:
+        attempt.settle("uncollectable", failures.of_loading(message.strip(), error, kind))
+    else:
+        attempt.settle("failed", failures.of_test(message.strip(), error, kind))
 
 
 class Adapter:
@@ -126,20 +147,14 @@ class Adapter:
         if detail is None or (method == "addSkip" and hasattr(case, "test_case")):
             if self.attempt is not None:
                 self.subtests.add(method)
-                self.attempt.end_subtest(detail is None)
+                self.attempt.end_subtest(counts=detail is None)
             return
-        is_error = isinstance(detail, tuple)
-        message = "".join(traceback.format_exception_only(*detail[:2])) if is_error else str(detail)
-        by_assertion = is_error and issubclass(detail[0], AssertionError)
         if self.attempt is not None:
             attempts: Iterator[Attempt] = iter([self.attempt])
         else:
             attempts = map(Attempt, self.affected_by(case))
         for attempt in attempts:
-            outcome = OUTCOMES[method]
-            if outcome == "failed" and not attempt.test.name:
-                outcome = "uncollectable"
-            attempt.settle(outcome, message.strip(), by_assertion)
+            _settle(attempt, OUTCOMES[method], detail)
             if attempt is not self.attempt:
                 vars(self)["last"] = attempt
                 attempt.finish()
@@ -179,9 +194,9 @@ def _observed(run: Callable[..., Any], run_suite: Callable[..., Any]) -> Callabl
         result = result.result if isinstance(result, Adapter) else result
         result.failfast = False
         adapter = Adapter.current = Adapter(result, self)
-        session.found([test for _, test in adapter.members if test.name], False, excluded)
+        session.found([test for _, test in adapter.members if test.name], whole=False, left_out=excluded)
         try:
-            if session.orders["mutants"]:
+            if session.test_plan["mutants"]:
                 from . import mutants
 
                 mutants.try_all([(describe(case), case) for case in cases(self)], _run_each(run_suite))

@@ -24,7 +24,7 @@ environment_at_start = dict(os.environ)
 asked: set[str] = set()
 
 _dropped = {os.fsencode(name) for name in record.plan["dropped"]}
-_watched: list[str] = record.plan["watched"]
+_watched = record.plan["watched"]
 _watched_names = {path.rpartition("/")[2] for path in _watched}
 _reported: set[tuple[str, ...]] = set()
 
@@ -45,11 +45,11 @@ def _on_open(event: str, arguments: tuple[Any, ...]) -> None:
     if path.rpartition("/")[2] not in _watched_names:
         return
     file = record.relative(os.path.realpath(path))
-    if file in _watched:
+    if file is not None and file in _watched:
         for caller in _callers():
             if (file, caller) not in _reported:
                 _reported.add((file, caller))
-                record.emit("opened", file=file, by=caller)
+                record.emit({"event": "opened", "file": file, "by": caller})
 
 
 class _Variables(dict):  # type: ignore[type-arg]
@@ -60,14 +60,16 @@ class _Variables(dict):  # type: ignore[type-arg]
 
 
 def report_other_copies() -> None:
-    for name, (file, tail, base_size) in record.plan["modules"].items():
+    for module in record.plan["modules"]:
+        file = module["file"]
+        tail = module["tail"]
         try:
-            path = object.__getattribute__(sys.modules[name], "__dict__")["__file__"]
+            path = object.__getattribute__(sys.modules[module["name"]], "__dict__")["__file__"]
             if not path.endswith("/" + tail) or os.path.samefile(path, f"{record.ROOT}/{file}"):
                 continue
             # A lone module may merely share its name with an installed one.
-            if "/" in tail or os.path.getsize(path) == base_size:
-                record.emit("otherCopy", file=file, path=path, cure=INSTALL_AS_EDITABLE)
+            if "/" in tail or os.path.getsize(path) == module["baseSize"]:
+                record.emit({"event": "otherCopy", "file": file, "path": path, "cure": INSTALL_AS_EDITABLE})
         except (KeyError, AttributeError, OSError):
             continue
 
@@ -79,10 +81,12 @@ def _at_exit() -> None:
         return
     import traceback
 
+    from . import failures
+
     files = [record.relative(frame.filename) for frame in traceback.extract_tb(error.__traceback__)]
     if own := [file for file in files if file]:
         text = "".join(traceback.format_exception(type(error), error, error.__traceback__))
-        record.emit("uncaught", file=own[-1], message=text[-4000:])
+        record.emit({"event": "uncaught", "file": own[-1], "failure": failures.of_loading(text, error)})
 
 
 def install() -> None:

@@ -1,0 +1,113 @@
+//! The part of a run's plan that every language shares.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{FileSelection, Request, Selection, Site, TimedTest, Trial};
+use crate::project::settings::Settings;
+
+/// The layout of the probe map, which has one byte for each slot.
+///
+/// Slot 0 is the runtime's own. The sites' probes follow in order, and then the switches of the mutants.
+#[derive(Clone, Copy, Debug)]
+pub struct Slots {
+    sites: usize,
+}
+
+impl Slots {
+    const FIRST_PROBE: usize = 1;
+
+    pub fn new(sites: &[Site]) -> Self {
+        Self { sites: sites.len() }
+    }
+
+    /// The slot of the site with this index.
+    pub fn probe(site: usize) -> usize {
+        Self::FIRST_PROBE + site
+    }
+
+    /// The index of the site whose probe marks this slot, if it is a probe's.
+    pub fn site(self, slot: u32) -> Option<u32> {
+        slot.checked_sub(Self::FIRST_PROBE as u32).filter(|&site| (site as usize) < self.sites)
+    }
+
+    /// The slot after the last probe's.
+    pub fn first_switch(self) -> usize {
+        Self::probe(self.sites)
+    }
+
+    /// The slot that switches on the mutant with this number.
+    pub fn switch(self, mutant: usize) -> usize {
+        self.first_switch() + mutant
+    }
+}
+
+/// `plan/tests.json`: which tests to run, and how.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TestPlan {
+    /// The names of the tests to run, by file. Null stands for all files, or for all tests of one file.
+    only: Option<BTreeMap<String, Option<BTreeSet<String>>>>,
+    /// Globs of the tests that are no part of the suite.
+    exclude: Vec<String>,
+    /// Tests that a committed filter by name leaves out are no part of the suite either.
+    trust_configured: bool,
+    /// The tests are to be listed and not run.
+    list_only: bool,
+    /// The names of the variables that the command starts with. It set any other itself.
+    variables: Vec<String>,
+    /// If there are any, these are tried in place of running the tests.
+    mutants: Vec<PlannedTrial>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct PlannedTrial {
+    /// The number by which the `mutant` event names the mutant.
+    number: usize,
+    /// The slot that switches the mutant on.
+    slot: usize,
+    /// The tests that could notice the mutant, fastest first.
+    witnesses: Vec<PlannedWitness>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct PlannedWitness {
+    file: String,
+    name: Option<String>,
+    /// After this many seconds the test counts as hung.
+    limit: f64,
+}
+
+impl TestPlan {
+    pub fn new(request: &Request, settings: &Settings, slots: Slots, variables: Vec<String>) -> Self {
+        Self {
+            only: only(request.selection()),
+            exclude: settings.exclude_tests.clone(),
+            trust_configured: settings.trust_configured_selection,
+            list_only: matches!(request, Request::Inventory { .. }),
+            variables,
+            mutants: request.trials().iter().map(|trial| PlannedTrial::new(trial, slots)).collect(),
+        }
+    }
+}
+
+fn only(selection: Selection) -> Option<BTreeMap<String, Option<BTreeSet<String>>>> {
+    let Selection::Files(files) = selection else { return None };
+    let names = files.into_iter().map(|(file, chosen)| match chosen {
+        FileSelection::Whole => (file, None),
+        FileSelection::Named(names) => (file, Some(names)),
+    });
+    Some(names.collect())
+}
+
+impl PlannedTrial {
+    fn new(trial: &Trial, slots: Slots) -> Self {
+        let witnesses = trial.witnesses.iter().map(|TimedTest { test, limit }| PlannedWitness {
+            file: test.file.clone(),
+            name: test.name.clone(),
+            limit: *limit,
+        });
+        Self { number: trial.number, slot: slots.switch(trial.number), witnesses: witnesses.collect() }
+    }
+}

@@ -1,0 +1,40 @@
+//! Names a base run by everything that could make its evidence differ.
+
+use super::Runner;
+use crate::engine::rules;
+use crate::intake::checkout::Kind;
+use crate::model::text;
+
+impl Runner<'_> {
+    pub(super) fn base_cache_key(&self, base_tree: &str) -> String {
+        let settings = &self.project.settings;
+        text::digest([
+            env!("CARGO_PKG_VERSION").to_owned(),
+            format!("{:?}", rules::current().version),
+            base_tree.to_owned(),
+            format!("{:?}", self.project.checkout.project),
+            self.files_unknown_to_git(),
+            text::digest(self.toolchains.base.iter().map(|toolchain| toolchain.fingerprint())),
+            self.command.to_owned(),
+            format!("{:?}", settings.setup),
+            text::digest(&settings.exclude_tests),
+            settings.trust_configured_selection.to_string(),
+            format!("{:?}", settings.measure),
+            format!("{:?}", self.sandbox.access),
+            format!("{:?}", self.sandbox.environment.passed),
+            text::digest(self.watched()),
+            text::digest(self.probes.base.iter().map(|site| format!("{site:?}"))),
+        ])
+    }
+
+    /// A digest of the files that tests can read and that the tree's id does not cover.
+    fn files_unknown_to_git(&self) -> String {
+        let checkout = &self.project.checkout;
+        let unknown = checkout.entries.iter().filter(|entry| {
+            entry.kind != Kind::Folder
+                && !entry.is_left_by_runs()
+                && !checkout.state.contains_key(entry.key())
+        });
+        text::digest(unknown.map(|entry| format!("{:?} {} {:?}", entry.path, entry.size, entry.modified)))
+    }
+}

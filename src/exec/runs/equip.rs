@@ -1,0 +1,132 @@
+//! Prepares one run: its tree, its steps, its instruments and its plan.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::{Runner, Toolchains};
+use crate::engine::inference::scope::unlisted_languages;
+use crate::exec::protocol::{Slots, TestPlan};
+use crate::exec::sandbox::Launch;
+use crate::exec::toolchain::{Job, SwitchedMutant};
+use crate::exec::tree;
+use crate::model::{
+    Evidence, InventoryVariables, MixedTree, Phase, Request, Run, RunKind, Side, Tree, Version,
+};
+use crate::support::error::Result;
+
+impl Runner<'_> {
+    pub(super) fn equip(
+        &self,
+        request: &Request,
+        evidence: &Evidence,
+        folder: &Path,
+        limit: Duration,
+    ) -> Result<Launch> {
+        let toolchains = self.toolchains[request.tree().environment()];
+        let mut launch = match (request, evidence.run(RunKind::Candidate)) {
+            (Request::Inventory { variables, .. }, Some(candidate)) => {
+                let command = self.inventory_command(toolchains, candidate);
+                let mut launch = self.sandbox.launch(folder.to_owned(), command, limit)?;
+                if *variables == InventoryVariables::All {
+                    launch.variables.extend(candidate.added.clone());
+                }
+                launch.variables.extend(candidate.needed.clone());
+                launch
+            }
+            _ => self.sandbox.launch(folder.to_owned(), self.command.to_owned(), limit)?,
+        };
+        if let Some(setup) = &self.project.settings.setup {
+            launch.add_step(Phase::Build, setup.clone());
+        }
+
+        let copy = self.make_tree(request.tree(), &mut launch)?;
+        let job = self.job(request, &copy);
+        for toolchain in toolchains {
+            toolchain.equip(&job, &mut launch)?;
+        }
+        // A toolchain may have removed the last file of a deleted folder, such as its bytecode.
+        self.prune_deleted_folders(&copy);
+
+        // This comes last: runtimes take any file that is newer for one that the command wrote.
+        let variables = launch.variables.keys().cloned().collect();
+        launch.plan("tests", &TestPlan::new(request, &self.project.settings, job.slots(), variables))?;
+        Ok(launch)
+    }
+
+    /// Lists the tests of each language whose runner did not collect its whole suite on the candidate.
+    fn inventory_command(&self, toolchains: Toolchains, candidate: &Run) -> String {
+        let unlisted = unlisted_languages(self.analysis, candidate);
+        let commands: Vec<String> = toolchains
+            .iter()
+            .filter(|toolchain| unlisted.contains(&*toolchain.interpreter().language))
+            .map(|toolchain| toolchain.inventory_command(candidate))
+            .collect();
+        commands.join("\n")
+    }
+
+    /// Copies the checkout and makes it the launch's folder to work in. Returns the project's folder in the copy.
+    fn make_tree(&self, tree: Tree, launch: &mut Launch) -> Result<PathBuf> {
+        let checkout = &self.project.checkout;
+        let top = launch.folder.join("tree");
+        let mounts = tree::make(checkout, self.project.change(), &self.versions(tree), &top, self.sandbox)?;
+        launch.mounts.extend(mounts);
+        let copy: PathBuf = top.join(&checkout.prefix).components().collect();
+        launch.directory = if self.sandbox.is_confined() { checkout.project.clone() } else { copy.clone() };
+        Ok(copy)
+    }
+
+    /// The changed files that exist in the tree, as it has them.
+    fn versions(&self, tree: Tree) -> Vec<Version> {
+        let files = self.project.change().files.iter().enumerate();
+        let versions = files.filter_map(|(number, file)| match tree {
+            Tree::Whole(side) => file.on(side).cloned(),
+            Tree::Mixed(MixedTree { from_base, .. }) if from_base.contains(&number) => {
+                file.on(Side::Base).cloned()
+            }
+            Tree::Mixed(MixedTree { with_base_tests, .. }) => {
+                let mut version = file.on(Side::Candidate)?.clone();
+                if with_base_tests.contains(&number)
+                    && let Some(spliced) = &self.analysis.files[number].with_base_tests
+                {
+                    version.contents = spliced.clone().into_bytes();
+                }
+                Some(version)
+            }
+        });
+        versions.collect()
+    }
+
+    fn prune_deleted_folders(&self, copy: &Path) {
+        for version in self.project.change().files.iter().flat_map(|file| file.versions()) {
+            if copy.join(&version.path).symlink_metadata().is_err() {
+                tree::prune(copy, &version.path);
+            }
+        }
+    }
+
+    fn job<'j>(&'j self, request: &Request, copy: &'j Path) -> Job<'j> {
+        let sites = self.sites(request);
+        let slots = Slots::new(sites);
+        let lone_mutant = match request {
+            Request::LoneMutant { number, .. } => Some(*number),
+            _ => None,
+        };
+        let wanted: BTreeSet<usize> =
+            request.trials().iter().map(|trial| trial.number).chain(lone_mutant).collect();
+        let mutants = (self.analysis.mutants().enumerate())
+            .filter(|(number, _)| wanted.contains(number))
+            .map(|(number, (_, mutant))| SwitchedMutant { slot: slots.switch(number), mutant });
+        let is_watching = matches!(request, Request::Base | Request::Candidate(_) | Request::FirstLook(_));
+        Job {
+            project: self.project,
+            sandbox: self.sandbox,
+            purpose: request.kind(),
+            copy,
+            sites,
+            mutants: mutants.collect(),
+            switched_on: lone_mutant.map(|number| slots.switch(number)),
+            watched: if is_watching { self.watched() } else { Vec::new() },
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! The test runners of JavaScript: how each is detected and started. Their adapters are in `runtime`.
+
+use serde::Serialize;
+
+use crate::model::{Run, Side, paths};
+use crate::project::Project;
+
+struct Runner {
+    /// The name in its adapter's `begin` event.
+    name: &'static str,
+    origin: Origin,
+}
+
+enum Origin {
+    /// A package puts a program into `node_modules/.bin`. With these arguments it runs all tests once.
+    Package { program: &'static str, arguments: &'static [&'static str] },
+    /// Node has it built in. Tests import `module`, and `node` runs them when it is given `option`.
+    Node { module: &'static str, option: &'static str },
+}
+
+const RUNNERS: [Runner; 3] = [
+    Runner { name: "vitest", origin: Origin::Package { program: "vitest", arguments: &["run"] } },
+    Runner { name: "jest", origin: Origin::Package { program: "jest", arguments: &[] } },
+    Runner { name: "node:test", origin: Origin::Node { module: "node:test", option: "--test" } },
+];
+
+/// A runner that can be started in this project. The inventory finds these in the plan.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Available {
+    pub name: &'static str,
+    /// It starts the runner with nothing that selects tests.
+    pub command: String,
+    /// The project installs the runner or imports it.
+    pub is_detected: bool,
+}
+
+pub fn available(project: &Project) -> Vec<Available> {
+    RUNNERS.iter().filter_map(|runner| runner.find(project)).collect()
+}
+
+impl Runner {
+    fn find(&self, project: &Project) -> Option<Available> {
+        match self.origin {
+            Origin::Package { program, arguments } => {
+                let folders = project.checkout.project.ancestors();
+                let mut paths = folders.map(|folder| folder.join("node_modules/.bin").join(program));
+                let path = paths.find(|path| path.exists())?;
+                let command =
+                    shlex::try_join([path.to_str()?].into_iter().chain(arguments.iter().copied())).ok()?;
+                Some(Available { name: self.name, command, is_detected: true })
+            }
+            Origin::Node { module, option } => Some(Available {
+                name: self.name,
+                command: format!("node {option}"),
+                is_detected: a_test_mentions(project, module),
+            }),
+        }
+    }
+}
+
+fn a_test_mentions(project: &Project, module: &str) -> bool {
+    project.under("").any(|(path, file)| {
+        let is_test = super::is_code(path) && paths::looks_like_test(path) && !super::is_sample(path);
+        is_test
+            && !file.is_ignored
+            && project.text(Side::Candidate, path).is_some_and(|text| text.contains(module))
+    })
+}
+
+/// Whether the word is the program of a runner that comes as a package.
+pub fn is_program(word: &str) -> bool {
+    RUNNERS.iter().any(|runner| matches!(runner.origin, Origin::Package { program, .. } if program == word))
+}
+
+/// Whether the word is the option by which `node` starts a runner of its own.
+pub fn is_node_option(word: &str) -> bool {
+    RUNNERS.iter().any(|runner| matches!(runner.origin, Origin::Node { option, .. } if option == word))
+}
+
+/// For each runner, the word of a command after which its own arguments come.
+pub fn starting_words() -> impl Iterator<Item = &'static str> {
+    RUNNERS.iter().map(|runner| match runner.origin {
+        Origin::Package { program, .. } => program,
+        Origin::Node { option, .. } => option,
+    })
+}
+
+/// The command that lists the suite, with the project's scripts and the runners that ran on the candidate.
+pub fn inventory_command(candidate: &Run) -> String {
+    let used: Vec<&str> =
+        RUNNERS.iter().map(|runner| runner.name).filter(|name| candidate.used(name)).collect();
+    format!(r#"node "$VERDIFF_JS/inventory.js" {}"#, used.join(" "))
+}

@@ -1,0 +1,208 @@
+"""The types of the plan that verdiff writes, and of the events that go back. docs/protocol.md explains them.
+
+Only mypy reads this module, since importing `typing` would slow down every process of a run.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Literal, TypedDict, Union
+
+Outcome = Literal["notRun", "passed", "skipped", "expectedFailure", "failed", "uncollectable"]
+TestKind = Literal["written", "derived"]
+FailureKind = Literal["assertion", "notRaised", "crash"]
+MutantOutcome = Literal["untried", "survived", "crashed", "killed"]
+ProbeKind = Literal["load", "statement", "part", "ifTrue", "ifFalse", "caseMissed"]
+
+
+class Witness(TypedDict):
+    """A test that could notice a mutant. It counts as hung after `limit` seconds."""
+
+    file: str
+    name: str | None
+    limit: float
+
+
+class Trial(TypedDict):
+    """A mutant to try. Marking `slot` switches it on."""
+
+    number: int
+    slot: int
+    witnesses: list[Witness]
+
+
+class TestPlan(TypedDict):
+    """`plan/tests.json`: which tests to run, in every language."""
+
+    only: dict[str, list[str] | None] | None
+    exclude: list[str]
+    trustConfigured: bool
+    listOnly: bool
+    variables: list[str]
+    mutants: list[Trial]
+
+
+class ChangedModule(TypedDict):
+    """A module of which the tests might load another copy. `tail` is its path below its import root."""
+
+    name: str
+    file: str
+    tail: str
+    baseSize: int | None
+
+
+class Redirect(TypedDict):
+    """Imports that lead into `checkout` must go to `tree`."""
+
+    checkout: str
+    tree: str
+
+
+class Plan(TypedDict):
+    """`plan/python.json`: what every Python process needs."""
+
+    root: str
+    files: dict[str, str]
+    slots: int
+    firstSwitch: int
+    switchedOn: int | None
+    coverage: bool
+    watched: list[str]
+    modules: list[ChangedModule]
+    dropped: list[str]
+    redirect: Redirect | None
+
+
+class Span(TypedDict):
+    """A place in a file, counted as `ast` counts."""
+
+    line: int
+    column: int
+    endLine: int
+    endColumn: int
+
+
+class Probe(TypedDict):
+    slot: int
+    kind: ProbeKind
+    span: Span
+
+
+class Mutant(TypedDict):
+    """Wrong code for a span. With no `text`, the code stays and its value is altered."""
+
+    slot: int
+    isStatement: bool
+    text: str | None
+    span: Span
+
+
+class FilePlan(TypedDict):
+    """What to put into one file as it is compiled."""
+
+    probes: list[Probe]
+    mutants: list[Mutant]
+
+
+class MissedNetwork(TypedDict):
+    kind: Literal["network"]
+
+
+class MissedPath(TypedDict):
+    kind: Literal["path", "writingTo"]
+    path: str
+
+
+Withheld = Union[MissedNetwork, MissedPath]
+
+
+class Failure(TypedDict):
+    """Why a test failed, or a file did not load."""
+
+    kind: FailureKind
+    errorClass: str | None
+    summary: str
+    message: str
+    withheld: Withheld | None
+
+
+class ListedTest(TypedDict):
+    file: str
+    name: str | None
+    row: str | None
+
+
+class Begin(TypedDict):
+    event: Literal["begin"]
+    language: str
+    runner: str
+    signals: list[str]
+    needed: dict[str, str]
+    added: dict[str, str]
+    noTestsCode: int | None
+
+
+class Found(TypedDict):
+    event: Literal["found"]
+    language: str
+    tests: list[ListedTest]
+    whole: bool
+    leftOut: int
+
+
+class Start(ListedTest):
+    event: Literal["start"]
+    id: str
+    kind: TestKind
+
+
+class Finish(TypedDict):
+    event: Literal["finish"]
+    outcome: Outcome
+    seconds: float
+    failure: Failure | None
+    hits: Collection[int]
+    asked: Collection[str]
+
+
+class Outside(TypedDict):
+    event: Literal["outside"]
+    hits: Collection[int]
+    asked: Collection[str]
+
+
+class End(TypedDict):
+    event: Literal["end"]
+
+
+class Uncaught(TypedDict):
+    event: Literal["uncaught"]
+    file: str
+    failure: Failure
+
+
+class OtherCopy(TypedDict):
+    event: Literal["otherCopy"]
+    file: str
+    path: str
+    cure: str
+
+
+class Opened(TypedDict):
+    event: Literal["opened"]
+    file: str
+    by: str
+
+
+class Instrument(TypedDict):
+    event: Literal["instrument"]
+    name: str
+
+
+class MutantTried(TypedDict):
+    event: Literal["mutant"]
+    number: int
+    outcome: MutantOutcome
+
+
+Event = Union[Begin, Found, Start, Finish, Outside, End, Uncaught, OtherCopy, Opened, Instrument, MutantTried]

@@ -1,0 +1,1 @@
+exports.total = (one, other) => one + other;
