@@ -36,7 +36,7 @@ fn replay_judges_each_commit_and_resumes() {
     let replay =
         |range| serde_json::from_str::<Value>(&repo.run(&["replay", range, "--json"]).stdout).unwrap();
     let column = |replay: &Value, name: &str| {
-        Value::from_iter(replay["commits"].as_array().unwrap().iter().map(|it| it[name].clone()))
+        Value::from_iter(replay["commits"].as_array().unwrap().iter().map(|commit| commit[name].clone()))
     };
 
     assert_eq!(column(&replay("HEAD~3..HEAD~2"), "verdict"), json!(["SAFE"]));
@@ -46,4 +46,26 @@ fn replay_judges_each_commit_and_resumes() {
     assert_eq!(all["findings"], json!({"test-regressed": 1, "not-executed": 1}));
     assert_eq!(repo.git(&["status", "--porcelain"]), "?? depot/uncommitted.py\n");
     repo.run(&["replay", "HEAD"]).refuses("A..B");
+}
+
+#[test]
+fn replay_reuses_only_a_report_that_was_judged_in_the_same_way() {
+    let repo = Repo::depot(&[]);
+    repo.edit("depot/stock.py", "RESERVE = 10", "RESERVE = 11").commit();
+    let replay = |options: &[&str]| {
+        let arguments = [&["replay", "HEAD~..", "--out-dir", "../reports", "--json"], options].concat();
+        let commit = repo.run(&arguments).judged().report["commits"][0].take();
+        json!([commit["verdict"], commit["resumed"]])
+    };
+    assert_eq!(replay(&["--level", "statement"]), json!(["SAFE", false]));
+    assert_eq!(replay(&["--level", "statement"]), json!(["SAFE", true]));
+    assert_eq!(replay(&[]), json!(["UNPROVEN", false]));
+    repo.write("verdiff.toml", "level = 'statement'\n");
+    assert_eq!(replay(&[]), json!(["SAFE", false]));
+
+    let report = format!("../reports/{}.json", repo.git(&["rev-parse", "HEAD"]).trim());
+    repo.edit(&report, &format!("\"{}\"", env!("CARGO_PKG_VERSION")), "\"0.1.0\"");
+    assert_eq!(replay(&[]), json!(["SAFE", false]));
+    assert_eq!(replay(&["--test-cmd", "pytest -k total"]), json!(["UNPROVEN", false]));
+    assert_eq!(repo.run(&["audit", "../reports"]).code, 0);
 }

@@ -66,7 +66,7 @@ fn a_signed_report_verifies_elsewhere_and_no_byte_of_it_can_change() {
         fs::write(repo.beside(&format!("altered/{at}.json")), altered).unwrap();
     }
     let (code, result) = audit(&repo, &["../altered", "--key", "../key.pub"]);
-    let refused = result["reports"].as_array().unwrap().iter().filter(|it| it["problem"].is_string());
+    let refused = result["reports"].as_array().unwrap().iter().filter(|entry| entry["problem"].is_string());
     assert_eq!((code, refused.count()), (1, places.count()));
 }
 
@@ -173,6 +173,6 @@ fn a_range_lists_the_commits_that_no_safe_report_covers() {
         "no report",
         "SAFE only against a base that is not before it on this branch",
     ];
-    assert_eq!(Vec::from_iter(lacking.iter().map(|it| it["reason"].as_str().unwrap())), reasons);
+    assert_eq!(Vec::from_iter(lacking.iter().map(|commit| commit["reason"].as_str().unwrap())), reasons);
     assert_eq!((code, &result["range"]["commits"], &lacking[2]["commit"]), (1, &5.into(), &head().into()));
 }

@@ -6,6 +6,7 @@ mod support;
 use std::fs;
 use std::process::Command;
 
+use pulldown_cmark::{Event, Parser};
 use serde_json::{Value, json};
 use support::{Ran, Repo, binary, venv};
 
@@ -54,7 +55,7 @@ fn one_run_writes_every_format_and_the_page_works_in_a_browser() {
     let formats = ["text", "json", "markdown", "html", "sarif", "github"];
     let writes = formats.map(|format| format!("--write={format}=out.{format}"));
     let arguments =
-        [&["--level", "asserted", "--out", "report.json"][..], &writes.each_ref().map(|it| &**it)];
+        [&["--level", "asserted", "--out", "report.json"][..], &writes.each_ref().map(String::as_str)];
     repo.verify(&arguments.concat()).is("UNPROVEN", &["mutant-survived"]);
 
     for format in formats {
@@ -143,4 +144,82 @@ fn outputs_are_checked_before_anything_runs_or_is_lost() {
     repo.run(&["verify", "--diff", &diff, "--write", "html=absent/r"]).refuses("cannot write absent/r");
     repo.run(&["show", &diff]).refuses("is not JSON");
     assert_eq!(fs::read(&diff).unwrap(), before);
+}
+
+/// The texts that a CommonMark parser finds in code spans.
+fn code_spans(markdown: &str) -> Vec<String> {
+    let code = |event| if let Event::Code(code) = event { Some(code.into_string()) } else { None };
+    Parser::new(markdown).filter_map(code).collect()
+}
+
+#[test]
+fn code_with_backticks_stays_one_span() {
+    let repo = Repo::depot(&[]);
+    let statement = "batch = len('`a` @team ``b``')";
+    repo.edit("depot/stock.py", "batch = 12", statement);
+    repo.verify(&["--write", "markdown=../out.md", "--write", "html=../out.html"])
+        .is("UNPROVEN", &["not-executed"]);
+    let spans = code_spans(&repo.read("../out.md"));
+    assert_eq!(spans.iter().filter(|span| *span == statement).count(), 2, "{spans:#?}");
+    let page = repo.read("../out.html").replace("&#x27;", "'");
+    assert!(page.contains(&format!("executed <code>{statement}</code>.")), "{page}");
+}
+
+#[test]
+fn a_stray_backtick_lets_nothing_out_of_code() {
+    let page = show("markdown", |report| report["reason"] = json!("The test `` opens ` @team <b> fails."));
+    assert_eq!(code_spans(&page)[..4], ["``", "`", "@team", "<b>"], "{page}");
+}
+
+#[test]
+fn a_line_break_in_a_test_title_starts_no_line() {
+    let test = "import test from 'node:test';\nimport assert from 'node:assert';\nimport { two } from './two.js';\n\
+                test('is\\ntwo', () => assert.equal(two(), 2));\n";
+    let repo = Repo::of(&[
+        ("package.json", r#"{ "type": "module", "scripts": { "test": "node --test" } }"#),
+        ("two.js", "export function two() {\n  return 2;\n}\n"),
+        ("two.test.js", test),
+    ]);
+    repo.edit("two.js", "return 2", "return 1 + 1");
+    let listed = repo.run(&["verify", "--witnesses", "--out", "../report.json"]);
+    assert_eq!(listed.stdout, "two.test.js::is\\ntwo\n", "{listed:#?}");
+    assert_eq!(repo.run(&["map", "--witnesses"]).stdout, listed.stdout);
+    assert!(repo.run(&["show", "../report.json"]).stdout.contains("proven by is\\ntwo\n"));
+    assert!(repo.read("../report.json").contains(r#""two.test.js::is\ntwo""#));
+}
+
+/// Makes the report's one hunk remove `size` statements, each with an excused finding of its own. One more
+/// finding is about them all, and has a line of detail for each.
+fn with_many_findings(report: &mut Value, size: u32) {
+    let model = report["findings"][0].clone();
+    let finding = |id: String, lines: Vec<u32>, detail: String| {
+        let mut finding = model.clone();
+        let own = json!({ "id": id, "side": "base", "line": lines[0], "lines": lines, "detail": detail });
+        finding.as_object_mut().unwrap().extend(own.as_object().unwrap().clone());
+        finding
+    };
+    let each = (1..=size).map(|line| finding(format!("f{line}"), vec![line], "alone".to_owned()));
+    let all = finding("all".to_owned(), (1..=size).collect(), "together\n".repeat(size as usize));
+    report["findings"] = each.chain([all]).collect();
+    let excuse =
+        |line| json!({ "finding": format!("f{line}"), "by": "waiver", "reason": format!("r{line}") });
+    report["policy"]["excused"] = (1..=size).map(excuse).collect();
+    let statement = |line| json!({ "side": "base", "line": line, "endLine": line, "codes": [model["code"]], "witnessCount": 0, "witnesses": [] });
+    let hunk = &mut report["hunks"][0];
+    hunk["old"] = json!({ "start": 1, "lines": size });
+    hunk["lines"] = (1..=size).map(|line| format!("-step({line})")).collect();
+    hunk["statements"] = (1..=size).map(statement).collect();
+}
+
+#[test]
+fn the_page_grows_in_step_with_the_findings() {
+    let [small, large] = [1_000, 2_000].map(|size| show("html", |report| with_many_findings(report, size)));
+    assert!(large.len() < small.len() * 21 / 10, "{} bytes, then {}", small.len(), large.len());
+    let rows: Vec<&str> = large.split("<details class=\"statement").skip(1).collect();
+    assert_eq!(rows.len(), 2_000);
+    for (line, row) in (1..).zip(rows) {
+        let links = [format!("step({line})"), format!("\"#finding-f{line}\""), "\"#finding-all\"".to_owned()];
+        assert!(links.iter().all(|link| row.contains(link)) && row.matches("href").count() == 2, "{row}");
+    }
+    assert_eq!(large.matches("<b>Waived:</b>").count(), 2_000);
 }

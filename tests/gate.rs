@@ -55,14 +55,15 @@ fn the_action_annotates_sums_up_and_fails_as_verdiff_does() {
 }
 
 #[test]
-fn the_action_passes_each_leg_and_judges_the_merge() {
+fn the_action_passes_each_shard_and_judges_the_merge() {
     let repo = Repo::depot(&[]);
     repo.refactor().commit();
     fs::create_dir(repo.beside("evidence")).unwrap();
     for (name, command) in [("a", "pytest -k total"), ("b", "pytest -k 'not total'")] {
         let file = format!("../evidence/{name}.json");
-        let leg = [("VERDIFF_BASE", "HEAD~"), ("VERDIFF_TEST_CMD", command), ("VERDIFF_EVIDENCE_OUT", &file)];
-        let (ran, outputs, summary) = judge(&repo, &leg);
+        let shard =
+            [("VERDIFF_BASE", "HEAD~"), ("VERDIFF_TEST_CMD", command), ("VERDIFF_EVIDENCE_OUT", &file)];
+        let (ran, outputs, summary) = judge(&repo, &shard);
         assert!(ran.code == 0 && outputs.contains("verdict=UNPROVEN") && summary.is_empty(), "{ran:#?}");
     }
     let (ran, outputs, _) = judge(&repo, &[("VERDIFF_MERGE", "../evidence"), ("VERDIFF_ARGS", "--legs=2")]);
@@ -91,7 +92,8 @@ fn the_action_and_the_recipes_fit_their_schemas() {
     let recipes = recipes.filter(|recipe| !recipe.starts_with("repos:"));
     let action = fs::read_to_string(format!("{SOURCE}/action.yml")).unwrap();
     let schema = |recipe: &str| if recipe.contains("\njobs:") { "github-workflows" } else { "gitlab-ci" };
-    let files = Vec::from_iter(recipes.map(|it| (schema(it), it)).chain([("github-actions", &*action)]));
+    let files =
+        Vec::from_iter(recipes.map(|recipe| (schema(recipe), recipe)).chain([("github-actions", &*action)]));
     assert_eq!(files.len(), 4);
     for (schema, text) in files {
         repo.write("file.yml", text);

@@ -10,7 +10,7 @@ fn excuses(judged: &Judged) -> Vec<&str> {
         .as_array()
         .unwrap()
         .iter()
-        .map(|it| it["by"].as_str().unwrap())
+        .map(|excuse| excuse["by"].as_str().unwrap())
         .collect()
 }
 
@@ -32,7 +32,7 @@ fn allow_by_path_excuses_only_what_lies_wholly_there() {
         Repo::depot(&[("verdiff.toml", allowed), ("tests/old/test_old.py", red), ("tests/test_red.py", red)]);
     let judged =
         repo.write("depot/old/bin.py", "def empty():\n    return []\n").change_untested().verify(&[]);
-    let inside = judged.findings().iter().find(|it| it["file"] == "depot/old/bin.py").unwrap();
+    let inside = judged.findings().iter().find(|finding| finding["file"] == "depot/old/bin.py").unwrap();
     assert_eq!(judged.finding("baseline-failing")["file"], "tests/old/test_old.py");
     assert_eq!((judged.code, excuses(&judged)), (3, vec!["allow"]));
     assert_eq!(judged.report["policy"]["excused"][0]["finding"], inside["id"]);

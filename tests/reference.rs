@@ -29,7 +29,7 @@ fn explain_has_the_manuals_words() {
     let text = repo.run(&["explain", "branch-not-taken"]).stdout;
     let parts: Vec<&str> = text.trim_end().split("\n\n").collect();
     assert_eq!(parts[0], "branch-not-taken: UNPROVEN, from level branch");
-    assert!(manual.contains(parts[1]) && manual.contains(parts[2]), "{text}");
+    assert!(parts[2].starts_with("Example: ") && manual.contains(&parts[1..].join("\n\n")), "{text}");
     repo.run(&["explain", "not-execute"]).refuses("not-executed");
 }
 

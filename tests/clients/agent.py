@@ -89,6 +89,22 @@ async def loosens_nothing(client: Client) -> None:
     assert broken["summary"].endswith("level asserted"), broken
 
 
+async def reads_the_schemas(client: Client) -> None:
+    tools = {tool.name: tool for tool in (await client.list_tools()).tools}
+    first_fields = {name: next(iter((tool.output_schema or {})["properties"])) for name, tool in tools.items()}
+    assert first_fields == {
+        "verify_working_tree": "verdict",
+        "verify_diff": "verdict",
+        "verify_edits": "verdict",
+        "map_witnesses": "witnesses",
+        "explain_finding": "code",
+    }, first_fields
+    assert "asserted" in str(tools["verify_diff"].input_schema["properties"]["level"])
+    for code in tools["explain_finding"].input_schema["properties"]["code"]["enum"]:
+        explained = await call(client, "explain_finding", code=code)
+        assert explained["code"] == code and explained["example"], explained
+
+
 async def watches_and_cancels(client: Client) -> None:
     def trees() -> list[Path]:
         return list(Path(os.environ["TMPDIR"]).glob("verdiff-*"))
@@ -115,7 +131,8 @@ async def watches_and_cancels(client: Client) -> None:
 
 
 async def main() -> None:
-    scenarios = {it.__name__: it for it in (follows_the_hint, loosens_nothing, watches_and_cancels)}
+    played = (follows_the_hint, loosens_nothing, reads_the_schemas, watches_and_cancels)
+    scenarios = {scenario.__name__: scenario for scenario in played}
     server = StdioServerParameters(
         command=os.environ["VERDIFF_BIN"], args=["mcp", *sys.argv[2:]], env=dict(os.environ)
     )
