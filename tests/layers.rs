@@ -205,7 +205,7 @@ fn what_only_looks_like_such_an_import_is_allowed() {
 #[test]
 fn a_foreign_name_is_found_in_any_case_but_not_inside_another_word() {
     let names = |text| Source::new("engine/judge.rs", text).foreign_names();
-    assert_eq!(names("// As PyTest does in JavaScript."), ["py", "pytest", "javascript"]);
+    assert_eq!(names("// As PyTest does in JavaScript."), ["py", "pytest", "javascript", "java"]);
     assert_eq!(names("const IS_DJANGO: bool = is_conftest(RunByJest);"), ["conftest", "django", "jest"]);
     assert_eq!(names("// It is no gesture to trust the cargoes."), [""; 0]);
 }

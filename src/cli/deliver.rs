@@ -75,7 +75,7 @@ impl Delivery {
         let mut outcomes = vec![match self {
             Self { witnesses: true, .. } => output::print_lines(&report.witnesses),
             Self { json: true, .. } => output::print_json(report),
-            Self { format, .. } => output::print(&format.render(report)),
+            Self { format, .. } => output::print_report(report, *format),
         }];
         if let Some(path) = &self.out {
             let text = key.map_or_else(|| store::json(report), |key| stored::sign(report, key));

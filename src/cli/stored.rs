@@ -31,7 +31,7 @@ pub struct Show {
 impl Show {
     pub fn run(self) -> Result<u8> {
         let (report, _) = stored::open(&self.path, &[]).map_err(|error| store::about(&self.path, error))?;
-        output::print(&self.format.render(&report)).map(|()| 0)
+        output::print_report(&report, self.format).map(|()| 0)
     }
 }
 
