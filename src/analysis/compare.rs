@@ -1,76 +1,102 @@
-//! Turns two outlines of each changed file into the obligations that all languages share.
+//! Turns the two outlines of each changed file into statements that must run, and branches that must be taken.
 
 mod successors;
 
 use std::collections::HashMap;
 
+use successors::Successors;
+
 use super::outline::{Node, Outline, Part, PartKind, Shape, executed};
 use super::pairing::{Pairing, pair};
+use super::rules::platform;
 use crate::model::{
-    Analysis, Branch, Criterion, Execution, Mutant, Obligation, ObligationKind, Removal, Role, Site, Span,
-    Statement, Status,
+    Branch, Criterion, Execution, Obligation, ObligationKind, Removal, Side, Site, Span, Statement, Status,
 };
 
-use successors::Successors;
+/// How many of a new statement's neighbours are searched for one that the base has too.
+const MOST_NEIGHBOURS: usize = 64;
 
 /// One changed file. A side on which it does not exist has an outline with no statements.
 pub struct Compared {
-    pub old: Outline,
-    pub new: Outline,
+    pub base: Outline,
+    pub candidate: Outline,
     pub pairing: Pairing,
 }
 
 impl Compared {
-    pub fn new(old: Outline, new: Outline) -> Self {
-        Self { pairing: pair(&old, &new), old, new }
+    pub fn new(base: Outline, candidate: Outline) -> Self {
+        Self { pairing: pair(&base, &candidate), base, candidate }
     }
 
-    /// A clause moves with the statement that it is part of.
-    fn has_moved(&self, new: usize) -> bool {
-        let node = &self.new.nodes[new];
-        self.pairing.moved[new] || (node.shape == Shape::Clause && self.pairing.moved[node.parent])
-    }
-
-    /// The base's sites through which control gets to where a new node stands.
-    pub fn way_in(&self, new: usize) -> Option<&Site> {
-        let mut at = new;
-        while at != 0 {
-            let old = self.pairing.old_of[at].map(|old| &self.old.nodes[old]);
-            let is_in_place = !self.has_moved(at) && self.new.nodes[at].shape != Shape::Clause;
-            let site = old.and_then(|old| {
-                if at == new { old.site.as_ref().filter(|_| is_in_place) } else { old.entry.as_ref() }
-            });
-            if site.is_some() {
-                return site;
-            }
-            at = self.new.nodes[at].parent;
+    pub fn on(&self, side: Side) -> &Outline {
+        match side {
+            Side::Base => &self.base,
+            Side::Candidate => &self.candidate,
         }
-        None
+    }
+
+    /// Whether a node of the candidate has moved. A clause moves with the statement that it is part of.
+    pub fn has_moved(&self, number: usize) -> bool {
+        let node = &self.candidate.nodes[number];
+        self.pairing.moved[number] || (node.shape == Shape::Clause && self.pairing.moved[node.parent])
+    }
+
+    /// The node of the base that a node of the candidate was.
+    pub fn predecessor(&self, number: usize) -> Option<&Node> {
+        self.pairing.base_of[number].map(|was| &self.base.nodes[was])
     }
 }
 
-/// A statement with the shared obligations, for its language to add to or to excuse.
+/// A node of the candidate that is new, moved or edited, with the node of the base that it was.
+#[derive(Clone, Copy, Debug)]
+pub struct Edit {
+    pub base: Option<usize>,
+    pub candidate: usize,
+}
+
+/// What the change did to a statement, in terms of the outlines' nodes.
+#[derive(Clone, Copy, Debug)]
+pub enum Difference {
+    Changed(Edit),
+    Removed { base: usize },
+}
+
+impl Difference {
+    /// The node that stands for the statement, and its side: the candidate's, unless it was removed.
+    pub fn node(self) -> (Side, usize) {
+        match self {
+            Self::Changed(edit) => (Side::Candidate, edit.candidate),
+            Self::Removed { base } => (Side::Base, base),
+        }
+    }
+
+    /// The statement's node on the base, unless it is new.
+    pub fn base(self) -> Option<usize> {
+        match self {
+            Self::Changed(edit) => edit.base,
+            Self::Removed { base } => Some(base),
+        }
+    }
+}
+
+/// A statement whose obligations the rules may still add to or excuse.
 pub struct Draft {
     /// The place of its file among those compared.
     pub file: usize,
-    pub old: Option<usize>,
-    pub new: Option<usize>,
-    /// Parts that the change left alone.
-    untouched: Vec<Span>,
+    /// `None` if the change left the statement alone.
+    pub difference: Option<Difference>,
+    /// The parts of a changed statement that the change left alone.
+    pub untouched: Vec<Span>,
     pub statement: Statement,
 }
 
 impl Draft {
-    pub fn mutate(&mut self, mutants: Vec<Mutant>) {
-        let is_within = |inner: Span, outer: &Span| {
-            (outer.line, outer.column) <= (inner.line, inner.column)
-                && (inner.end_line, inner.end_column) <= (outer.end_line, outer.end_column)
-        };
-        let is_touched = |mutant: &Mutant| !self.untouched.iter().any(|part| is_within(mutant.span, part));
-        // What needs only to load has no witness that could notice a mutant.
-        let has_witnesses =
-            self.statement.obligations.iter().any(|it| !matches!(it.met_by, Criterion::Ran(_)));
-        self.statement.mutants = mutants.into_iter().filter(|it| has_witnesses && is_touched(it)).collect();
+    /// `None` unless the statement is new, moved or edited.
+    pub fn edit(&self) -> Option<Edit> {
+        match self.difference? {
+            Difference::Changed(edit) => Some(edit),
+            Difference::Removed { .. } => None,
+        }
     }
 }
 
@@ -81,21 +107,17 @@ pub fn statement(
     obligations: Vec<Obligation>,
 ) -> Statement {
     let node = &outline.nodes[number];
-    let within = outline.ancestors(number).take_while(|it| it.shape != Shape::Function);
-    let guard = within.filter_map(|it| it.guard.clone()).next();
-    let depends_on_platform = guard.iter().chain(node.parts.iter().map(|part| &part.text)).any(|condition| {
-        ["platform", "version", "os.name", "ImportError", "WIN"].iter().any(|sign| condition.contains(sign))
-    });
-    let digest = format!("{} {:x}", outline.qualified_name(number), node.own);
-    let (file, function) = (outline.file.to_string(), outline.function_around(number));
+    let mut blocks_around = outline.ancestors(number).take_while(|block| block.shape != Shape::Function);
+    let guard = blocks_around.find_map(|block| block.guard.clone());
+    let mut conditions = guard.iter().chain(node.parts.iter().map(|part| &part.text));
     Statement {
         status,
-        file,
+        file: outline.file.to_string(),
         span: node.span,
-        role: Role::Source,
-        depends_on_platform,
-        digest,
-        function,
+        role: node.role,
+        depends_on_platform: conditions.any(|condition| platform::is_asked_about(condition)),
+        digest: format!("{} {:x}", outline.qualified_name(number), node.own),
+        function: outline.function_around(number),
         guard,
         obligations,
         mutants: Vec::new(),
@@ -103,116 +125,77 @@ pub fn statement(
     }
 }
 
-pub fn drafts(files: &[Compared]) -> Vec<Draft> {
-    let (mut drafts, mut successors) = (Vec::new(), Successors::new(files));
+/// One draft for each statement of the candidate, and for each statement of the base that is gone.
+pub fn drafts(files: &[&Compared]) -> Vec<Draft> {
+    let mut drafts = Vec::new();
+    let mut successors = Successors::new(files);
     for (file, compared) in files.iter().enumerate() {
-        let Compared { old, new, pairing } = compared;
-        let (moved, gone) = successors.sort_out(file);
-        let departed: HashMap<u64, &Node> =
-            moved.into_iter().map(|it| (old.nodes[it].own, &old.nodes[it])).collect();
-        for number in gone {
-            let draft =
-                |statement| Draft { file, old: Some(number), new: None, untouched: Vec::new(), statement };
-            drafts.extend(removed(old, number).map(draft));
-        }
-        for (number, node) in new.nodes.iter().enumerate() {
-            let Some(site) = &node.site else { continue };
-            let was = pairing.old_of[number];
-            let in_place = was.filter(|_| !compared.has_moved(number)).map(|was| &old.nodes[was]);
-            let (mut statement, untouched) = match in_place {
-                Some(before) if before.own == node.own => (kept(new, number, before, site), Vec::new()),
-                _ => {
-                    let before = was.map(|was| &old.nodes[was]).or(departed.get(&node.own).copied());
-                    changed(new, number, before, in_place.is_some(), site)
-                }
-            };
-            if statement.status == Status::Changed {
-                statement.before = touched(compared, number).map(Box::new);
+        let unpaired = successors.sort_out(file);
+        for base in unpaired.gone {
+            if let Some(statement) = removed(&compared.base, base) {
+                let difference = Some(Difference::Removed { base });
+                drafts.push(Draft { file, difference, untouched: Vec::new(), statement });
             }
-            drafts.push(Draft { file, old: was, new: Some(number), untouched, statement });
         }
+        let moved_nodes = unpaired.moved.into_iter().map(|number| &compared.base.nodes[number]);
+        let moved: HashMap<u64, &Node> = moved_nodes.map(|node| (node.own, node)).collect();
+        let numbers = 0..compared.candidate.nodes.len();
+        drafts.extend(numbers.filter_map(|number| candidate_draft(file, compared, number, &moved)));
     }
     drafts
 }
 
-fn removed(old: &Outline, number: usize) -> Option<Statement> {
-    let node = &old.nodes[number];
-    let is_empty = node.children.iter().all(|&child| old.nodes[child].shape == Shape::Filler);
-    let site = match node.shape {
-        Shape::Filler => None,
-        // A clause that does nothing still decides what happens.
-        Shape::Clause if is_empty && node.site.is_some() => node.entry.as_ref(),
-        _ => node.site.as_ref(),
-    }?;
-    let need = executed(site, old.is_in_function(number));
-    let kind = ObligationKind::Removal(Removal::Statement { code: node.text.clone() });
-    Some(statement(old, number, Status::Removed, vec![Obligation::new(kind, need)]))
-}
-
-/// The statement of the base that a test must execute to notice a changed one.
-fn touched(compared: &Compared, new: usize) -> Option<Statement> {
-    let old = compared.pairing.old_of[new].or_else(|| {
-        let siblings = &compared.new.nodes[compared.new.nodes[new].parent].children;
-        let place = siblings.binary_search(&new).ok().filter(|_| compared.new.is_in_function(new))?;
-        let neighbours = siblings[place..].iter().chain(siblings[..place].iter().rev());
-        neighbours
-            .take(64)
-            .find_map(|&it| compared.pairing.old_of[it].filter(|&old| compared.old.nodes[old].site.is_some()))
-    })?;
-    let node = &compared.old.nodes[old];
-    let need = match &node.entry {
-        Some(entry) if node.shape == Shape::Function => Criterion::Witnessed(entry.clone()),
-        _ => executed(node.site.as_ref()?, compared.old.is_in_function(old)),
-    };
-    let kind = ObligationKind::Execution(Execution::Touched { code: node.text.clone() });
-    Some(statement(&compared.old, old, Status::Removed, vec![Obligation::new(kind, need)]))
-}
-
-pub fn kept(new: &Outline, number: usize, before: &Node, site: &Site) -> Statement {
-    let kind = ObligationKind::StillRuns { code: new.nodes[number].text.clone() };
-    let given = before.site.as_ref().map(|site| executed(site, new.is_in_function(number)));
-    let drift = Obligation { kind, met_by: Criterion::Ran(site.clone()), given };
-    statement(new, number, Status::Kept, vec![drift])
-}
-
-/// The obligations that keep every statement of an unchanged file running.
-pub fn watch_for_drift(outline: &Outline, analysis: &mut Analysis) {
-    for (number, node) in outline.nodes.iter().enumerate() {
-        analysis.statements.extend(node.site.as_ref().map(|site| kept(outline, number, node, site)));
-    }
-}
-
-fn changed(
-    new: &Outline,
+/// `moved` holds the base's nodes that went to another block unchanged, by their hash.
+fn candidate_draft(
+    file: usize,
+    compared: &Compared,
     number: usize,
-    before: Option<&Node>,
-    in_place: bool,
-    site: &Site,
-) -> (Statement, Vec<Span>) {
-    let (node, in_function) = (&new.nodes[number], new.is_in_function(number));
-    let code = node.text.clone();
-    let execution = if in_function { Execution::InFunction { code } } else { Execution::AtLoad { code } };
-    let mut obligations =
-        vec![Obligation::new(ObligationKind::Execution(execution), executed(site, in_function))];
-    let mut old_parts: Vec<u64> = before.iter().flat_map(|it| &it.parts).map(|part| part.hash).collect();
+    moved: &HashMap<u64, &Node>,
+) -> Option<Draft> {
+    let outline = &compared.candidate;
+    let node = &outline.nodes[number];
+    let site = node.site.as_ref()?;
+    let predecessor = compared.predecessor(number);
+    let is_in_place = predecessor.is_some() && !compared.has_moved(number);
+    if let Some(before) = predecessor
+        && is_in_place
+        && before.own == node.own
+    {
+        let statement = kept(outline, number, before, site);
+        return Some(Draft { file, difference: None, untouched: Vec::new(), statement });
+    }
+
+    let before = predecessor.or_else(|| moved.get(&node.own).copied());
+    let mut known_parts: Vec<u64> = before.iter().flat_map(|old| &old.parts).map(|part| part.hash).collect();
+    let mut obligations = vec![execution(outline, number, site)];
     let mut untouched = Vec::new();
     for (place, part) in node.parts.iter().enumerate() {
         // In a new place, a branch's own condition meets other values.
-        let steers = !in_place && place == 0 && node.guard.is_some();
-        match old_parts.iter().position(|&hash| hash == part.hash).filter(|_| !steers) {
-            Some(at) => {
-                old_parts.swap_remove(at);
+        let is_moved_condition = !is_in_place && place == 0 && node.guard.is_some();
+        match known_parts.iter().position(|&hash| hash == part.hash) {
+            Some(known) if !is_moved_condition => {
+                known_parts.swap_remove(known);
                 if let PartKind::Skippable { site, .. } = &part.way {
                     untouched.push(site.span);
                 }
             }
-            None => obligations.extend(ways(part)),
+            _ => obligations.extend(branches(part)),
         }
     }
-    (statement(new, number, Status::Changed, obligations), untouched)
+    let mut statement = statement(outline, number, Status::Changed, obligations);
+    statement.before = touched(compared, number).map(Box::new);
+    let edit = Edit { base: compared.pairing.base_of[number], candidate: number };
+    Some(Draft { file, difference: Some(Difference::Changed(edit)), untouched, statement })
 }
 
-fn ways(part: &Part) -> Vec<Obligation> {
+fn execution(outline: &Outline, number: usize, site: &Site) -> Obligation {
+    let in_function = outline.is_in_function(number);
+    let code = outline.nodes[number].text.clone();
+    let execution = if in_function { Execution::InFunction { code } } else { Execution::AtLoad { code } };
+    Obligation::new(ObligationKind::Execution(execution), executed(site, in_function))
+}
+
+fn branches(part: &Part) -> Vec<Obligation> {
     let obligation =
         |branch, site| Obligation::new(ObligationKind::Branch(branch), executed(site, part.in_function));
     let code = || part.text.clone();
@@ -225,4 +208,49 @@ fn ways(part: &Part) -> Vec<Obligation> {
             vec![obligation(Branch::Part { what: (*what).to_owned(), code: code() }, site)]
         }
     }
+}
+
+fn removed(base: &Outline, number: usize) -> Option<Statement> {
+    let node = &base.nodes[number];
+    let site = match node.shape {
+        Shape::Filler => None,
+        // A clause that does nothing still decides what happens.
+        Shape::Clause if base.is_empty(number) && node.site.is_some() => node.entry.as_ref(),
+        _ => node.site.as_ref(),
+    }?;
+    let met_by = executed(site, base.is_in_function(number));
+    let kind = ObligationKind::Removal(Removal::Statement { code: node.text.clone() });
+    Some(statement(base, number, Status::Removed, vec![Obligation::new(kind, met_by)]))
+}
+
+/// The statement of the base that a test must execute to notice a changed one.
+fn touched(compared: &Compared, changed: usize) -> Option<Statement> {
+    let number = compared.pairing.base_of[changed].or_else(|| neighbour_on_base(compared, changed))?;
+    let node = &compared.base.nodes[number];
+    let met_by = match &node.entry {
+        Some(entry) if node.shape == Shape::Function => Criterion::Witnessed(entry.clone()),
+        _ => executed(node.site.as_ref()?, compared.base.is_in_function(number)),
+    };
+    let kind = ObligationKind::Execution(Execution::Touched { code: node.text.clone() });
+    Some(statement(&compared.base, number, Status::Removed, vec![Obligation::new(kind, met_by)]))
+}
+
+/// The base's statement next to which a new one was put in a function: the one after it, or else before it.
+fn neighbour_on_base(compared: &Compared, added: usize) -> Option<usize> {
+    let Compared { base, candidate, pairing } = compared;
+    if !candidate.is_in_function(added) {
+        return None;
+    }
+    let siblings = &candidate.nodes[candidate.nodes[added].parent].children;
+    let (before, after) = siblings.split_at(siblings.binary_search(&added).ok()?);
+    let neighbours = after.iter().chain(before.iter().rev()).take(MOST_NEIGHBOURS);
+    neighbours.filter_map(|&sibling| pairing.base_of[sibling]).find(|&was| base.nodes[was].site.is_some())
+}
+
+/// A statement that the change left alone must go on running, if it ran on the base as `before`.
+pub fn kept(candidate: &Outline, number: usize, before: &Node, site: &Site) -> Statement {
+    let kind = ObligationKind::StillRuns { code: candidate.nodes[number].text.clone() };
+    let given = before.site.as_ref().map(|site| executed(site, candidate.is_in_function(number)));
+    let still_runs = Obligation { kind, met_by: Criterion::Ran(site.clone()), given };
+    statement(candidate, number, Status::Kept, vec![still_runs])
 }

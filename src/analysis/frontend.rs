@@ -1,18 +1,71 @@
 //! What the analysis needs from a language: facts about its source.
+//!
+//! Each rule declares the facts that it needs as a small trait in its own file. [`Codebase`] and [`FileFacts`]
+//! only list those traits. A fact that some languages lack has a default.
 
-use super::Depth;
-use crate::model::{Analysis, Convention};
+use super::compare::Compared;
+use super::rules::{
+    bundled_files, conditional_assertions, declarations, drift, dropped_imports, exports, hooks, imports,
+    lost_names, mutants, reach, renames, runner_settings, signatures, syntax, test_aware, test_files,
+};
+use crate::model::{Convention, Side};
 use crate::project::Project;
 
+/// Reads one language. It runs no program, and it builds no obligation and no observation.
 pub trait Frontend: Sync {
-    /// The language's name, as reports give it.
+    /// The language's name, as reports and the lists in `engine-rules/` give it.
     fn name(&self) -> &'static str;
 
+    /// Whether a file is code in this language, going by its path.
     fn owns(&self, path: &str) -> bool;
 
-    /// What this language's runners and frameworks make of a file, by its path.
-    fn convention(&self, path: &str) -> Option<Convention>;
+    fn open<'a>(&'a self, project: &'a Project) -> Box<dyn Codebase + 'a>;
+}
 
-    /// Adds what the changed files in this language need, and the faults of the syntax and import gates.
-    fn analyse(&self, project: &Project, depth: Depth, analysis: &mut Analysis);
+pub struct Frontends {
+    /// One for each language that the project uses.
+    pub in_use: Vec<Box<dyn Frontend>>,
+    /// What the runners and frameworks of any language, in use or not, make of a path.
+    pub convention: fn(&str) -> Option<Convention>,
+}
+
+/// Facts about all of a project's files in one language.
+pub trait Codebase:
+    bundled_files::Facts + conditional_assertions::Facts + drift::Facts + imports::Facts + syntax::Facts
+{
+    /// The files of code on a side that git does not ignore.
+    fn own_files(&self, side: Side) -> Vec<&str>;
+
+    /// The file at this place in the change. Each of its versions must be a regular file of this language.
+    fn changed_file(&self, number: usize) -> Box<dyn FileFacts + '_>;
+}
+
+/// Facts about both versions of one changed file. A node is known by its number in its side's outline.
+pub trait FileFacts:
+    declarations::Facts
+    + dropped_imports::Facts
+    + exports::Facts
+    + hooks::Facts
+    + lost_names::Facts
+    + mutants::Facts
+    + reach::Facts
+    + renames::Facts
+    + runner_settings::Facts
+    + signatures::Facts
+    + test_aware::Facts
+    + test_files::Facts
+{
+    /// A side that lacks the file, or whose version cannot be read, has an empty outline.
+    fn compared(&self) -> &Compared;
+
+    fn unreadable(&self, side: Side) -> Option<Unreadable>;
+}
+
+/// Why a frontend cannot read a version of a file.
+#[derive(Clone, Debug)]
+pub struct Unreadable {
+    /// It follows "and" in a sentence, as in "it does not parse".
+    pub cause: String,
+    /// The project's own tools may read what the frontend cannot, such as a dialect of the language.
+    pub may_be_valid: bool,
 }

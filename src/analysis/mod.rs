@@ -1,14 +1,20 @@
 //! Works out what a change must prove, without running anything.
+//!
+//! A language's [`Frontend`] returns facts about its source. The driver takes each language through the same
+//! [`rules`], and only they turn facts into obligations and observations.
 
 pub mod compare;
-pub mod files;
-mod frontend;
+mod driver;
+mod files;
+pub mod frontend;
 pub mod outline;
-pub mod pairing;
+mod pairing;
+pub mod rules;
 
-pub use frontend::Frontend;
+pub use frontend::{Frontend, Frontends};
 
-use crate::model::{Analysis, FileKind};
+use crate::engine;
+use crate::model::{Analysis, FileKind, Level};
 use crate::project::Project;
 
 /// How much of the project the analysis must put under probes.
@@ -20,29 +26,34 @@ pub struct Depth {
     pub reach: bool,
 }
 
-pub fn analyse(project: &Project, frontends: &[Box<dyn Frontend>], command: &str, depth: Depth) -> Analysis {
-    let is_code = |path: &str| frontends.iter().any(|frontend| frontend.owns(path));
-    let code = project.files.iter().filter(|(path, file)| !file.is_ignored && is_code(path));
-    let mut analysis =
-        Analysis { code_files: code.map(|(path, _)| path.clone()).collect(), ..Analysis::default() };
-    for path in project.files.keys() {
-        let convention = frontends.iter().find_map(|frontend| frontend.convention(path));
-        analysis.conventions.extend(convention.map(|convention| (path.clone(), convention)));
+/// `command` is the one that runs the project's tests.
+pub fn analyse(project: &Project, frontends: &Frontends, command: &str, depth: Depth) -> Analysis {
+    let mut analysis = Analysis::default();
+    for (path, file) in &project.files {
+        if !file.is_ignored && frontends.in_use.iter().any(|frontend| frontend.owns(path)) {
+            analysis.code_files.insert(path.clone());
+        }
+        if let Some(convention) = (frontends.convention)(path) {
+            analysis.conventions.insert(path.clone(), convention);
+        }
     }
     files::classify(project, command, &mut analysis);
-    for frontend in frontends {
-        frontend.analyse(project, depth, &mut analysis);
+    for frontend in &frontends.in_use {
+        driver::analyse(project, frontend.as_ref(), depth, &mut analysis);
         if analysis.files.iter().any(|file| file.kind == FileKind::Measured && frontend.owns(file.path())) {
             analysis.languages.insert(frontend.name().to_owned());
         }
     }
-    let level = project.settings.level;
+    keep_obligations_of(project.settings.level, &mut analysis);
+    analysis.statements.sort_by(|first, second| (&first.file, first.span).cmp(&(&second.file, second.span)));
+    analysis
+}
+
+/// Drops the obligations of higher levels, and the statements that are then left with none.
+fn keep_obligations_of(level: Level, analysis: &mut Analysis) {
+    let rules = engine::rules::current();
     for statement in &mut analysis.statements {
-        statement
-            .obligations
-            .retain(|obligation| crate::engine::rules::current().rule(obligation.code()).level <= level);
+        statement.obligations.retain(|obligation| rules.rule(obligation.code()).level <= level);
     }
     analysis.statements.retain(|statement| !statement.obligations.is_empty());
-    analysis.statements.sort_by(|a, b| (&a.file, a.span).cmp(&(&b.file, b.span)));
-    analysis
 }

@@ -1,8 +1,10 @@
 //! A file's statements as a tree, with all that is inert left out. Each language lowers to this.
 
+use std::iter::successors;
+use std::ops::Range;
 use std::sync::Arc;
 
-use crate::model::{Criterion, Function, Probe, Site, Span, hash};
+use crate::model::{Criterion, Function, Probe, Role, Site, Span, hash};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
@@ -39,48 +41,50 @@ pub struct Node {
     pub shape: Shape,
     /// The kind of statement, in the language's own word.
     pub tag: &'static str,
-    /// Of a function or class.
+    /// The name of a function or class.
     pub name: Option<String>,
-    /// Of the statement without its blocks.
+    /// A hash of the statement without its blocks. Findings' ids are made from it.
     pub own: u64,
-    /// Its names and literals, for telling what it was edited from.
+    /// The hashes of its names and literals, for telling what it was edited from.
     pub words: Vec<u64>,
-    /// Without its blocks.
+    /// Where the statement stands, without its blocks.
     pub span: Span,
     pub text: String,
-    /// Hit when control reaches it. What merely groups statements has none.
+    /// This is hit when control reaches the statement. A node that only groups others has none.
     pub site: Option<Site>,
-    /// Hit when control enters a function or a clause.
+    /// This is hit when control enters a function or a clause.
     pub entry: Option<Site>,
     /// What holds inside its block.
     pub guard: Option<String>,
     pub parts: Vec<Part>,
+    /// `Test` if it is part of a test's definition.
+    pub role: Role,
     pub parent: usize,
     pub children: Vec<usize>,
 }
 
 impl Node {
     pub fn new(shape: Shape, tag: &'static str, span: Span) -> Self {
-        let (name, words, text, site, entry, guard, parts, children) = Default::default();
         Self {
             shape,
             tag,
-            name,
+            name: None,
             own: hash(&tag),
-            words,
+            words: Vec::new(),
             span,
-            text,
-            site,
-            entry,
-            guard,
-            parts,
-            parent: 0,
-            children,
+            text: String::new(),
+            site: None,
+            entry: None,
+            guard: None,
+            parts: Vec::new(),
+            role: Role::Source,
+            parent: Outline::ROOT,
+            children: Vec::new(),
         }
     }
 }
 
-/// Node 0 is the file. A node comes before its descendants.
+/// A node is known by its place in `nodes`. Its descendants follow it directly.
 #[derive(Clone, Debug)]
 pub struct Outline {
     pub file: Arc<str>,
@@ -88,6 +92,9 @@ pub struct Outline {
 }
 
 impl Outline {
+    /// The node that stands for the file.
+    pub const ROOT: usize = 0;
+
     pub fn new(file: &str) -> Self {
         Self { file: file.into(), nodes: vec![Node::new(Shape::Container, "file", Span::default())] }
     }
@@ -99,36 +106,55 @@ impl Outline {
         number
     }
 
-    /// Nearest first, without the node itself and the file.
-    pub fn ancestors(&self, node: usize) -> impl Iterator<Item = &Node> {
-        let parent = |&node: &usize| Some(self.nodes[node].parent).filter(|&parent| parent != 0);
-        std::iter::successors(parent(&node), parent).map(|node| &self.nodes[node])
+    /// Says that a node and all below it define tests.
+    pub fn mark_as_test(&mut self, node: usize) {
+        for number in self.subtree(node) {
+            self.nodes[number].role = Role::Test;
+        }
     }
 
-    /// The node and all below it.
-    pub fn subtree(&self, node: usize) -> std::ops::Range<usize> {
-        let last =
-            std::iter::successors(Some(node), |&node| self.nodes[node].children.last().copied()).last();
+    /// The numbers of the nodes around a node, nearest first, without the file.
+    pub fn lineage(&self, node: usize) -> impl Iterator<Item = usize> {
+        let parent = |&node: &usize| Some(self.nodes[node].parent).filter(|&parent| parent != Self::ROOT);
+        successors(parent(&node), parent)
+    }
+
+    /// The nodes around a node, nearest first, without the file.
+    pub fn ancestors(&self, node: usize) -> impl Iterator<Item = &Node> {
+        self.lineage(node).map(|number| &self.nodes[number])
+    }
+
+    /// The numbers of a node and all below it.
+    pub fn subtree(&self, node: usize) -> Range<usize> {
+        let last = successors(Some(node), |&node| self.nodes[node].children.last().copied()).last();
         node..last.unwrap_or(node) + 1
     }
 
+    /// Whether a node's block does nothing.
+    pub fn is_empty(&self, node: usize) -> bool {
+        self.nodes[node].children.iter().all(|&child| self.nodes[child].shape == Shape::Filler)
+    }
+
+    /// The names of the classes and functions around a node, and its own, with dots between them.
     pub fn qualified_name(&self, node: usize) -> String {
-        let mut names: Vec<&str> = self.ancestors(node).filter_map(|it| it.name.as_deref()).collect();
+        let mut names: Vec<&str> = self.ancestors(node).filter_map(|outer| outer.name.as_deref()).collect();
         names.reverse();
         names.extend(self.nodes[node].name.as_deref());
         names.join(".")
     }
 
+    /// The number of the nearest function around a node.
+    pub fn enclosing_function(&self, node: usize) -> Option<usize> {
+        self.lineage(node).find(|&outer| self.nodes[outer].shape == Shape::Function)
+    }
+
     pub fn function_around(&self, node: usize) -> Option<Function> {
-        let mut at = self.nodes[node].parent;
-        while at != 0 && self.nodes[at].shape != Shape::Function {
-            at = self.nodes[at].parent;
-        }
-        Some(Function { entry: self.nodes[at].entry.clone()?, name: self.qualified_name(at) })
+        let function = self.enclosing_function(node)?;
+        Some(Function { entry: self.nodes[function].entry.clone()?, name: self.qualified_name(function) })
     }
 
     pub fn is_in_function(&self, node: usize) -> bool {
-        self.ancestors(node).any(|it| it.shape == Shape::Function)
+        self.enclosing_function(node).is_some()
     }
 
     /// For each node, a hash of it and all below it.
@@ -143,13 +169,13 @@ impl Outline {
 
     /// The sorted words of a node and all below it.
     pub fn all_words(&self, node: usize) -> Vec<u64> {
-        let mut words: Vec<u64> =
-            self.nodes[self.subtree(node)].iter().flat_map(|it| it.words.clone()).collect();
+        let nodes = &self.nodes[self.subtree(node)];
+        let mut words: Vec<u64> = nodes.iter().flat_map(|node| &node.words).copied().collect();
         words.sort_unstable();
         words
     }
 
-    /// One probe for each statement, function and clause.
+    /// One site for each statement, function and clause, and one for the file.
     pub fn statement_sites(&self) -> impl Iterator<Item = Site> {
         let sites = self.nodes.iter().flat_map(|node| node.site.iter().chain(&node.entry));
         sites.filter(|site| site.probe != Probe::CaseMissed).cloned().chain([Site::load(&self.file)])

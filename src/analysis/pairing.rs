@@ -4,8 +4,9 @@ use std::collections::{HashMap, VecDeque};
 
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
-use super::outline::{Outline, Shape};
+use super::outline::{Node, Outline, Shape};
 use crate::model::text::similarity;
+use crate::model::{PerSide, Side, hash};
 
 /// A function or class with another name is the same one if this much of it is.
 const RENAME_SIMILARITY: f64 = 0.5;
@@ -15,152 +16,169 @@ const EDITED_SIMILARITY: f64 = 0.4;
 const MOST_COMPARISONS: usize = 250_000;
 
 pub struct Pairing {
-    /// For each new node, the old one that it was.
-    pub old_of: Vec<Option<usize>>,
-    pub new_of: Vec<Option<usize>>,
-    /// For each new node, whether it changed places with its neighbours.
+    /// For each node of the candidate, the node of the base that it was.
+    pub base_of: Vec<Option<usize>>,
+    /// For each node of the base, the node of the candidate that it became.
+    pub candidate_of: Vec<Option<usize>>,
+    /// For each node of the candidate, whether it changed places with its neighbours.
     pub moved: Vec<bool>,
 }
 
+/// Sibling nodes on each side, which may be paired with each other.
+type Siblings<'a> = PerSide<&'a [usize]>;
+
 struct Pairer<'a> {
-    old: &'a Outline,
-    new: &'a Outline,
-    wholes: [Vec<u64>; 2],
+    outlines: PerSide<&'a Outline>,
+    /// For each node, a hash of it and all below it.
+    wholes: PerSide<Vec<u64>>,
     pairing: Pairing,
 }
 
-pub fn pair(old: &Outline, new: &Outline) -> Pairing {
-    let (old_of, new_of) = (vec![None; new.nodes.len()], vec![None; old.nodes.len()]);
-    let pairing = Pairing { old_of, new_of, moved: vec![false; new.nodes.len()] };
-    let mut pairer = Pairer { old, new, wholes: [old.wholes(), new.wholes()], pairing };
-    pairer.link(0, 0);
-    pairer.block(0, 0);
+pub fn pair(base: &Outline, candidate: &Outline) -> Pairing {
+    let pairing = Pairing {
+        base_of: vec![None; candidate.nodes.len()],
+        candidate_of: vec![None; base.nodes.len()],
+        moved: vec![false; candidate.nodes.len()],
+    };
+    let outlines = PerSide { base, candidate };
+    let mut pairer = Pairer { outlines, wholes: outlines.map(Outline::wholes), pairing };
+    pairer.link(Outline::ROOT, Outline::ROOT);
+    pairer.block(PerSide::from_fn(|_| Outline::ROOT));
     pairer.pairing
 }
 
 /// The places of a longest common subsequence.
-fn common(old: &[u64], new: &[u64]) -> Vec<(usize, usize)> {
-    let equal = capture_diff_slices(Algorithm::Myers, old, new).into_iter().filter_map(|op| match op {
-        DiffOp::Equal { old_index, new_index, len } => Some((old_index..).zip(new_index..).take(len)),
-        _ => None,
-    });
-    equal.flatten().collect()
+fn common(base: &[u64], candidate: &[u64]) -> Vec<PerSide<usize>> {
+    let mut places = Vec::new();
+    for operation in capture_diff_slices(Algorithm::Myers, base, candidate) {
+        if let DiffOp::Equal { old_index, new_index, len } = operation {
+            places
+                .extend((0..len).map(|step| PerSide { base: old_index + step, candidate: new_index + step }));
+        }
+    }
+    places
 }
 
 impl Pairer<'_> {
-    fn link(&mut self, old: usize, new: usize) {
-        self.pairing.old_of[new] = Some(old);
-        self.pairing.new_of[old] = Some(new);
+    fn link(&mut self, base: usize, candidate: usize) {
+        self.pairing.base_of[candidate] = Some(base);
+        self.pairing.candidate_of[base] = Some(candidate);
     }
 
-    fn free(&self, olds: &[usize], news: &[usize]) -> (Vec<usize>, Vec<usize>) {
-        let olds = olds.iter().copied().filter(|&old| self.pairing.new_of[old].is_none());
-        (olds.collect(), news.iter().copied().filter(|&new| self.pairing.old_of[new].is_none()).collect())
+    /// Those of the siblings that have no partner yet, and that are wanted.
+    fn unpaired(&self, siblings: Siblings, is_wanted: impl Fn(&Node) -> bool) -> PerSide<Vec<usize>> {
+        let partners = PerSide { base: &self.pairing.candidate_of, candidate: &self.pairing.base_of };
+        PerSide::from_fn(|side| {
+            let free = siblings[side].iter().copied().filter(|&node| partners[side][node].is_none());
+            free.filter(|&node| is_wanted(&self.outlines[side].nodes[node])).collect()
+        })
     }
 
     /// Pairs the children of two paired nodes, from the surest likeness to the least.
-    fn block(&mut self, old: usize, new: usize) {
-        let (olds, news) = (&self.old.nodes[old].children, &self.new.nodes[new].children);
-        let wholes =
-            |side: usize, nodes: &[usize]| Vec::from_iter(nodes.iter().map(|&it| self.wholes[side][it]));
-        let anchors = common(&wholes(0, olds), &wholes(1, news));
-        anchors.iter().for_each(|&(old, new)| self.link(olds[old], news[new]));
-        self.by_key(olds, news, |this, side, node| Some(this.wholes[side][node]));
-        self.by_key(olds, news, |this, side, node| {
-            let node = &[this.old, this.new][side].nodes[node];
-            node.name.as_ref().map(|name| crate::model::hash(&(node.tag, name)))
+    fn block(&mut self, parents: PerSide<usize>) {
+        let outlines = self.outlines;
+        let siblings = PerSide::from_fn(|side| &outlines[side].nodes[parents[side]].children[..]);
+        let wholes = PerSide::from_fn(|side| {
+            Vec::from_iter(siblings[side].iter().map(|&node| self.wholes[side][node]))
         });
-        self.renames(olds, news);
-        let mut from = (0, 0);
-        for (old, new) in anchors.into_iter().chain([(olds.len(), news.len())]) {
-            self.gap(&olds[from.0..old], &news[from.1..new]);
-            from = (old + 1, new + 1);
+        let anchors = common(&wholes.base, &wholes.candidate);
+        for anchor in &anchors {
+            self.link(siblings.base[anchor.base], siblings.candidate[anchor.candidate]);
         }
-        // A statement with a block, moved and edited inside.
-        self.by_key(olds, news, |this, side, node| {
-            let node = &[this.old, this.new][side].nodes[node];
-            node.site.as_ref().map(|_| node.own)
-        });
+        self.by_key(siblings, |_, whole| Some(whole));
+        self.by_key(siblings, |node, _| node.name.as_ref().map(|name| hash(&(node.tag, name))));
+        self.by_likeness(self.unpaired(siblings, |node| node.name.is_some()), RENAME_SIMILARITY);
+        let mut start = PerSide::from_fn(|_| 0);
+        for end in anchors.into_iter().chain([siblings.map(<[usize]>::len)]) {
+            self.gap(PerSide::from_fn(|side| &siblings[side][start[side]..end[side]]));
+            start = end.map(|place| place + 1);
+        }
+        // This finds a statement with a block that was moved, and edited inside.
+        self.by_key(siblings, |node, _| node.site.is_some().then_some(node.own));
 
-        let pairs: Vec<(usize, usize)> =
-            news.iter().filter_map(|&new| Some((self.pairing.old_of[new]?, new))).collect();
-        let order: Vec<u64> = pairs.iter().map(|(old, _)| *old as u64).collect();
-        let mut sorted = order.clone();
-        sorted.sort_unstable();
-        pairs.iter().for_each(|&(_, new)| self.pairing.moved[new] = true);
-        common(&sorted, &order).into_iter().for_each(|(_, place)| self.pairing.moved[pairs[place].1] = false);
-        pairs.into_iter().for_each(|(old, new)| self.block(old, new));
+        let with_partner =
+            |&candidate: &usize| Some(PerSide { base: self.pairing.base_of[candidate]?, candidate });
+        let pairs: Vec<PerSide<usize>> = siblings.candidate.iter().filter_map(with_partner).collect();
+        self.mark_moves(&pairs);
+        for pair in pairs {
+            self.block(pair);
+        }
     }
 
-    fn by_key(&mut self, olds: &[usize], news: &[usize], key: fn(&Self, usize, usize) -> Option<u64>) {
-        let (olds, news) = self.free(olds, news);
-        let mut waiting: HashMap<u64, VecDeque<usize>> = HashMap::new();
-        for (key, old) in olds.into_iter().filter_map(|old| Some((key(self, 0, old)?, old))) {
-            waiting.entry(key).or_default().push_back(old);
+    /// The most pairs that keep their order stay in place, and the others have moved.
+    fn mark_moves(&mut self, pairs: &[PerSide<usize>]) {
+        let order: Vec<u64> = pairs.iter().map(|pair| pair.base as u64).collect();
+        let mut sorted = order.clone();
+        sorted.sort_unstable();
+        for pair in pairs {
+            self.pairing.moved[pair.candidate] = true;
         }
-        for new in news {
-            if let Some(old) = key(self, 1, new).and_then(|key| waiting.get_mut(&key)?.pop_front()) {
-                self.link(old, new);
+        for place in common(&sorted, &order) {
+            self.pairing.moved[pairs[place.candidate].candidate] = false;
+        }
+    }
+
+    /// Pairs nodes that have the same key, in order. `key` takes a node, and the hash of it and all below it.
+    fn by_key(&mut self, siblings: Siblings, key: fn(&Node, u64) -> Option<u64>) {
+        let free = self.unpaired(siblings, |_| true);
+        let keyed = PerSide::from_fn(|side: Side| {
+            let with_key =
+                |&node: &usize| Some((key(&self.outlines[side].nodes[node], self.wholes[side][node])?, node));
+            Vec::from_iter(free[side].iter().filter_map(with_key))
+        });
+        let mut waiting: HashMap<u64, VecDeque<usize>> = HashMap::new();
+        for (key, base) in keyed.base {
+            waiting.entry(key).or_default().push_back(base);
+        }
+        for (key, candidate) in keyed.candidate {
+            if let Some(base) = waiting.get_mut(&key).and_then(VecDeque::pop_front) {
+                self.link(base, candidate);
             }
         }
     }
 
-    /// Pairs statements of one kind, the most alike first.
-    fn by_likeness(&mut self, olds: &[usize], news: &[usize], least: f64) {
-        if olds.len() * news.len() > MOST_COMPARISONS {
+    /// Pairs statements of one kind that score at least `least`, the most alike first.
+    fn by_likeness(&mut self, free: PerSide<Vec<usize>>, least: f64) {
+        if !(1..=MOST_COMPARISONS).contains(&(free.base.len() * free.candidate.len())) {
             return;
         }
-        let new_words: Vec<_> = news.iter().map(|&new| self.new.all_words(new)).collect();
+        let candidate_words =
+            Vec::from_iter(free.candidate.iter().map(|&node| self.outlines.candidate.all_words(node)));
         let mut scored = Vec::new();
-        for &old in olds.iter().filter(|_| !news.is_empty()) {
-            let words = self.old.all_words(old);
-            let alike = news
-                .iter()
-                .zip(&new_words)
-                .filter(|(new, _)| self.old.nodes[old].tag == self.new.nodes[**new].tag);
-            for (&new, new_words) in alike {
-                let same_header =
-                    self.old.nodes[old].site.is_some() && self.old.nodes[old].own == self.new.nodes[new].own;
-                let score = similarity(&words, new_words) + f64::from(same_header);
-                let has_blocks =
-                    self.old.nodes[old].shape != Shape::Clause && !self.old.nodes[old].children.is_empty();
-                if !has_blocks || score >= EDITED_SIMILARITY {
-                    scored.push((score, old, new));
+        for &base in &free.base {
+            let before = &self.outlines.base.nodes[base];
+            let words_before = self.outlines.base.all_words(base);
+            let has_blocks = before.shape != Shape::Clause && !before.children.is_empty();
+            for (&candidate, words) in free.candidate.iter().zip(&candidate_words) {
+                let after = &self.outlines.candidate.nodes[candidate];
+                if before.tag != after.tag {
+                    continue;
+                }
+                let has_same_header = before.site.is_some() && before.own == after.own;
+                let score = similarity(&words_before, words) + f64::from(has_same_header);
+                if score >= least && (!has_blocks || score >= EDITED_SIMILARITY) {
+                    scored.push((score, base, candidate));
                 }
             }
         }
-        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-        for (_, old, new) in scored.into_iter().take_while(|(score, ..)| *score >= least) {
-            if self.pairing.new_of[old].is_none() && self.pairing.old_of[new].is_none() {
-                self.link(old, new);
+        scored.sort_by(|(first, ..), (second, ..)| second.total_cmp(first));
+        for (_, base, candidate) in scored {
+            if self.pairing.candidate_of[base].is_none() && self.pairing.base_of[candidate].is_none() {
+                self.link(base, candidate);
             }
         }
     }
 
-    fn renames(&mut self, olds: &[usize], news: &[usize]) {
-        let (mut olds, mut news) = self.free(olds, news);
-        olds.retain(|&old| self.old.nodes[old].name.is_some());
-        news.retain(|&new| self.new.nodes[new].name.is_some());
-        self.by_likeness(&olds, &news, RENAME_SIMILARITY);
-    }
-
     /// Between two unchanged statements, what stands in another's place replaced it.
-    fn gap(&mut self, olds: &[usize], news: &[usize]) {
-        let unnamed = |this: &Self| {
-            let (mut olds, mut news) = this.free(olds, news);
-            olds.retain(|&old| this.old.nodes[old].name.is_none());
-            news.retain(|&new| this.new.nodes[new].name.is_none());
-            (olds, news)
-        };
-        let (free_olds, free_news) = unnamed(self);
-        self.by_likeness(&free_olds, &free_news, 0.0);
-        let is_simple = |outline: &Outline, node: usize| {
-            let node = &outline.nodes[node];
-            matches!(node.shape, Shape::Statement | Shape::Filler) && node.children.is_empty()
-        };
-        let (mut olds, mut news) = unnamed(self);
-        olds.retain(|&old| is_simple(self.old, old));
-        news.retain(|&new| is_simple(self.new, new));
-        olds.into_iter().zip(news).for_each(|(old, new)| self.link(old, new));
+    fn gap(&mut self, siblings: Siblings) {
+        self.by_likeness(self.unpaired(siblings, |node| node.name.is_none()), 0.0);
+        let simple = self.unpaired(siblings, |node| {
+            node.name.is_none()
+                && matches!(node.shape, Shape::Statement | Shape::Filler)
+                && node.children.is_empty()
+        });
+        for (base, candidate) in simple.base.into_iter().zip(simple.candidate) {
+            self.link(base, candidate);
+        }
     }
 }

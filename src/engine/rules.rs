@@ -1,5 +1,7 @@
 //! What a verdict means: the data in `engine-rules/`, and the names that it is written in.
 
+pub mod code;
+
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
@@ -32,6 +34,9 @@ pub struct Rules {
     /// By a glob on the file's name.
     pub keyed: BTreeMap<String, Keys>,
     pub harness: HarnessFiles,
+    /// The first version has no such lists: its program held them.
+    #[serde(default)]
+    pub code: code::CodeLists,
     pub findings: BTreeMap<Code, Rule>,
 }
 

@@ -1,15 +1,15 @@
 //! Analyses a change in every language, with no sandbox, interpreter or git.
 
-use super::{js, python};
-use crate::analysis::{self, Depth, Frontend};
+use super::{convention, js, python};
+use crate::analysis::{self, Depth, Frontends};
 use crate::model::{Analysis, Level, PerSide};
 use crate::project::Project;
 
 /// Each side is a whole tree, as pairs of a path and a text. Renames are found as in any change.
 pub fn analyse_in_memory(base: &[(&str, &str)], candidate: &[(&str, &str)], level: Level) -> Analysis {
     let project = Project::from_texts(PerSide { base, candidate }, level);
-    let frontends: [Box<dyn Frontend>; 2] =
-        [Box::new(python::Python::new(python::Installation::assumed(&project))), Box::new(js::JavaScript)];
+    let python = python::Python::new(python::Installation::assumed(&project));
+    let frontends = Frontends { in_use: vec![Box::new(python), Box::new(js::JavaScript)], convention };
     analysis::analyse(&project, &frontends, "run-tests", Depth::default())
 }
 

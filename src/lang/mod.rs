@@ -7,9 +7,10 @@ mod python;
 
 use std::path::Path;
 
-use crate::analysis::Frontend;
+use crate::analysis::{Frontend, Frontends};
 use crate::exec::sandbox::Sandbox;
 use crate::exec::toolchain::{Toolchain, all_of};
+use crate::model::{Convention, paths};
 use crate::project::Project;
 use crate::support::error::{Error, Result};
 
@@ -17,16 +18,16 @@ use crate::support::error::{Error, Result};
 pub use in_memory::analyse_in_memory;
 
 /// The languages that a project is written in.
-#[derive(Default)]
 pub struct Languages {
-    pub frontends: Vec<Box<dyn Frontend>>,
+    pub frontends: Frontends,
     pub toolchains: Vec<Box<dyn Toolchain>>,
 }
 
 impl Languages {
     /// Finds each language that the project uses, and its toolchain.
     pub fn find(project: &Project, sandbox: &Sandbox, scratch: &Path) -> Result<Self> {
-        let mut languages = Self::default();
+        let mut languages =
+            Self { frontends: Frontends { in_use: Vec::new(), convention }, toolchains: Vec::new() };
         if let Some(toolchain) = python::PythonToolchain::find(project, sandbox, scratch)? {
             languages.add(python::Python::new(toolchain.installation(project)), toolchain);
         }
@@ -37,7 +38,7 @@ impl Languages {
     }
 
     fn add(&mut self, frontend: impl Frontend + 'static, toolchain: impl Toolchain + 'static) {
-        self.frontends.push(Box::new(frontend));
+        self.frontends.in_use.push(Box::new(frontend));
         self.toolchains.push(Box::new(toolchain));
     }
 
@@ -54,4 +55,11 @@ impl Languages {
             commands => Ok(all_of(commands)),
         }
     }
+}
+
+/// What the runners and frameworks of any language make of a file, by its path.
+fn convention(path: &str) -> Option<Convention> {
+    // Runners of several languages keep their snapshots in a folder of this name.
+    let snapshot = || paths::is_in_folder_named(path, "__snapshots__").then_some(Convention::Snapshot);
+    python::convention(path).or_else(|| js::convention(path)).or_else(snapshot)
 }

@@ -32,7 +32,7 @@ pub enum ObservationKind {
 }
 
 /// Why an import is certain to fail. `module` is spelled as the import spells it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ImportFailure {
     NoModule {
         module: String,

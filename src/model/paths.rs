@@ -21,6 +21,10 @@ pub fn is_under(path: &str, folder: &str) -> bool {
     folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
 }
 
+pub fn is_in_folder_named(path: &str, wanted: &str) -> bool {
+    folders(path).any(|folder| name(folder) == wanted)
+}
+
 /// Whether a folder has a name that people give to tests. A name alone proves nothing.
 pub fn is_named_for_tests(folder: &str) -> bool {
     let name = name(folder).trim_matches('_');
@@ -28,6 +32,11 @@ pub fn is_named_for_tests(folder: &str) -> bool {
     (matches!(name, "t" | "spec" | "specs" | "testing") && parent(folder).is_empty())
         || matches!(name, "e2e" | "testsuite" | "unittests")
         || name.split(['_', '-']).any(|word| matches!(word, "test" | "tests"))
+}
+
+/// Whether a folder, or one above it, is named for tests.
+pub fn is_among_test_folders(folder: &str) -> bool {
+    is_named_for_tests(folder) || folders(folder).any(is_named_for_tests)
 }
 
 /// A guess, for use before any run has shown which files yield tests.

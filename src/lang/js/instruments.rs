@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::NodeToolchain;
-use super::frontend::lower::lower;
+use super::frontend::lower::{Mutants, lower};
 use super::frontend::probes;
 use super::runners::Available;
 use crate::exec::runtime::{Runtime, embed_runtime};
@@ -138,7 +138,7 @@ fn rewritten<'a>(job: &'a Job) -> Result<BTreeMap<&'a str, (usize, String)>> {
     for (path, sites) in sites {
         // What does not parse gets no probe, and so no witness.
         if let Some((size, text)) = read(path)
-            && let Ok(module) = lower(path, &text, false)
+            && let Ok(module) = lower(path, &text, Mutants::Skipped)
         {
             files.insert(path, (size, probes::probed(&text, &module, &sites)));
         }
@@ -149,8 +149,8 @@ fn rewritten<'a>(job: &'a Job) -> Result<BTreeMap<&'a str, (usize, String)>> {
         let mutated =
             read(&mutant.file).and_then(|(size, text)| Some((size, probes::mutated(&text, mutant)?)));
         let (size, text) = mutated.ok_or_else(|| Error::new(format!("cannot mutate {}", mutant.file)))?;
-        let text =
-            lower(&mutant.file, &text, false).map_or(text.clone(), |module| probes::guarded(&text, &module));
+        let text = lower(&mutant.file, &text, Mutants::Skipped)
+            .map_or(text.clone(), |module| probes::guarded(&text, &module));
         files.insert(&mutant.file, (size, text));
     }
     Ok(files)

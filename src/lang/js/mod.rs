@@ -9,10 +9,14 @@ mod toolchain;
 pub use frontend::JavaScript;
 pub use toolchain::NodeToolchain;
 
-use crate::model::paths;
+use crate::analysis::rules::samples;
+use crate::model::{Convention, paths};
 
 const NAME: &str = "JavaScript";
 const ENDINGS: [&str; 8] = ["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"];
+/// How the names of the files start that a runner is commonly told to load before the tests.
+const SET_UP_FILES: [&str; 6] =
+    ["setupTests.", "jest.setup.", "jest-setup.", "vitest.setup.", "vitest-setup.", "test-setup."];
 
 /// Declaration files hold nothing that runs.
 fn is_code(path: &str) -> bool {
@@ -23,11 +27,12 @@ fn is_code(path: &str) -> bool {
 
 /// Whether a file is one that tests feed to the code, or that a generator copies.
 fn is_sample(path: &str) -> bool {
-    paths::folders(path).any(|folder| match paths::name(folder).trim_matches('_') {
-        "fixtures" | "fixture" | "testdata" | "testfixtures" | "template" | "templates" | "node_modules" => {
-            true
-        }
-        "data" | "samples" | "cases" | "examples" => paths::looks_like_test(&format!("{folder}/it")),
-        _ => false,
-    })
+    samples::is_sample(NAME, path)
+}
+
+/// What jest and vitest make of a file, by its path.
+pub fn convention(path: &str) -> Option<Convention> {
+    let is_set_up = SET_UP_FILES.iter().any(|start| paths::name(path).starts_with(start));
+    let is_mock = paths::is_in_folder_named(path, "__mocks__");
+    (is_code(path) && (is_set_up || is_mock)).then_some(Convention::TestSupport)
 }

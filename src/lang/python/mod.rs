@@ -13,23 +13,22 @@ pub use frontend::Installation;
 pub use frontend::Python;
 pub use toolchain::PythonToolchain;
 
-use crate::model::paths;
-use crate::project::Project;
+use crate::analysis::rules::samples;
+use crate::model::{Convention, paths};
 
 const NAME: &str = "Python";
 
-/// Samples that tests feed to the code, which may be broken on purpose.
+/// Whether a file is one that tests feed to the code.
 fn is_test_data(path: &str) -> bool {
-    let is_data = |folder: &str| {
-        let mut words = paths::name(folder).split(['_', '-']);
-        words.any(|word| {
-            matches!(word, "data" | "testdata" | "fixtures" | "samples" | "cases" | "resources" | "examples")
-        })
-    };
-    paths::folders(path).any(|folder| is_data(folder) && paths::looks_like_test(&format!("{folder}/it")))
+    samples::is_sample(NAME, path)
 }
 
-/// If a test does load such a file, the test fails, so nothing is lost.
-fn is_exempt_from_gates(project: &Project, path: &str) -> bool {
-    project.settings.inert.covers(path) || is_test_data(path) || path.contains("{{")
+/// What pytest, Django and the import system make of a file, by its path.
+pub fn convention(path: &str) -> Option<Convention> {
+    match paths::name(path) {
+        "conftest.py" => Some(Convention::TestSupport),
+        name if name.ends_with(".py") && path.contains("settings") => Some(Convention::FrameworkSettings),
+        "__init__.py" => Some(Convention::PackageMarker),
+        _ => None,
+    }
 }

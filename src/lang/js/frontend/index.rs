@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::lower::lower;
+use super::lower::{Mutants, lower};
 use super::module::Module;
 use super::resolve::{Resolver, Target};
 use super::source::Unparsed;
@@ -64,7 +64,8 @@ impl<'a> Index<'a> {
         let is_changed = self.project.changed(side, path).is_some();
         let has_mutants =
             is_changed && side == Side::Candidate && self.project.settings.level == Level::Asserted;
-        let parse = || Some(lower(path, &self.project.text(side, path)?, has_mutants).map(Rc::new));
+        let mutants = if has_mutants { Mutants::Made } else { Mutants::Skipped };
+        let parse = || Some(lower(path, &self.project.text(side, path)?, mutants).map(Rc::new));
         if !is_code(path) || !self.project.has(side, path) {
             return None;
         }

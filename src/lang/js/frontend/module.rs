@@ -75,6 +75,18 @@ pub struct Declared {
     pub hash: u64,
 }
 
+impl Declared {
+    /// The name under which it is exported, if it is an export or a member of one.
+    pub fn export_name(&self) -> Option<&str> {
+        if self.place.root == Root::Exports { self.place.path.first().map(String::as_str) } else { None }
+    }
+
+    /// Whether it is the file's exports as a whole, as in `module.exports = ...` or `export *`.
+    pub fn is_all_exports(&self) -> bool {
+        self.place == Place::new(Root::Exports)
+    }
+}
+
 /// What a node of the outline does, beyond what all languages share.
 #[derive(Clone, Debug, Default)]
 pub struct Facts {
@@ -84,14 +96,13 @@ pub struct Facts {
     pub mutants: Vec<Mutant>,
     /// It only gives names to what other modules export.
     pub is_plain_import: bool,
-    pub asks_for_a_runner: bool,
 }
 
 /// An import that runs whenever the file loads.
 #[derive(Clone, Debug)]
 pub struct Import {
     pub specifier: String,
-    /// Those that an `import` or `export … from` takes by name.
+    /// The names that an `import` or `export … from` takes.
     pub names: Vec<String>,
     pub line: u32,
 }
@@ -118,6 +129,7 @@ pub struct Module {
     pub start: u32,
     /// Probes that are hit each time a loop goes round.
     pub loops: Vec<Site>,
+    /// For each root, the members that are read from it and where their values go.
     pub flows: HashMap<Root, Vec<(Vec<String>, Flow)>>,
     pub imports: Vec<Import>,
     /// Every name that an `export` gives, types too.
@@ -133,14 +145,36 @@ pub struct Module {
 
 impl Module {
     pub fn empty(path: &str) -> Self {
-        let (probes, start, loops, flows, imports, exported, stars, is_esm, bound, bodies) =
-            Default::default();
-        let (outline, facts) = (Outline::new(path), vec![Facts::default()]);
-        Self { outline, facts, probes, start, loops, flows, imports, exported, stars, is_esm, bound, bodies }
+        Self {
+            outline: Outline::new(path),
+            facts: vec![Facts::default()],
+            probes: HashMap::new(),
+            start: 0,
+            loops: Vec::new(),
+            flows: HashMap::new(),
+            imports: Vec::new(),
+            exported: BTreeSet::new(),
+            stars: Vec::new(),
+            is_esm: false,
+            bound: BTreeSet::new(),
+            bodies: Vec::new(),
+        }
     }
 
     pub fn declared(&self) -> impl Iterator<Item = &Declared> {
         self.facts.iter().flat_map(|facts| &facts.declared)
+    }
+
+    /// Whether the file exports a value under this name, and spells the name out.
+    pub fn has_export(&self, name: &str) -> bool {
+        self.declared().any(|declared| declared.export_name() == Some(name))
+    }
+
+    /// How many of its declarations export names that they do not spell out.
+    pub fn unlisted_exports(&self) -> usize {
+        self.declared()
+            .filter(|declared| declared.is_all_exports() && declared.content != Content::Table)
+            .count()
     }
 
     pub fn flow(&mut self, from: Place, flow: Flow) {

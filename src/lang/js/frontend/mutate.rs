@@ -7,9 +7,9 @@ use oxc_span::{GetSpan, Span};
 
 use super::places;
 use super::source::Source;
+use crate::analysis::rules::mutants::Call;
+use crate::lang::js::NAME;
 use crate::model::{Activation, Mutant, Mutation};
-
-const LOG_METHODS: [&str; 7] = ["trace", "debug", "info", "warn", "error", "fatal", "log"];
 
 pub struct Mutator<'s, 'a> {
     source: &'s Source<'a>,
@@ -17,13 +17,24 @@ pub struct Mutator<'s, 'a> {
 }
 
 fn is_logging(expression: &Expression) -> bool {
-    let is_logger = |name: &&str| *name == "console" || name.to_lowercase().contains("log");
-    expression.is_call_expression()
-        && match &places::chain(expression)[..] {
-            ["debug" | "log"] => true,
-            [owners @ .., method] => LOG_METHODS.contains(method) && owners.iter().any(is_logger),
-            [] => false,
+    if !expression.is_call_expression() {
+        return false;
+    }
+    let [owners @ .., function] = &places::chain(expression)[..] else { return false };
+    Call { language: NAME, owners: owners.iter().map(|owner| with_underscores(owner)).collect(), function }
+        .is_logging()
+}
+
+/// Puts an underscore between the words of a name: `auditLog` gives `audit_Log`, and `$log` gives `_log`.
+fn with_underscores(name: &str) -> String {
+    let mut words = String::new();
+    for character in name.chars() {
+        if character.is_uppercase() && words.ends_with(char::is_lowercase) {
+            words.push('_');
         }
+        words.push(if character.is_alphanumeric() { character } else { '_' });
+    }
+    words
 }
 
 fn other_operators(operator: &str) -> &'static [&'static str] {
@@ -59,20 +70,26 @@ impl<'s, 'a> Mutator<'s, 'a> {
         Self { source, mutants: Vec::new() }
     }
 
-    fn add(&mut self, range: Span, replacement: String, is_statement: bool) {
-        let mutation =
-            if is_statement { Mutation::Statement(replacement) } else { Mutation::Expression(replacement) };
-        self.mutants.push(self.mutant(range, mutation));
+    fn replace(&mut self, expression: Span, replacement: String) {
+        self.mutants.push(self.mutant(expression, Mutation::Expression(replacement)));
+    }
+
+    fn remove(&mut self, statement: Span) {
+        self.mutants.push(self.mutant(statement, Mutation::Statement("{}".to_owned())));
     }
 
     /// Node cannot fork, and only a fresh process is free of what the last mutant left behind.
     fn mutant(&self, range: Span, mutation: Mutation) -> Mutant {
-        let (file, original) = (self.source.path.to_string(), self.source.slice(range).to_owned());
-        let span = self.source.lines.span(range);
-        Mutant { file, span, original, mutation, activation: Activation::BeforeLoading }
+        Mutant {
+            file: self.source.path.to_string(),
+            span: self.source.lines.span(range),
+            original: self.source.slice(range).to_owned(),
+            mutation,
+            activation: Activation::BeforeLoading,
+        }
     }
 
-    /// For a value that is declared or returned.
+    /// Alters a value that is declared or returned, as it runs.
     fn alter(&mut self, value: &Expression<'a>) {
         let is_as_written = matches!(
             value.get_inner_expression(),
@@ -87,18 +104,19 @@ impl<'s, 'a> Mutator<'s, 'a> {
 
     fn swap(&mut self, whole: Span, left: Span, right: Span, operator: &str) {
         let slice = |start, end| self.source.slice(Span::new(start, end));
-        let (before, between, after) =
-            (slice(whole.start, left.end), slice(left.end, right.start), slice(right.start, whole.end));
+        let before = slice(whole.start, left.end);
+        let between = slice(left.end, right.start);
+        let after = slice(right.start, whole.end);
         if !between.contains("//") && !between.contains("/*") {
             for other in other_operators(operator) {
-                self.add(whole, format!("{before}{}{after}", between.replacen(operator, other, 1)), false);
+                self.replace(whole, format!("{before}{}{after}", between.replacen(operator, other, 1)));
             }
         }
     }
 
     pub fn returned(&mut self, value: &Expression<'a>) {
         if !value.is_literal() && !value.is_undefined() && !is_logging(value) {
-            self.add(value.span(), "undefined".to_owned(), false);
+            self.replace(value.span(), "undefined".to_owned());
         }
         self.visit_expression(value);
         self.alter(value);
@@ -107,22 +125,25 @@ impl<'s, 'a> Mutator<'s, 'a> {
     pub fn condition(&mut self, test: &Expression<'a>) {
         match test {
             _ if test.is_literal() => return,
-            Expression::BinaryExpression(it) if !other_operators(it.operator.as_str()).is_empty() => {}
+            Expression::BinaryExpression(binary) if !other_operators(binary.operator.as_str()).is_empty() => {
+            }
             Expression::LogicalExpression(_) | Expression::UnaryExpression(_) => {}
-            _ => self.add(test.span(), format!("!({})", self.source.slice(test.span())), false),
+            _ => self.replace(test.span(), format!("!({})", self.source.slice(test.span()))),
         }
         self.visit_expression(test);
     }
 
-    /// For a statement that has no block.
+    /// Mutates a statement that has no block.
     pub fn simple(&mut self, statement: &Statement<'a>) {
         match statement {
             // An error's wording is held to no assertion; that it is thrown, is.
-            Statement::ThrowStatement(it) => self.add(it.span, "{}".to_owned(), true),
-            Statement::ReturnStatement(it) => it.argument.iter().for_each(|value| self.returned(value)),
-            Statement::ExpressionStatement(it) if !is_logging(&it.expression) => {
+            Statement::ThrowStatement(thrown) => self.remove(thrown.span),
+            Statement::ReturnStatement(returned) => {
+                returned.argument.iter().for_each(|value| self.returned(value))
+            }
+            Statement::ExpressionStatement(evaluated) if !is_logging(&evaluated.expression) => {
                 let acts = matches!(
-                    it.expression,
+                    evaluated.expression,
                     Expression::CallExpression(_)
                         | Expression::AwaitExpression(_)
                         | Expression::ChainExpression(_)
@@ -130,10 +151,10 @@ impl<'s, 'a> Mutator<'s, 'a> {
                         | Expression::UpdateExpression(_)
                 );
                 // Without its call of `super`, a constructor can only crash.
-                if acts && !it.expression.is_super_call_expression() {
-                    self.add(it.span, "{}".to_owned(), true);
+                if acts && !evaluated.expression.is_super_call_expression() {
+                    self.remove(evaluated.span);
                 }
-                self.visit_expression(&it.expression);
+                self.visit_expression(&evaluated.expression);
             }
             Statement::ExpressionStatement(_) => {}
             other => self.visit_statement(other),
@@ -154,35 +175,43 @@ impl<'a> Visit<'a> for Mutator<'_, 'a> {
     }
 
     fn visit_expression(&mut self, expression: &Expression<'a>) {
-        let (range, text) = (expression.span(), self.source.slice(expression.span()));
+        let range = expression.span();
+        let text = self.source.slice(range);
         match expression {
             _ if is_logging(expression) || places::of(self.source, expression).is_some() => return,
             Expression::TemplateLiteral(_) | Expression::TaggedTemplateExpression(_) => return,
-            Expression::ConditionalExpression(it) => {
-                self.condition(&it.test);
-                self.visit_expression(&it.consequent);
-                return self.visit_expression(&it.alternate);
+            Expression::ConditionalExpression(conditional) => {
+                self.condition(&conditional.test);
+                self.visit_expression(&conditional.consequent);
+                return self.visit_expression(&conditional.alternate);
             }
-            Expression::BinaryExpression(it)
-                if it.operator.as_str() != "+"
-                    || !(it.left.is_string_literal() || it.right.is_string_literal()) =>
+            Expression::BinaryExpression(binary)
+                if binary.operator.as_str() != "+"
+                    || !(binary.left.is_string_literal() || binary.right.is_string_literal()) =>
             {
-                self.swap(range, it.left.span(), it.right.span(), it.operator.as_str());
+                self.swap(range, binary.left.span(), binary.right.span(), binary.operator.as_str());
             }
-            Expression::LogicalExpression(it) => {
-                self.swap(range, it.left.span(), it.right.span(), it.operator.as_str());
+            Expression::LogicalExpression(logical) => {
+                self.swap(range, logical.left.span(), logical.right.span(), logical.operator.as_str());
             }
-            Expression::AssignmentExpression(it) => {
-                self.swap(range, it.left.span(), it.right.span(), it.operator.as_str());
+            Expression::AssignmentExpression(assignment) => {
+                self.swap(
+                    range,
+                    assignment.left.span(),
+                    assignment.right.span(),
+                    assignment.operator.as_str(),
+                );
             }
-            Expression::UnaryExpression(it) if text.starts_with(['!', '-']) && !it.argument.is_literal() => {
-                self.add(range, text[1..].to_owned(), false);
+            Expression::UnaryExpression(unary)
+                if text.starts_with(['!', '-']) && !unary.argument.is_literal() =>
+            {
+                self.replace(range, text[1..].to_owned());
             }
-            Expression::BooleanLiteral(it) => self.add(range, (!it.value).to_string(), false),
-            Expression::NumericLiteral(it) => self.add(range, (it.value + 1.0).to_string(), false),
+            Expression::BooleanLiteral(literal) => self.replace(range, (!literal.value).to_string()),
+            Expression::NumericLiteral(literal) => self.replace(range, (literal.value + 1.0).to_string()),
             Expression::StringLiteral(_) => {
                 let (open, close) = text.split_at(text.len() - 1);
-                self.add(range, format!("{open}X{close}"), false);
+                self.replace(range, format!("{open}X{close}"));
             }
             _ => {}
         }

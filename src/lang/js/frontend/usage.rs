@@ -4,13 +4,15 @@ use std::collections::HashSet;
 
 use super::index::Index;
 use super::module::{Flow, Place, Root, Use};
-use crate::model::{Criterion, Side, paths};
+use crate::model::Side;
 
 /// Modules that import each other's namespaces could make a path grow without end.
 const LONGEST_PATH: usize = 8;
 
+/// Lists the reads of what a file keeps at a place, sorted by site.
 pub fn uses(index: &Index, side: Side, file: &str, place: &Place) -> Vec<Use> {
-    let (mut found, mut seen) = (Vec::new(), HashSet::new());
+    let mut found = Vec::new();
+    let mut seen = HashSet::new();
     let mut waiting = vec![(file.to_owned(), place.clone())];
     // An object's or a class's own methods reach its members through `this`.
     if let Some(key) = place.path.last() {
@@ -20,23 +22,17 @@ pub fn uses(index: &Index, side: Side, file: &str, place: &Place) -> Vec<Use> {
         if place.path.len() > LONGEST_PATH || !seen.insert((file.clone(), place.clone())) {
             continue;
         }
-        let module = index.module(side, &file);
         if place.root == Root::Exports {
-            for (importer, specifier) in index.importers(side, &file) {
-                let whole = Place::new(Root::Module(specifier.to_owned()));
-                // To an `import`, all that a CommonJS file exports is also its default.
-                let default = module.iter().filter(|it| !it.is_esm).map(|_| whole.clone().member("default"));
-                for mut seen_as in default.chain([whole.clone()]) {
-                    seen_as.path.extend(place.path.iter().cloned());
-                    waiting.push((importer.to_owned(), seen_as));
-                }
-            }
+            waiting.extend(as_imported(index, side, &file, &place.path));
         }
-        for (path, flow) in module.iter().filter_map(|it| it.flows.get(&place.root)).flatten() {
+        let Some(module) = index.module(side, &file) else { continue };
+        for (path, flow) in module.flows.get(&place.root).into_iter().flatten() {
             let is_other_member = path.iter().zip(&place.path).any(|(read, held)| read != held);
+            if is_other_member || (place.root == Root::This && path.is_empty()) {
+                continue;
+            }
             match flow {
-                _ if is_other_member || (place.root == Root::This && path.is_empty()) => {}
-                Flow::Used(it) => found.push(it.clone()),
+                Flow::Used(read) => found.push(read.clone()),
                 Flow::Derived(into) => waiting.push((file.clone(), into.clone())),
                 Flow::Alias(into) => {
                     let rest = place.path.iter().skip(path.len());
@@ -45,16 +41,23 @@ pub fn uses(index: &Index, side: Side, file: &str, place: &Place) -> Vec<Use> {
             }
         }
     }
-    found.sort_by(|a, b| a.site.cmp(&b.site));
-    found.dedup_by(|a, b| a.site == b.site);
+    found.sort_by(|first, second| first.site.cmp(&second.site));
+    found.dedup_by(|first, second| first.site == second.site);
     found
 }
 
-/// What a test file reads outside its tests makes their parameters, so there it need only run.
-pub fn need(uses: Vec<Use>) -> Criterion {
-    let need = |it: Use| match paths::looks_like_test(&it.site.file) && !it.in_test {
-        true => Criterion::Ran(it.site),
-        false => Criterion::Witnessed(it.site),
-    };
-    Criterion::Any(uses.into_iter().map(need).collect())
+/// Lists the files that import a file, each with the place at which it sees one of the exports.
+fn as_imported(index: &Index, side: Side, file: &str, export: &[String]) -> Vec<(String, Place)> {
+    let is_commonjs = index.module(side, file).is_some_and(|module| !module.is_esm);
+    let mut places = Vec::new();
+    for (importer, specifier) in index.importers(side, file) {
+        let whole = Place::new(Root::Module(specifier.to_owned()));
+        // To an `import`, all that a CommonJS file exports is also its default.
+        let default = is_commonjs.then(|| whole.clone().member("default"));
+        for mut place in default.into_iter().chain([whole]) {
+            place.path.extend_from_slice(export);
+            places.push((importer.to_owned(), place));
+        }
+    }
+    places
 }

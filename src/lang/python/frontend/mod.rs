@@ -1,10 +1,8 @@
 //! Reads Python source, and returns facts about it.
 
-pub mod analyse;
 mod assertions;
-mod declarations;
 mod doctests;
-mod harness;
+mod facts;
 mod imports;
 #[cfg(test)]
 mod in_memory;
@@ -21,8 +19,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
-use crate::analysis::{Depth, Frontend};
-use crate::model::{Analysis, Convention, paths};
+use crate::analysis::frontend::{Codebase, Frontend};
 use crate::project::Project;
 
 /// What the project's interpreter said about itself and about the changed files.
@@ -67,16 +64,7 @@ impl Frontend for Python {
         path.ends_with(".py")
     }
 
-    fn convention(&self, path: &str) -> Option<Convention> {
-        match paths::name(path) {
-            "conftest.py" => Some(Convention::TestSupport),
-            "__init__.py" if !path.contains("settings") => Some(Convention::PackageMarker),
-            _ if path.contains("/__snapshots__/") => Some(Convention::Snapshot),
-            _ => (path.contains("settings") && self.owns(path)).then_some(Convention::FrameworkSettings),
-        }
-    }
-
-    fn analyse(&self, project: &Project, depth: Depth, analysis: &mut Analysis) {
-        analyse::analyse(project, &self.installation, depth, analysis);
+    fn open<'a>(&'a self, project: &'a Project) -> Box<dyn Codebase + 'a> {
+        Box::new(facts::Files::new(project, &self.installation))
     }
 }

@@ -2,33 +2,33 @@
 
 mod code;
 mod control;
+mod declarations;
 mod exports;
+mod flows;
+mod roles;
 
 use std::collections::HashSet;
-use std::sync::LazyLock;
 
 use oxc_allocator::Allocator;
 use oxc_ast::ast::{self, Declaration, Statement};
 use oxc_ast_visit::Visit;
 use oxc_span::{GetSpan, Span};
-use regex::Regex;
 
 use super::bindings::{Binder, Binding};
-use super::module::{Content, Facts, Flow, Import, Module, Place, Root, Use};
+use super::module::{Facts, Import, Module, Place, Root, Use};
 use super::mutate::Mutator;
 use super::probes::{Insertion, Spot};
-use super::scan::{Definition, Read, Scanner, Surroundings};
+use super::scan::Scanner;
 use super::source::{Source, Unparsed};
-use crate::analysis::outline::{Node, Shape};
-use crate::model::{Assertion, Probe, Site, Strength, hash};
+use crate::analysis::outline::{Node, Outline, Shape};
+use crate::model::{Assertion, Probe, Site, Strength, hash, paths};
 
-static ASKS_FOR_A_RUNNER: LazyLock<Regex> = LazyLock::new(|| {
-    let test = r#"["'`]test["'`]"#;
-    let pattern = format!(
-        r"\b(JEST_WORKER_ID|VITEST(_WORKER_ID|_POOL_ID)?|NODE_TEST_CONTEXT|VERDIFF_\w+|asymmetricMatch|__verdiff__|__vitest_\w+)\b|typeof\s+(jest|vi)\b|(NODE_ENV|env\.MODE)\W{{0,2}}\s*[=!]==?\s*{test}|{test}\s*[=!]==?\s*[\w.]*(NODE_ENV|env\.MODE)"
-    );
-    Regex::new(&pattern).expect("a valid pattern")
-});
+/// Whether lowering makes each statement's mutants too. Only a changed file at level `asserted` needs them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mutants {
+    Made,
+    Skipped,
+}
 
 /// Where a statement stands.
 #[derive(Clone, Default)]
@@ -81,28 +81,22 @@ struct Lowerer<'s, 'a> {
     imported: HashSet<Root>,
     /// Whether to keep each function's text and assertions.
     holds_tests: bool,
-    with_mutants: bool,
+    mutants: Mutants,
 }
 
-pub fn lower(path: &str, text: &str, with_mutants: bool) -> Result<Module, Unparsed> {
+pub fn lower(path: &str, text: &str, mutants: Mutants) -> Result<Module, Unparsed> {
     let allocator = Allocator::default();
     let source = Source::parse(&allocator, path, text)?;
-    let holds_tests = crate::model::paths::looks_like_test(path)
-        || ["expect(", "node:test"].iter().any(|it| text.contains(it));
+    let holds_tests =
+        paths::looks_like_test(path) || ["expect(", "node:test"].iter().any(|sign| text.contains(sign));
     let mut lowerer = Lowerer {
         source: &source,
         module: Module::empty(path),
         imported: HashSet::new(),
         holds_tests,
-        with_mutants,
+        mutants,
     };
-    let body = &source.program.body;
-    // After a last line that is a comment, or a `#!`, only a new line can hold code.
-    let end = source.program.directives.last().map(|it| it.span.end);
-    let end = end.unwrap_or_else(|| {
-        source.program.hashbang.as_ref().map_or(0, |it| text.len().min(it.span.end as usize + 1) as u32)
-    });
-    lowerer.module.start = body.first().map_or(end, start_of);
+    lowerer.module.start = start_of_code(source.program);
     lowerer.module.probes.insert(Site::load(path), Spot::At(lowerer.module.start).probe());
     for directive in &source.program.directives {
         let mut scanner = Scanner::outside_functions(&source);
@@ -110,28 +104,64 @@ pub fn lower(path: &str, text: &str, with_mutants: bool) -> Result<Module, Unpar
         let header = Header::new(Shape::Statement, "directive", directive.span, &Site::load(path));
         lowerer.add(header, scanner, &Scope::default());
     }
-    lowerer.block(body, &Scope::default());
+    lowerer.block(&source.program.body, &Scope::default());
+
+    let mut module = lowerer.module;
     let top = source.scoping.iter_bindings_in(source.scoping.root_scope_id());
-    lowerer.module.bound = top.map(|symbol| source.scoping.symbol_name(symbol).to_owned()).collect();
-    Ok(lowerer.module)
+    module.bound = top.map(|symbol| source.scoping.symbol_name(symbol).to_owned()).collect();
+    roles::mark_tests(&mut module);
+    Ok(module)
+}
+
+/// Where a file's first statement stands, or where one could be put.
+fn start_of_code(program: &ast::Program) -> u32 {
+    if let Some(first) = program.body.first() {
+        start_of(first)
+    } else if let Some(directive) = program.directives.last() {
+        directive.span.end
+    } else if let Some(hashbang) = &program.hashbang {
+        // Only the line after a `#!` can hold code.
+        (hashbang.span.end + 1).min(program.source_text.len() as u32)
+    } else {
+        0
+    }
 }
 
 /// Decorators may stand before `export`, and so outside the statement's own span.
 fn start_of(statement: &Statement) -> u32 {
     let class = match statement {
-        Statement::ClassDeclaration(it) => Some(it),
-        Statement::ExportDeclaration(it) => match &it.declaration {
-            Declaration::ClassDeclaration(it) => Some(it),
+        Statement::ClassDeclaration(class) => Some(class),
+        Statement::ExportDeclaration(export) => match &export.declaration {
+            Declaration::ClassDeclaration(class) => Some(class),
             _ => None,
         },
-        Statement::ExportDefaultDeclaration(it) => match &it.declaration {
-            ast::ExportDefaultDeclarationKind::ClassDeclaration(it) => Some(it),
+        Statement::ExportDefaultDeclaration(export) => match &export.declaration {
+            ast::ExportDefaultDeclarationKind::ClassDeclaration(class) => Some(class),
             _ => None,
         },
         _ => None,
     };
-    let decorator = class.and_then(|it| it.decorators.first());
-    decorator.map_or(u32::MAX, |it| it.span.start).min(statement.span().start)
+    let start = statement.span().start;
+    class
+        .and_then(|class| class.decorators.first())
+        .map_or(start, |decorator| decorator.span.start.min(start))
+}
+
+fn declaration_in<'a>(statement: &'a Statement<'a>) -> Option<&'a Declaration<'a>> {
+    match statement {
+        Statement::ExportDeclaration(export) => Some(&export.declaration),
+        other => other.as_declaration(),
+    }
+}
+
+/// A function declaration takes effect at the start of its block.
+fn is_hoisted<'a>(statement: &'a Statement<'a>) -> bool {
+    match statement {
+        Statement::ExportDefaultDeclaration(export) => {
+            matches!(export.declaration, ast::ExportDefaultDeclarationKind::FunctionDeclaration(_))
+        }
+        _ => matches!(declaration_in(statement), Some(Declaration::FunctionDeclaration(_))),
+    }
 }
 
 impl<'s, 'a> Lowerer<'s, 'a> {
@@ -147,7 +177,7 @@ impl<'s, 'a> Lowerer<'s, 'a> {
 
     fn mutants(&self, make: impl FnOnce(&mut Mutator<'s, 'a>)) -> Facts {
         let mut mutator = Mutator::new(self.source);
-        if self.with_mutants {
+        if self.mutants == Mutants::Made {
             make(&mut mutator);
         }
         Facts { mutants: mutator.mutants, ..Facts::default() }
@@ -171,21 +201,20 @@ impl<'s, 'a> Lowerer<'s, 'a> {
     fn add(&mut self, header: Header, scanner: Scanner<'s, 'a>, scope: &Scope) -> Scope {
         let Header { shape, tag, range, site, name, mut facts, bindings } = header;
         let mut node = Node::new(shape, tag, self.source.lines.span(range));
-        // What is inside a function is its own nodes' to show.
-        let end =
-            scanner.nested.iter().map(|(definition, _)| definition.span().start).min().unwrap_or(range.end);
-        let line_end = self.source.slice(Span::new(end.min(range.end), range.end)).find('\n');
-        let shown = Span::new(range.start, line_end.map_or(range.end, |at| end + at as u32));
-        node.text = self.source.slice(shown).trim_end_matches(';').to_owned();
-        (node.own, node.name, node.site) = (hash(&(tag, scanner.hash())), name, Some(site.clone()));
-        (node.words, node.parts) = (scanner.words, scanner.parts);
-        facts.asks_for_a_runner = ASKS_FOR_A_RUNNER.is_match(&node.text);
+        node.text = self.shown_text(range, &scanner).to_owned();
+        node.own = hash(&(tag, scanner.hash()));
+        node.name = name;
+        node.site = Some(site.clone());
+        node.words = scanner.words;
+        node.parts = scanner.parts;
         for (site, insertion) in scanner.probes {
             self.module.probes.entry(site).or_default().push(insertion);
         }
-        for (specifier, range) in scanner.required.into_iter().filter(|_| scope.parent == 0) {
-            let line = self.source.lines.span(range).line;
-            self.module.imports.push(Import { specifier: specifier.to_owned(), names: Vec::new(), line });
+        if scope.parent == Outline::ROOT {
+            for (specifier, range) in scanner.required {
+                let line = self.source.lines.span(range).line;
+                self.module.imports.push(Import { specifier: specifier.to_owned(), names: Vec::new(), line });
+            }
         }
         self.assertions(scanner.assertions, &site, scope);
         let reader = Use { site: site.clone(), in_function: scanner.in_function, in_test: scope.in_test };
@@ -198,6 +227,16 @@ impl<'s, 'a> Lowerer<'s, 'a> {
         inside
     }
 
+    /// A statement's text up to the end of the line on which a function starts. That has nodes of its own.
+    fn shown_text(&self, range: Span, scanner: &Scanner) -> &'a str {
+        let nested_starts = scanner.nested.iter().map(|(definition, _)| definition.span().start);
+        let start = nested_starts.min().unwrap_or(range.end);
+        let line_end = self.source.slice(Span::new(start.min(range.end), range.end)).find('\n');
+        let end = line_end.map_or(range.end, |offset| start + offset as u32);
+        self.source.slice(Span::new(range.start, end)).trim_end_matches(';')
+    }
+
+    /// Adds a statement's assertions to the test or helper that the statement is in.
     fn assertions(&mut self, found: Vec<(Assertion, Option<Site>)>, site: &Site, scope: &Scope) {
         let Some(body) = scope.body.map(|body| &mut self.module.bodies[body]) else { return };
         for (assertion, part) in found {
@@ -212,95 +251,46 @@ impl<'s, 'a> Lowerer<'s, 'a> {
         }
     }
 
-    /// Records where each value that a statement reads goes.
-    fn connect(
-        &mut self,
-        reads: Vec<Read>,
-        mut bindings: Vec<Binding>,
-        reader: Use,
-        facts: &mut Facts,
-        scope: &Scope,
-    ) {
-        let is_import = |it: &Binding| matches!(&it.declared.content, Content::Alias(from) if matches!(from.root, Root::Module(_)));
-        // What a function binds is its own affair, and changing another module's object needs only to load.
-        let is_own = |it: &Binding| match &it.declared.place.root {
-            Root::Symbol(_) => !self.imported.contains(&it.declared.place.root),
-            root => *root == Root::Exports,
-        };
-        bindings.retain(|it| is_import(it) || !scope.in_function && is_own(it));
-        facts.is_plain_import = !bindings.is_empty()
-            && bindings.iter().all(|it| is_import(it) && it.declared.place.root != Root::Exports);
-        for read in reads {
-            let around = || bindings.iter().filter(|it| it.value.contains_inclusive(read.range));
-            let least = around().map(|it| it.value.size()).min();
-            let mut is_used = least.is_none();
-            for binding in around().filter(|it| Some(it.value.size()) == least) {
-                is_used |= binding.is_effect;
-                if !matches!(binding.declared.content, Content::Alias(_) | Content::Table) {
-                    self.module.flow(read.place.clone(), Flow::Derived(binding.declared.place.clone()));
-                }
-            }
-            if is_used {
-                let site = read.part.unwrap_or_else(|| reader.site.clone());
-                self.module.flow(read.place, Flow::Used(Use { site, ..reader.clone() }));
-            }
-        }
-        for binding in bindings {
-            if is_import(&binding) && binding.declared.place.path.is_empty() {
-                self.imported.insert(binding.declared.place.root.clone());
-            }
-            if let Content::Alias(from) = &binding.declared.content {
-                self.module.flow(from.clone(), Flow::Alias(binding.declared.place.clone()));
-            }
-            facts.declared.extend(Some(binding.declared).filter(|_| !scope.in_function));
-        }
-    }
-
     fn block(&mut self, statements: &'a [Statement<'a>], scope: &Scope) {
         let top = Spot::At(statements.first().map_or(0, start_of));
-        statements.iter().for_each(|it| self.statement(it, Spot::At(start_of(it)), top, scope));
+        for statement in statements {
+            self.statement(statement, Spot::At(start_of(statement)), top, scope);
+        }
     }
 
-    /// `top` is the start of its block, where a function declaration takes effect.
+    /// `spot` is where the statement's probe goes, and `top` is the start of its block.
     fn statement(&mut self, statement: &'a Statement<'a>, spot: Spot, top: Spot, scope: &Scope) {
         let range = statement.span();
-        let declaration = match statement {
-            Statement::ExportDeclaration(it) => Some(&it.declaration),
-            other => other.as_declaration(),
-        };
-        let is_hoisted = match statement {
-            Statement::ExportDefaultDeclaration(it) => {
-                matches!(it.declaration, ast::ExportDefaultDeclarationKind::FunctionDeclaration(_))
-            }
-            _ => matches!(declaration, Some(Declaration::FunctionDeclaration(_))),
-        };
-        let site = self.site(Probe::Statement, range, if is_hoisted { top } else { spot }.probe());
+        let site = self.site(Probe::Statement, range, if is_hoisted(statement) { top } else { spot }.probe());
         let header = |tag| Header::new(Shape::Statement, tag, range, &site);
         self.module.is_esm |= statement.is_module_declaration() && scope.namespace.is_none();
-        match (statement, declaration) {
-            (_, Some(declaration)) => {
-                self.declaration(declaration, statement.is_module_declaration(), header("declare"), scope);
-            }
-            (Statement::EmptyStatement(_), _) => {}
-            (Statement::BlockStatement(it), _) => self.block(&it.body, scope),
-            (Statement::ExpressionStatement(it), _) => {
-                let (mut scanner, mut binder) = (self.scanner(scope), Binder::new(self.source));
-                scanner.open_start = Some(range.start).filter(|_| matches!(spot, Spot::At(_)));
-                scanner.visit_expression(&it.expression);
-                binder.expression(&it.expression);
+        if let Some(declaration) = declaration_in(statement) {
+            return self.declaration(
+                declaration,
+                statement.is_module_declaration(),
+                header("declare"),
+                scope,
+            );
+        }
+        match statement {
+            Statement::EmptyStatement(_) => {}
+            Statement::BlockStatement(block) => self.block(&block.body, scope),
+            Statement::ExpressionStatement(evaluated) => {
+                let mut scanner = self.scanner(scope);
+                scanner.open_start = matches!(spot, Spot::At(_)).then_some(range.start);
+                scanner.visit_expression(&evaluated.expression);
+                let mut binder = Binder::new(self.source);
+                binder.expression(&evaluated.expression);
                 let facts = self.mutants(|mutator| mutator.simple(statement));
                 self.add(Header { facts, bindings: binder.bindings, ..header("expression") }, scanner, scope);
             }
-            (Statement::ReturnStatement(it), _) => {
-                self.returned(it.argument.as_ref(), header("return"), scope)
+            Statement::ReturnStatement(returned) => {
+                self.returned(returned.argument.as_ref(), header("return"), scope)
             }
-            (
-                Statement::ThrowStatement(_)
-                | Statement::BreakStatement(_)
-                | Statement::ContinueStatement(_)
-                | Statement::DebuggerStatement(_),
-                _,
-            ) => {
+            Statement::ThrowStatement(_)
+            | Statement::BreakStatement(_)
+            | Statement::ContinueStatement(_)
+            | Statement::DebuggerStatement(_) => {
                 let mut scanner = self.scanner(scope);
                 scanner.visit_statement(statement);
                 let facts = self.mutants(|mutator| mutator.simple(statement));
@@ -313,104 +303,12 @@ impl<'s, 'a> Lowerer<'s, 'a> {
         }
     }
 
-    fn returned(&mut self, value: Option<&'a ast::Expression<'a>>, header: Header, scope: &Scope) {
+    fn returned(&mut self, value: Option<&'a ast::Expression<'a>>, mut header: Header, scope: &Scope) {
         let mut scanner = self.scanner(scope);
-        value.iter().for_each(|it| scanner.visit_expression(it));
-        let facts = self.mutants(|mutator| value.iter().for_each(|it| mutator.returned(it)));
-        self.add(Header { facts, ..header }, scanner, scope);
-    }
-
-    fn declaration(
-        &mut self,
-        declaration: &'a Declaration<'a>,
-        is_exported: bool,
-        mut header: Header,
-        scope: &Scope,
-    ) {
-        let (mut scanner, mut binder) = (self.scanner(scope), Binder::new(self.source));
-        let names = match declaration {
-            Declaration::VariableDeclaration(it) => {
-                it.declarations.iter().flat_map(|it| it.id.get_binding_identifiers()).collect()
-            }
-            other => Vec::from_iter(other.id()),
-        };
-        let is_type = declaration.declare() || declaration.is_type();
-        for name in names.iter().filter(|_| is_exported) {
-            self.export(name, is_type, &mut binder, scope);
+        if let Some(value) = value {
+            scanner.visit_expression(value);
+            header.facts = self.mutants(|mutator| mutator.returned(value));
         }
-        let definition = match declaration {
-            _ if is_type => return,
-            Declaration::FunctionDeclaration(it) => Some(Definition::Function(it)),
-            Declaration::ClassDeclaration(it) => Some(Definition::Class(it)),
-            // A constant that holds a function is that function, however it is spelled.
-            Declaration::VariableDeclaration(it) if it.kind.is_const() => match &it.declarations[..] {
-                [only] if only.id.is_binding_identifier() => only.init.as_ref().and_then(Definition::of),
-                _ => None,
-            },
-            _ => None,
-        };
-        scanner.token(is_exported);
-        if let Some((definition, name)) = definition.zip(names.first()) {
-            let place = Place::new(Root::Symbol(name.symbol_id()));
-            binder.add(&name.name, place, Content::Definition, 0, Span::default());
-            scanner.word(&name.name);
-            header.bindings = binder.bindings;
-            return self.definition(
-                definition,
-                Surroundings::Named(name.name.to_string()),
-                header,
-                scanner,
-                scope,
-            );
-        }
-        match declaration {
-            Declaration::VariableDeclaration(it) => {
-                it.declarations.iter().for_each(|it| binder.declarator(it))
-            }
-            Declaration::TSEnumDeclaration(it) => binder.enumeration(it),
-            Declaration::TSNamespaceDeclaration(it) => return self.namespace(it, binder, header, scope),
-            Declaration::TSImportEqualsDeclaration(it) if it.import_kind.is_value() => {
-                if let ast::TSModuleReference::ExternalModuleReference(from) = &it.module_reference {
-                    let from = Place::new(Root::Module(from.expression.value.to_string()));
-                    let place = Place::new(Root::Symbol(it.id.symbol_id()));
-                    binder.add(
-                        &it.id.name,
-                        place,
-                        Content::Alias(from.clone()),
-                        hash(&from),
-                        Span::default(),
-                    );
-                }
-            }
-            _ => return,
-        }
-        scanner.visit_declaration(declaration);
-        let facts = self.mutants(|mutator| mutator.visit_declaration(declaration));
-        self.add(Header { facts, bindings: binder.bindings, ..header }, scanner, scope);
-    }
-
-    fn namespace(
-        &mut self,
-        it: &'a ast::TSNamespaceDeclaration<'a>,
-        binder: Binder,
-        header: Header,
-        scope: &Scope,
-    ) {
-        let place = Place::new(Root::Symbol(it.id.symbol_id()));
-        for Binding { declared, .. } in binder.bindings {
-            self.module.flow(place.clone(), Flow::Alias(declared.place));
-        }
-        let inside = self.group(Shape::Container, "namespace", header.range, scope);
-        let node = self.node(&inside);
-        (node.name, node.own) = (Some(it.id.name.to_string()), hash(&it.id.name.as_str()));
-        let inside = Scope { namespace: Some(place), ..inside };
-        match &it.body {
-            ast::TSNamespaceDeclarationBody::TSModuleBlock(block) => self.block(&block.body, &inside),
-            ast::TSNamespaceDeclarationBody::TSNamespaceDeclaration(inner) => {
-                let mut binder = Binder::new(self.source);
-                self.export(&inner.id, false, &mut binder, &inside);
-                self.namespace(inner, binder, header, &inside);
-            }
-        }
+        self.add(header, scanner, scope);
     }
 }

@@ -1,0 +1,85 @@
+//! Takes one language's part of a change through the rules, in the order that they need.
+
+use super::Depth;
+use super::compare::{self, Compared, Draft};
+use super::frontend::{Codebase, Frontend};
+use super::rules::{
+    ChangedCode, Context, bundled_files, conditional_assertions, declarations, drift, dropped_imports,
+    exports, hooks, imports, lost_names, mutants, reach, renames, runner_settings, signatures, syntax,
+    test_aware, test_files, unreadable,
+};
+use crate::model::{Analysis, FileKind, Side};
+use crate::project::Project;
+
+pub fn analyse(project: &Project, frontend: &dyn Frontend, depth: Depth, analysis: &mut Analysis) {
+    let code: &dyn Codebase = &*frontend.open(project);
+    let context = Context { project, language: frontend.name(), code, depth };
+
+    analysis.observations.extend(syntax::check(context));
+    if !analysis.fails_a_gate() {
+        analysis.observations.extend(imports::check(context));
+    }
+    if analysis.fails_a_gate() {
+        return;
+    }
+
+    let files = files_to_compare(context, frontend, analysis);
+    let compared: Vec<&Compared> = files.iter().map(ChangedCode::compared).collect();
+    let mut drafts = compare::drafts(&compared);
+    for draft in &mut drafts {
+        apply_statement_rules(&files[draft.file], draft, analysis);
+    }
+    let touched = conditional_assertions::Touched::by(&compared, &drafts);
+    analysis.statements.extend(drafts.into_iter().map(|draft| draft.statement));
+    for file in &files {
+        apply_file_rules(file, analysis);
+    }
+    conditional_assertions::watch(context, &touched, analysis);
+    drift::watch(context, analysis);
+}
+
+/// The changed files whose statements get obligations. A rule may give any other file another kind.
+fn files_to_compare<'a>(
+    context: Context<'a>,
+    frontend: &dyn Frontend,
+    analysis: &mut Analysis,
+) -> Vec<ChangedCode<'a>> {
+    let mut files = Vec::new();
+    for (number, change) in context.project.change().files.iter().enumerate() {
+        if !change.versions().all(|version| frontend.owns(&version.path) && version.mode.is_regular()) {
+            bundled_files::classify(context, &mut analysis.files[number]);
+        } else if analysis.files[number].kind != FileKind::Settings {
+            let file = ChangedCode { context, number, facts: context.code.changed_file(number) };
+            if let Some(cause) = unreadable::cause(&file) {
+                unreadable::classify(cause, &mut analysis.files[number]);
+            } else if runner_settings::have_changed(&file) {
+                runner_settings::classify(&file, analysis);
+            } else {
+                files.push(file);
+            }
+        }
+    }
+    files
+}
+
+/// Adds to, or excuses, the obligations that comparing the outlines gave a statement.
+fn apply_statement_rules(file: &ChangedCode, draft: &mut Draft, analysis: &mut Analysis) {
+    analysis.observations.extend(hooks::check(file, draft).or_else(|| test_aware::check(file, draft)));
+    reach::extend(file, draft, &mut analysis.reach);
+    dropped_imports::excuse(file, draft);
+    signatures::require_call(file, draft);
+    declarations::require_use(file, draft);
+    exports::check_list(file, draft);
+    // Which mutants a statement gets depends on its obligations, so this comes last.
+    mutants::add(file, draft);
+}
+
+fn apply_file_rules(file: &ChangedCode, analysis: &mut Analysis) {
+    if file.change().on(Side::Base).is_some() {
+        analysis.base_probes.extend(file.compared().base.statement_sites());
+    }
+    test_files::record(file, analysis);
+    renames::require_load(file, analysis);
+    analysis.statements.extend(exports::withdrawn_from_declarations(file));
+    analysis.statements.extend(lost_names::remaining_uses(file));
+}

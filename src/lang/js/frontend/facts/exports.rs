@@ -1,0 +1,66 @@
+//! The exports that a file lost, and whose users may be outside the project.
+
+use std::collections::BTreeSet;
+
+use super::Changed;
+use crate::analysis::rules::exports::{ExportStyle, Facts};
+use crate::lang::js::frontend::module::{Declared, Module, Place, Root};
+use crate::lang::js::frontend::resolve::Target;
+use crate::lang::js::frontend::usage;
+use crate::lang::js::packages;
+use crate::model::{PerSide, Side};
+
+impl Facts for Changed<'_> {
+    fn export_style(&self) -> ExportStyle {
+        ExportStyle::Marked
+    }
+
+    fn withdrawn_exports(&self, node: usize) -> Vec<String> {
+        let PerSide { base, candidate } = &self.modules;
+        let declared = &base.facts[node].declared;
+        let mut lost: Vec<String> =
+            declared.iter().filter_map(Declared::export_name).map(str::to_owned).collect();
+        lost.extend(declared.iter().flat_map(|declared| self.lost_with_star(declared)));
+        lost.retain(|name| !candidate.has_export(name));
+        // CommonJS exports that are no longer listed one by one may all still be there.
+        if lost.is_empty() || (!candidate.is_esm && candidate.unlisted_exports() > base.unlisted_exports()) {
+            return Vec::new();
+        }
+        let offered = self.index.exports(Side::Candidate, self.path(Side::Candidate));
+        lost.retain(|name| {
+            !offered.as_ref().is_some_and(|offered| offered.contains(name)) && self.is_public(name)
+        });
+        lost.dedup();
+        lost
+    }
+}
+
+impl Changed<'_> {
+    /// The names that an `export *` of the base passed on, if the candidate has no such statement.
+    fn lost_with_star(&self, declared: &Declared) -> BTreeSet<String> {
+        let target =
+            |specifier: &str| match self.index.resolver(Side::Base).resolve(self.path(Side::Base), specifier)
+            {
+                Target::File(path) => self.index.module(Side::Base, &path),
+                _ => None,
+            };
+        let is_dropped =
+            |specifier: &&str| !self.modules.candidate.stars.iter().any(|star| star == specifier);
+        let module = declared.name.strip_prefix("* from ").filter(is_dropped).and_then(target);
+        let names =
+            module.as_deref().into_iter().flat_map(Module::declared).filter_map(Declared::export_name);
+        names.filter(|name| *name != "default").map(str::to_owned).collect()
+    }
+
+    /// An export of a package's entry is public. So is one that nothing in the project uses, unless the package
+    /// hides the file.
+    fn is_public(&self, name: &str) -> bool {
+        let file = self.path(Side::Base);
+        let is_used = || {
+            let reads = usage::uses(self.index, Side::Base, file, &Place::new(Root::Exports).member(name));
+            reads.iter().any(|read| *read.site.file != *file)
+        };
+        packages::is_entry(self.index.project, file)
+            || (!packages::hides_files(self.index.project, file) && !is_used())
+    }
+}

@@ -1,0 +1,78 @@
+//! Answers the analysis's questions about JavaScript. Each file here serves the rule of the same name.
+
+mod bundled_files;
+mod conditional_assertions;
+mod declarations;
+mod drift;
+mod dropped_imports;
+mod exports;
+mod imports;
+mod lost_names;
+mod mutants;
+mod reach;
+mod renames;
+mod runner_settings;
+mod signatures;
+mod syntax;
+mod test_aware;
+mod test_files;
+
+use std::rc::Rc;
+
+use super::index::Index;
+use super::module::{Declared, Module};
+use crate::analysis::compare::Compared;
+use crate::analysis::frontend::{Codebase, FileFacts, Unreadable};
+use crate::analysis::rules::hooks;
+use crate::model::{FileChange, PerSide, Side};
+
+/// A changed file. A version that is missing or does not parse is an empty module.
+struct Changed<'a> {
+    index: &'a Index<'a>,
+    change: &'a FileChange,
+    modules: PerSide<Rc<Module>>,
+    compared: Compared,
+}
+
+impl Codebase for Index<'_> {
+    fn own_files(&self, side: Side) -> Vec<&str> {
+        Index::own_files(self, side).collect()
+    }
+
+    fn changed_file(&self, number: usize) -> Box<dyn FileFacts + '_> {
+        let change = &self.project.change().files[number];
+        let modules = PerSide::from_fn(|side| {
+            let Some(version) = change.on(side) else { return Rc::new(Module::empty(change.path())) };
+            self.module(side, &version.path).unwrap_or_else(|| Rc::new(Module::empty(&version.path)))
+        });
+        let compared = Compared::new(modules.base.outline.clone(), modules.candidate.outline.clone());
+        Box::new(Changed { index: self, change, modules, compared })
+    }
+}
+
+impl FileFacts for Changed<'_> {
+    fn compared(&self) -> &Compared {
+        &self.compared
+    }
+
+    fn unreadable(&self, side: Side) -> Option<Unreadable> {
+        self.index.parsed(side, &self.change.on(side)?.path)?.err()?;
+        Some(Unreadable { cause: "it is not in a syntax that verdiff reads".to_owned(), may_be_valid: true })
+    }
+}
+
+impl hooks::Facts for Changed<'_> {}
+
+impl Changed<'_> {
+    fn path(&self, side: Side) -> &str {
+        &self.compared.on(side).file
+    }
+
+    /// Whether the base declares the same name with the same code, anywhere in the file.
+    fn is_on_base(&self, declared: &Declared) -> bool {
+        self.modules
+            .base
+            .declared()
+            .any(|before| before.name == declared.name && before.hash == declared.hash)
+    }
+}
