@@ -1,45 +1,74 @@
-//! The laws that every verdict obeys, tried on the real binary. `src/judge/laws.rs` tries many more cases.
+//! The laws that every verdict obeys, tried on the real binary. `src/engine/laws.rs` tries many more cases.
 
 mod support;
 
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use proptest::test_runner::{Config, RngSeed};
+use serde::Deserialize;
 use support::Repo;
 
 const STOCK: &str = "depot/stock.py";
 const TESTS: &str = "tests/test_stock.py";
-const VERDICTS: [&str; 3] = ["SAFE", "UNPROVEN", "UNSAFE"];
 
-/// A file, its old text, and the new text in a plain and in an odd layout.
-type Edit = (&'static str, &'static str, [&'static str; 2]);
+/// Ordered from best to worst.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+enum Verdict {
+    Safe,
+    Unproven,
+    Unsafe,
+}
+
+#[derive(Clone, Copy)]
+enum Layout {
+    Plain,
+    Odd,
+}
+
+/// Text of a file, and what replaces it in each layout.
+#[derive(Clone, Copy, Debug)]
+struct Edit {
+    file: &'static str,
+    text: &'static str,
+    plain: &'static str,
+    odd: &'static str,
+}
 
 /// Edits to `total` and its test.
 const FIRST: [Edit; 3] = [
-    (STOCK, "sum(counts)", ["sum(list(counts))", "(sum(  # all of them\n        list(counts),\n    ))"]),
-    (STOCK, "sum(counts)", ["max(counts)", "max( counts )"]),
-    (TESTS, "4]) == 7", ["4]) > 0", "4,\n    ]) > (0)"]),
+    Edit {
+        file: STOCK,
+        text: "sum(counts)",
+        plain: "sum(list(counts))",
+        odd: "(sum(  # all of them\n        list(counts),\n    ))",
+    },
+    Edit { file: STOCK, text: "sum(counts)", plain: "max(counts)", odd: "max( counts )" },
+    Edit { file: TESTS, text: "4]) == 7", plain: "4]) > 0", odd: "4,\n    ]) > (0)" },
 ];
 
 /// Edits to the other functions.
 const SECOND: [Edit; 3] = [
-    (STOCK, "count <= LOW", ["LOW >= count", "LOW \\\n        >= count"]),
-    (STOCK, "batch = 12", ["batch = 24", "\n    batch=24;"]),
-    (
-        STOCK,
-        "if wanted > count:\n        raise",
-        ["if count < wanted:\n        raise", "if (count<wanted): raise"],
-    ),
+    Edit { file: STOCK, text: "count <= LOW", plain: "LOW >= count", odd: "LOW \\\n        >= count" },
+    Edit { file: STOCK, text: "batch = 12", plain: "batch = 24", odd: "\n    batch=24;" },
+    Edit {
+        file: STOCK,
+        text: "if wanted > count:\n        raise",
+        plain: "if count < wanted:\n        raise",
+        odd: "if (count<wanted): raise",
+    },
 ];
 
-/// The verdict's place among [`VERDICTS`].
-fn verdict(edits: &[Edit], layout: usize, arguments: &[&str]) -> usize {
+fn verdict(edits: &[Edit], layout: Layout, arguments: &[&str]) -> Verdict {
     let repo = Repo::depot(&[]);
-    for (file, old, new) in edits {
-        repo.edit(file, old, new[layout]);
+    for edit in edits {
+        let replacement = match layout {
+            Layout::Plain => edit.plain,
+            Layout::Odd => edit.odd,
+        };
+        repo.edit(edit.file, edit.text, replacement);
     }
-    let report = repo.verify(arguments).report;
-    VERDICTS.iter().position(|it| report["verdict"] == *it).unwrap()
+    Verdict::deserialize(&repo.verify(arguments).report["verdict"]).unwrap()
 }
 
 fn edit() -> impl Strategy<Value = Edit> {
@@ -65,17 +94,18 @@ proptest! {
 
     #[test]
     fn running_fewer_tests_is_never_safe(edit in edit(), dropped in select(vec!["total", "is_low", "take"])) {
-        prop_assert_ne!(verdict(&[edit], 0, &["--test-cmd", &format!("pytest -k 'not {dropped}'")]), 0);
+        let command = format!("pytest -k 'not {dropped}'");
+        prop_assert_ne!(verdict(&[edit], Layout::Plain, &["--test-cmd", &command]), Verdict::Safe);
     }
 
     #[test]
     fn layout_never_alters_a_verdict(edit in edit()) {
-        prop_assert_eq!(verdict(&[edit], 1, &[]), verdict(&[edit], 0, &[]));
+        prop_assert_eq!(verdict(&[edit], Layout::Odd, &[]), verdict(&[edit], Layout::Plain, &[]));
     }
 
     #[test]
     fn independent_changes_are_together_no_stronger_than_the_weaker(first in select(&FIRST), second in select(&SECOND)) {
-        let weaker = verdict(&[first], 0, &[]).max(verdict(&[second], 0, &[]));
-        prop_assert!(verdict(&[first, second], 0, &[]) >= weaker);
+        let weaker = verdict(&[first], Layout::Plain, &[]).max(verdict(&[second], Layout::Plain, &[]));
+        prop_assert!(verdict(&[first, second], Layout::Plain, &[]) >= weaker);
     }
 }

@@ -8,15 +8,7 @@ use support::{Judged, Repo};
 
 const UNITTEST: &str = "python -m unittest discover";
 
-const STOCK_CASES: &str = r#"import unittest
-
-from depot import stock
-
-
-class StockTest(unittest.TestCase):
-    def test_total(self):
-        self.assertEqual(stock.total([1, 2, 4]), 7)
-"#;
+const STOCK_CASES: &str = include_str!("programs/runners/stock_cases.py");
 
 /// A module with one function for each name. The function's statement is on line `2 * place + 2`.
 fn functions(names: &[&str]) -> String {
@@ -57,80 +49,7 @@ const WAYS: [&str; 15] = [
     "tear_down_of_skipped",
 ];
 
-const WAYS_TESTS: &str = r#"import asyncio
-import multiprocessing
-import subprocess
-import sys
-import threading
-
-import pytest
-
-from depot import ways
-
-ways.imported(1)
-
-
-def test_thread():
-    thread = threading.Thread(target=ways.thread, args=[1])
-    thread.start()
-    thread.join()
-
-
-def test_task():
-    async def work():
-        await asyncio.sleep(0)
-        return ways.task(1)
-
-    assert asyncio.run(work()) == 2
-
-
-@pytest.mark.parametrize("name, flags, env", [("child", [], None), ("bare_child", [], {}), ("isolated_child", ["-I"], {})])
-def test_child(name, flags, env):
-    code = f"import sys; sys.path.insert(0, '.'); from depot import ways; sys.exit(ways.{name}(2))"
-    assert subprocess.run([sys.executable, *flags, "-c", code], env=env).returncode == 4
-
-
-@pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])
-def test_pool(method):
-    with multiprocessing.get_context(method).Pool(1) as pool:
-        assert pool.apply(getattr(ways, method), [3]) == 6
-
-
-@pytest.fixture(scope="module")
-def shared():
-    yield ways.set_up(1)
-    ways.shared_tear_down(1)
-
-
-@pytest.fixture(scope="module")
-def wasted():
-    yield
-    ways.tear_down_of_skipped(1)
-
-
-@pytest.fixture
-def own():
-    yield
-    ways.tear_down(1)
-
-
-def test_first_user_skips(shared, wasted):
-    ways.skipped(1)
-    pytest.skip("not today")
-
-
-@pytest.mark.xfail
-def test_known_to_fail():
-    assert ways.expected_to_fail(1) == 0
-
-
-def test_second_user(shared, own):
-    assert shared == 2
-
-
-def test_last_skips():
-    pytest.skip("not today")
-"#;
+const WAYS_TESTS: &str = include_str!("programs/runners/ways_tests.py");
 
 #[test]
 fn only_a_passing_test_witnesses_however_it_reaches_the_code() {
@@ -150,46 +69,7 @@ fn only_a_passing_test_witnesses_however_it_reaches_the_code() {
 
 const LEFT: [&str; 5] = ["by_failure", "by_skip", "next_test", "shared_fixture", "pool"];
 
-const LEFT_TESTS: &str = r#"import threading
-from concurrent.futures import ThreadPoolExecutor
-from queue import Queue
-
-import pytest
-
-from depot import ways
-
-go, left, pool = threading.Event(), [], ThreadPoolExecutor(1)
-
-
-def leave(way):
-    left.append(threading.Thread(target=lambda: go.wait() and way(1), daemon=True))
-    left[-1].start()
-
-
-@pytest.fixture(scope="module")
-def server():
-    asked, answers = Queue(), Queue()
-    threading.Thread(target=lambda: answers.put(ways.shared_fixture(asked.get())), daemon=True).start()
-    return lambda n: asked.put(n) or answers.get()
-
-
-@pytest.mark.xfail
-def test_fails(server):
-    leave(ways.by_failure)
-    assert pool.submit(bool).result()
-
-
-def test_skips():
-    leave(ways.by_skip)
-    pytest.skip()
-
-
-def test_passes(server):
-    go.set()
-    for thread in left:
-        thread.join()
-    assert ways.next_test(1) == server(1) == pool.submit(ways.pool, 1).result()
-"#;
+const LEFT_TESTS: &str = include_str!("programs/runners/left_thread_tests.py");
 
 #[test]
 fn a_thread_left_by_a_test_that_did_not_pass_witnesses_nothing() {
@@ -219,52 +99,7 @@ const FIXTURES: [&str; 9] = [
     "expected_to_fail",
 ];
 
-const FIXTURE_CASES: &str = r#"import unittest
-
-from depot import ways
-
-
-def setUpModule():
-    ways.module_set_up(1)
-
-
-def tearDownModule():
-    ways.module_tear_down(1)
-
-
-class Shared(unittest.TestCase):
-    setUpClass = classmethod(lambda cls: ways.class_set_up(1))
-    tearDownClass = classmethod(lambda cls: ways.class_tear_down(1))
-
-    def test_rows(self):
-        with self.subTest("kept"):
-            self.assertEqual(ways.row(1), 2)
-        with self.subTest("skipped"):
-            ways.skipped_row(1)
-            self.skipTest("not today")
-
-    @unittest.expectedFailure
-    def test_wrong(self):
-        self.assertEqual(ways.expected_to_fail(1), 0)
-
-
-class Skipped(unittest.TestCase):
-    tearDownClass = classmethod(lambda cls: ways.tear_down_of_skipped(1))
-
-    def test_later(self):
-        self.skipTest("not today")
-
-
-def make_case():
-    class Made(unittest.IsolatedAsyncioTestCase):
-        async def test_awaited(self):
-            self.assertEqual(ways.awaited(1), 2)
-
-    return Made
-
-
-KnownByAnotherName = make_case()
-"#;
+const FIXTURE_CASES: &str = include_str!("programs/runners/fixture_cases.py");
 
 #[test]
 fn unittest_fixtures_and_subtests_witness_for_passing_tests() {
@@ -328,55 +163,13 @@ fn without_pytest_the_inventory_is_all_that_unittest_can_load() {
     );
 }
 
-const MANAGE: &str = r#"import os
-import sys
+const MANAGE: &str = include_str!("programs/runners/django/manage.py");
 
-from django.core.management import execute_from_command_line
+const SETTINGS: &str = include_str!("programs/runners/django/settings.py");
 
-if __name__ == "__main__":
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "settings")
-    execute_from_command_line(sys.argv)
-"#;
+const MODELS: &str = include_str!("programs/runners/django/models.py");
 
-const SETTINGS: &str = r#"SECRET_KEY = "test"
-INSTALLED_APPS = ["shelf"]
-DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": "db.sqlite3"}}
-DEFAULT_AUTO_FIELD = "django.db.models.AutoField"
-"#;
-
-const MODELS: &str = r#"from django.db import models
-
-
-class Crate(models.Model):
-    count = models.IntegerField()
-
-    @classmethod
-    def stocked(cls):
-        return cls.objects.create(count=6)
-
-    def halves(self):
-        return self.count // 2
-"#;
-
-const CRATE_CASES: &str = r#"from django.test import SimpleTestCase, TestCase, tag
-
-from shelf.models import Crate
-
-
-class Stored(TestCase):
-    @classmethod
-    def setUpTestData(cls):
-        Crate.stocked()
-
-    def test_halves(self):
-        self.assertEqual(Crate.objects.get().halves(), 3)
-
-
-class Loose(SimpleTestCase):
-    @tag("quick")
-    def test_empty(self):
-        self.assertEqual(Crate(count=0).halves(), 0)
-"#;
+const CRATE_CASES: &str = include_str!("programs/runners/django/tests.py");
 
 #[test]
 fn django_is_judged_alone_and_in_parallel() {
@@ -402,46 +195,17 @@ fn django_is_judged_alone_and_in_parallel() {
 
 #[test]
 fn doctests_witness_under_both_runners() {
-    let pallet = "def pallets(n):\n    \"\"\"\n    >>> pallets(4)\n    8\n    \"\"\"\n    return n + n\n";
-    let loader = "import doctest\n\n\ndef load_tests(loader, tests, pattern):\n    return doctest.DocTestSuite('depot.pallet')\n";
+    let pallet = include_str!("programs/runners/pallet.py");
+    let loader = include_str!("programs/runners/doctest_loader.py");
     let repo = unittest_project(&[("depot/pallet.py", pallet), ("tests/test_docs.py", loader)]);
     rework(&repo, "depot/pallet.py");
     repo.verify(&["--test-cmd", "pytest --doctest-modules"]).is_safe();
     repo.verify(&["--test-cmd", UNITTEST]).is_safe();
 }
 
-const SCRIPT: &str = r#"import sys
+const SCRIPT: &str = include_str!("programs/runners/script.py");
 
-
-def main(n):
-    print(n + n, __name__, sys.argv[1:])
-    return 10 // n
-
-
-if __name__ == "__main__":
-    sys.exit(main(int(sys.argv[1])))
-"#;
-
-const SCRIPT_TESTS: &str = r#"import subprocess
-import sys
-
-
-def run(n):
-    return subprocess.run([sys.executable, "tools/count.py", n], capture_output=True, text=True)
-
-
-def test_exit_code():
-    assert (run("2").returncode, run("2").stdout) == (5, "4 __main__ ['2']\n")
-
-
-def test_traceback():
-    ended = run("0")
-    assert (ended.returncode, ended.stderr.count('File "')) == (1, 2)
-
-
-def test_own_sitecustomize():
-    assert sys.customized == 1
-"#;
+const SCRIPT_TESTS: &str = include_str!("programs/runners/script_tests.py");
 
 #[test]
 fn a_script_and_the_projects_sitecustomize_run_as_they_do_alone() {
@@ -455,24 +219,13 @@ fn a_script_and_the_projects_sitecustomize_run_as_they_do_alone() {
     repo.set("PYTHONPATH", site).verify(&[]).is_safe();
 }
 
-const TEXT_HOOK: &str = r#"import sys
-import types
-from pathlib import Path
-
-path = Path(__file__).parent / "depot" / "macro.py"
-sys.modules["macro"] = module = types.ModuleType("macro")
-text = "import math\n" + path.read_text().replace("DOZEN", "12")
-exec(compile(text, str(path), "exec"), vars(module))
-"#;
+const TEXT_HOOK: &str = include_str!("programs/runners/text_hook.py");
 
 #[test]
 fn text_that_a_hook_rewrites_is_followed_and_never_guessed() {
     let repo = Repo::depot(&[
         ("conftest.py", TEXT_HOOK),
-        (
-            "depot/macro.py",
-            "def eggs(n):\n    if n > 1:\n        n += 0\n    if n < 0: n = DOZEN\n    return n * DOZEN\n",
-        ),
+        ("depot/macro.py", include_str!("programs/runners/macro.py")),
         (
             "tests/test_macro.py",
             "import macro\n\n\ndef test_eggs():\n    assert macro.eggs(2) + macro.eggs(0) == 24\n",
@@ -489,66 +242,13 @@ fn text_that_a_hook_rewrites_is_followed_and_never_guessed() {
     );
 }
 
-const WATCHED: &str = r#""""The module's own words."""
+const WATCHED: &str = include_str!("programs/runners/watched.py");
 
-from __future__ import annotations
+const WATCHING: &str = include_str!("programs/runners/watched_tests.py");
 
-import enum
-import sys
+const MATCHING: &str = include_str!("programs/runners/watched_match.py");
 
-
-class Grade(enum.Enum):
-    """The class's own words."""
-
-    GOOD = 1 + 1
-
-
-def observe(flag, n):
-    """The function's own words."""
-    label = f"é{n + n if flag else n}"
-    caller = (lambda: n + n and sys._getframe(2).f_code.co_name)()
-    return label, caller, sys._getframe().f_lineno, sorted(locals()), [n + n for _ in "a"]
-"#;
-
-const WATCHING: &str = r#"import importlib
-import inspect
-from unittest import mock
-
-from depot import watched
-
-
-def test_nothing_shows():
-    flag = mock.MagicMock()
-    names = ["caller", "flag", "label", "n"]
-    assert watched.observe(flag, 2) == ("é4", "test_nothing_shows", 19, names, [4])
-    assert flag.__bool__.call_count == 1
-    assert watched.observe(False, 2)[0] == "é2"
-    assert [grade.value for grade in watched.Grade] == [2]
-    assert all("own words" in it.__doc__ for it in (watched, watched.Grade, watched.observe))
-    assert not any("verdiff" in it for it in [*vars(watched), *vars(watched.Grade), inspect.getsource(watched)])
-
-
-def test_loading_imports_nothing_more():
-    with mock.patch("builtins.__import__", wraps=__import__) as imports:
-        importlib.reload(watched)
-    assert "builtins" not in [call.args[0] for call in imports.call_args_list]
-"#;
-
-const MATCHING: &str = r#"def route(n):
-    match n:
-        case int() if n + n < 3:
-            return n + n
-        case _:
-            return None
-"#;
-
-const GROUPING: &str = r#"def gather(n):
-    try:
-        raise ExceptionGroup("all", [KeyError()])
-    except* KeyError:
-        n = n + n
-    return n
-"#;
+const GROUPING: &str = include_str!("programs/runners/watched_except_star.py");
 
 #[test]
 fn probes_are_placed_and_invisible_under_every_python() {
@@ -581,38 +281,7 @@ fn probes_are_placed_and_invisible_under_every_python() {
     }
 }
 
-#[test]
-fn a_test_that_fails_once_is_flaky() {
-    let repo = Repo::empty();
-    let state = repo.beside("state");
-    std::fs::create_dir(&state).unwrap();
-    let test = format!(
-        "from pathlib import Path\n\nimport stock\n\n\ndef test_once():\n    stock.total([])\n    mark = Path({:?})\n    if 'list' in Path(stock.__file__).read_text() and not mark.exists():\n        mark.touch()\n        assert False\n",
-        state.join("mark")
-    );
-    repo.write("stock.py", support::STOCK)
-        .write("test_stock.py", &test)
-        .write("test_other.py", "def test_other(): pass\n");
-    repo.commit().edit("stock.py", "sum(counts)", "sum(list(counts))");
-    let judged = repo.verify(&["--bind", &format!("{}:rw", state.display())]);
-    assert_eq!(
-        judged.is("UNPROVEN", &["test-flaky", "not-executed"]).tests("test-flaky"),
-        ["test_stock.py::test_once"]
-    );
-}
-
-const IN_ORDER: &str = r#"from depot import stock
-
-seen = []
-
-
-def test_first():
-    seen.append(stock.total([1, 2]))
-
-
-def test_second():
-    assert seen == [3]
-"#;
+const IN_ORDER: &str = include_str!("programs/runners/tests_in_order.py");
 
 #[test]
 fn a_test_that_needs_an_earlier_one_regresses_with_a_cached_base_too() {
@@ -628,7 +297,7 @@ fn a_test_that_needs_an_earlier_one_regresses_with_a_cached_base_too() {
 
 #[test]
 fn a_test_that_fails_only_after_another_regresses() {
-    let tests = "from depot import stock\n\n\ndef test_a():\n    stock.total([1])\n\n\ndef test_b():\n    assert stock.LOW == 3\n";
+    let tests = include_str!("programs/runners/tests_that_share_state.py");
     let repo = Repo::depot(&[("tests/test_stock.py", tests)]);
     let judged = repo.edit("depot/stock.py", "return sum(counts)", "globals()['LOW'] = 0").verify(&[]);
     assert!(judged.is("UNSAFE", &["test-regressed"]).runs().contains(&"fullRetry"));

@@ -50,7 +50,7 @@ fn with_tests(tests: &[&str]) -> Repo {
 }
 
 fn hints(judged: &Judged) -> String {
-    judged.findings().iter().map(|it| it["hint"].as_str().unwrap()).collect()
+    judged.findings().iter().map(|finding| finding["hint"].as_str().unwrap()).collect()
 }
 
 fn python(arguments: &[&str]) -> String {
@@ -81,7 +81,7 @@ fn only_programs(repo: &mut Repo, names: &[&str]) -> PathBuf {
 fn a_home_folder_outside_tmp_is_hidden_and_the_rest_is_read_only() {
     let place = outside_tmp();
     let (home, other) = (place.path().join("home"), write(&place.path().join("other/data"), "public"));
-    let keys = [".ssh/id_sample", ".local/share/keyrings/login"].map(|it| write(&home.join(it), "secret"));
+    let keys = [".ssh/id_sample", ".local/share/keyrings/login"].map(|key| write(&home.join(key), "secret"));
     write_script(&home.join(".local/bin/greet"), "exit 7");
     let mut repo = with_tests(&[
         &format!("assert not any(map(os.path.exists, {keys:?}))"),
@@ -125,8 +125,9 @@ fn a_listening_socket_is_out_of_reach_until_it_is_bound() {
     let path = place.path().join("agent.sock");
     let listener = UnixListener::bind(&path).unwrap();
     listener.set_nonblocking(true).unwrap();
-    let mut repo =
-        with_tests(&[&format!("with socket.socket(socket.AF_UNIX) as it:\n    it.connect({path:?})")]);
+    let mut repo = with_tests(&[&format!(
+        "with socket.socket(socket.AF_UNIX) as client:\n    client.connect({path:?})"
+    )]);
     keep_in_sight(&mut repo, place.path());
 
     repo.verify(&[]).is("UNPROVEN", &["baseline-failing"]);
@@ -279,12 +280,7 @@ fn copy_isolation_needs_no_bubblewrap_and_keeps_the_environment_clean() {
 
 #[test]
 fn setup_builds_an_extension_in_each_tree() {
-    const SOURCE: &str = r#"#include <Python.h>
-static PyObject *batch(PyObject *self, PyObject *unused) { return PyLong_FromLong(12); }
-static PyMethodDef methods[] = {{"batch", batch, METH_NOARGS}, {0}};
-static PyModuleDef module = {PyModuleDef_HEAD_INIT, "fast", 0, -1, methods};
-PyMODINIT_FUNC PyInit_fast(void) { return PyModule_Create(&module); }
-"#;
+    const SOURCE: &str = include_str!("programs/sandbox/fast.c");
     let test = module(&["import fast\nassert fast.batch() == 12"]);
     let repo = Repo::depot(&[("fast.c", SOURCE), ("tests/test_fast.py", &test)]);
     let headers = python(&["-c", "import sysconfig; print(sysconfig.get_path('include'))"]);
@@ -300,13 +296,9 @@ PyMODINIT_FUNC PyInit_fast(void) { return PyModule_Create(&module); }
 
 #[test]
 fn a_server_that_setup_starts_serves_the_tests() {
-    const SERVER: &str = "import os, socket
-server = socket.create_server(('127.0.0.1', 5432))
-if not os.fork():
-    server.accept()[0].sendall(b'ready')
-";
+    const SERVER: &str = include_str!("programs/sandbox/server.py");
     let repo = with_tests(&[
-        "with socket.create_connection(('127.0.0.1', 5432)) as it:\n    assert it.recv(5) == b'ready'",
+        "with socket.create_connection(('127.0.0.1', 5432)) as client:\n    assert client.recv(5) == b'ready'",
     ]);
     let server = write(&repo.beside("server.py"), SERVER);
     let server = server.to_str().unwrap();
@@ -321,7 +313,7 @@ fn escape_codes_never_reach_the_terminal() {
     repo.write("tests/test_loud.py", test).write("depot/\u{1b}[2J.py", "X = 1\n");
     let ran = repo.run(&["verify", "--verbose"]);
     assert!(ran.stdout.contains("boom") && ran.stdout.contains("named"), "{ran:#?}");
-    assert!(!(ran.stdout + &ran.stderr).contains(|c: char| c.is_control() && c != '\n'));
+    assert!(!(ran.stdout + &ran.stderr).contains(|letter: char| letter.is_control() && letter != '\n'));
 }
 
 #[test]

@@ -5,10 +5,7 @@ mod support;
 use serde_json::json;
 use support::Repo;
 
-const EXTRA: (&str, &str) = (
-    "tests/extra/test_extra.py",
-    "import pytest\n\n\n@pytest.mark.slow\n@pytest.mark.parametrize('n', [1, 2])\ndef test_extra(n):\n    assert n\n",
-);
+const EXTRA: (&str, &str) = ("tests/extra/test_extra.py", include_str!("programs/scope/extra_tests.py"));
 const TEST_EXTRA: &str = "tests/extra/test_extra.py::test_extra";
 
 fn settings(more: &str) -> String {
@@ -53,10 +50,7 @@ fn plugins_and_scripts_narrow_by_hiding_files() {
     let mut repo = Repo::depot(&[
         EXTRA,
         ("tests/conftest.py", conftest),
-        (
-            "check.py",
-            "import os\n\nimport pytest\n\nos.environ['QUICK'] = '1'\nraise SystemExit(pytest.main([]))\n",
-        ),
+        ("check.py", include_str!("programs/scope/quick_check.py")),
         (
             "hider.py",
             "def pytest_ignore_collect(collection_path):\n    return collection_path.name == 'extra' or None\n",
@@ -67,18 +61,7 @@ fn plugins_and_scripts_narrow_by_hiding_files() {
     narrows(repo.set("PYTEST_PLUGINS", "hider"), "python -m pytest", "PYTEST_PLUGINS");
 }
 
-const SKIPPING: &str = r#"import pytest
-
-
-def pytest_addoption(parser):
-    parser.addoption("--quick", action="store_true")
-
-
-def pytest_collection_modifyitems(config, items):
-    for item in items:
-        if item.name == "test_take" or (config.option.quick and "slow" in item.keywords):
-            item.add_marker(pytest.mark.skip)
-"#;
+const SKIPPING: &str = include_str!("programs/scope/skipping_conftest.py");
 
 #[test]
 fn a_hook_narrows_by_skipping_only_what_it_would_otherwise_run() {

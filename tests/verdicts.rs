@@ -1,4 +1,4 @@
-//! The three verdicts, the gates, the report, and what a terminal shows.
+//! What `verify` reports, and what a terminal shows. The rules behind the verdicts are in `tests/cases/`.
 
 mod support;
 
@@ -18,17 +18,6 @@ fn a_tested_refactor_is_safe_after_one_run_of_each_side() {
     assert_eq!(judged.report["witnesses"], json!(["tests/test_stock.py::test_total"]));
     assert_eq!(judged.report["testScope"]["scope"], "full");
     assert_eq!(judged.report["hunks"][0]["status"], "proven");
-}
-
-#[test]
-fn a_regression_is_unsafe_and_shows_the_tests_own_message() {
-    let repo = Repo::depot(&[]);
-    let judged = repo.break_total().verify(&[]);
-    let finding = judged.is("UNSAFE", &["test-regressed"]).finding("test-regressed");
-    assert_eq!(judged.code, 1);
-    assert_eq!(finding["test"], "tests/test_stock.py::test_total");
-    assert!(finding["detail"].as_str().unwrap().starts_with("assert 4 == 7"));
-    assert_eq!(judged.report["gates"]["tests"]["passed"], false);
 }
 
 #[test]
@@ -93,60 +82,6 @@ fn a_failed_gate_ends_the_work() {
     assert!(judged.runs().is_empty());
     assert_eq!(judged.report["gates"]["imports"]["passed"], Value::Null);
     assert_eq!(judged.report["gates"]["tests"]["passed"], Value::Null);
-}
-
-#[test]
-fn a_sample_that_is_broken_on_purpose_passes_the_gates() {
-    let repo = Repo::depot(&[]);
-    repo.write("tests/data/bad.py", "def (\n").write("tests/fixtures/odd.py", "import no_such_thing\n");
-    repo.verify(&[]).is_safe();
-}
-
-#[test]
-fn imports_that_are_certain_to_fail_are_unsafe() {
-    for (line, cause) in [
-        ("from depot.stock import nothing", "`depot.stock` has no `nothing`"),
-        ("from .stok import total", "there is no module `.stok`"),
-        ("from . import stok", "`.` has no `stok`"),
-        ("import depot.stock.deeper", "there is no module `depot.stock.deeper`"),
-        ("import no_such_thing", "there is no module `no_such_thing`"),
-        ("def late():\n    from depot.stock import nothing", "`depot.stock` has no `nothing`"),
-        ("from depot.hints import Decimal", "`depot.hints` has no `Decimal`"),
-    ] {
-        let hints =
-            "from typing import TYPE_CHECKING\n\nif TYPE_CHECKING:\n    from decimal import Decimal\n";
-        let repo = Repo::depot(&[("depot/hints.py", hints)]);
-        let judged = repo.write("depot/extra.py", &format!("{line}\n")).verify(&[]);
-        let finding = judged.is("UNSAFE", &["import-broken"]).finding("import-broken");
-        assert_eq!(finding["message"], format!("This import fails: {cause}."));
-    }
-}
-
-#[test]
-fn imports_that_may_work_are_only_unproven() {
-    let repo = Repo::depot(&[
-        ("depot/lazy.py", "def __getattr__(name):\n    return name\n"),
-        ("depot/all.py", "from depot.stock import *\n"),
-        ("depot/_fast.pyi", "def go() -> None: ...\n"),
-        ("requirements.txt", "Some-Extra==1\n"),
-    ]);
-    let source = "import winreg\nimport some_extra\nfrom depot.lazy import anything\nfrom depot.all import total\n\
-                  from depot._fast import go\ntry:\n    import absent\nexcept ImportError:\n    pass\n\n\n\
-                  def late():\n    import also_absent\n";
-    repo.write("depot/extra.py", source).verify(&[]).is("UNPROVEN", &["not-executed"]);
-}
-
-#[test]
-fn a_removed_name_breaks_importers_through_a_relative_path_too() {
-    let repo = Repo::depot(&[
-        ("depot/jobs/__init__.py", ""),
-        ("depot/jobs/night.py", "from ..stock import restock\n"),
-    ]);
-    let judged = repo.edit("depot/stock.py", "def restock", "def refill").verify(&[]);
-    assert_eq!(
-        judged.is("UNSAFE", &["import-broken"]).finding("import-broken")["file"],
-        "depot/jobs/night.py"
-    );
 }
 
 #[test]

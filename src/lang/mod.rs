@@ -1,6 +1,8 @@
 //! The languages: each has a frontend, which reads source, and a toolchain, which runs tests.
 
 #[cfg(test)]
+mod cases;
+#[cfg(test)]
 mod in_memory;
 mod js;
 mod python;

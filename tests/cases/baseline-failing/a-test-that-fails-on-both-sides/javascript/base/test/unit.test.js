@@ -1,0 +1,4 @@
+import assert from "node:assert";
+import { it } from "node:test";
+
+it("is red", () => assert.equal("a".length, 2));

@@ -1,0 +1,2 @@
+def test_red():
+    assert len("a") == 2

@@ -1,0 +1,7 @@
+import { it } from "node:test";
+import * as unit from "../src/unit.js";
+
+it("unit", () => {
+  unit.label("a");
+  unit.label("z");
+});

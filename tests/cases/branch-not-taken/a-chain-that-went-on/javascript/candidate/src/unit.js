@@ -1,0 +1,7 @@
+export function label(kind, user) {
+  switch (kind) {
+    case "a":
+      return 1;
+  }
+  return kind?.length;
+}

@@ -1,0 +1,4 @@
+export function f(ask) {
+  if (ask()) return 1;
+  return 0;
+}

@@ -1,0 +1,11 @@
+class Once:
+    asked = 0
+
+    def __bool__(self):
+        self.asked += 1
+        return True
+
+
+def f(x):
+    if x and x is not None:
+        return x.asked

@@ -1,0 +1,3 @@
+export function f(x) {
+  return { 3: [1], 1: 2, 0: 0 }[x];
+}

@@ -1,0 +1,3 @@
+class Plugin:
+    def pytest_runtest_call(self):
+        return True

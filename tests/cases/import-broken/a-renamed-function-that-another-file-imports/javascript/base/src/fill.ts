@@ -1,0 +1,3 @@
+import { restock } from "@/stock";
+
+export const fill = () => restock(0);

@@ -1,0 +1,7 @@
+import argparse as birds
+
+birds.Migration = object
+
+
+class Migration(birds.Migration):
+    operations = []

@@ -1,0 +1,1 @@
+export { RESERVE as SPARE } from "./unit.js";

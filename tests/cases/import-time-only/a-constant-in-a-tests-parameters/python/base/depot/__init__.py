@@ -1,0 +1,1 @@
+from .unit import RESERVE as SPARE

@@ -1,0 +1,3 @@
+const RATE = 2;
+const SPARE = 8;
+module.exports = { RATE, SPARE };

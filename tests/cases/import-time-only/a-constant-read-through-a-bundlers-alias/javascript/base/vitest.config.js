@@ -1,0 +1,1 @@
+export default { esbuild: { jsxFactory: "h" }, resolve: { alias: { "@": "/src" } } };

@@ -1,0 +1,3 @@
+export class Crate {
+  kg = 2;
+}

@@ -1,0 +1,3 @@
+export const LIMITS = { small: 5, large: 50 };
+
+export const cap = (n) => Math.min(n, LIMITS.small);

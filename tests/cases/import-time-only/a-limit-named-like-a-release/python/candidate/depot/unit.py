@@ -1,0 +1,2 @@
+__version__ = "1.0"
+VERSION_LIMIT = 2

@@ -1,0 +1,7 @@
+import argparse as migrations
+
+migrations.Migration = object
+
+
+class Migration(migrations.Migration):
+    operations = [1]

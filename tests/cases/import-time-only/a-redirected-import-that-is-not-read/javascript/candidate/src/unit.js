@@ -1,0 +1,3 @@
+import { join } from "node:path/win32";
+
+export const tidy = (path) => join(path);

@@ -1,0 +1,5 @@
+from math import sqrt
+
+
+def root(x):
+    return sqrt(x)

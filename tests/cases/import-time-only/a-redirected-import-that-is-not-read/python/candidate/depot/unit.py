@@ -1,0 +1,5 @@
+from cmath import sqrt
+
+
+def root(x):
+    return sqrt(x)

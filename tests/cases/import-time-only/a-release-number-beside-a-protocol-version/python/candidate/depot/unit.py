@@ -1,0 +1,6 @@
+VERSION = "3.5.0"
+MIN_TLS_VERSION = "1.2"
+
+
+def handshake():
+    return {"min": MIN_TLS_VERSION}

@@ -1,0 +1,3 @@
+from depot.stock import restock, total
+
+urlpatterns = [("fill", restock)]

@@ -1,0 +1,4 @@
+TYPE_CHECKING = False
+
+if TYPE_CHECKING:
+    from decimal import Decimal

@@ -1,0 +1,5 @@
+from typing import Sized
+
+
+def f(x):
+    return isinstance(x, Sized)

@@ -1,0 +1,5 @@
+from collections.abc import Sized
+
+
+def f(x):
+    return isinstance(x, Sized)

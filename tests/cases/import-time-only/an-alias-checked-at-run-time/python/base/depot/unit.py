@@ -1,0 +1,5 @@
+Number = int
+
+
+def f(x):
+    return isinstance(x, Number)

@@ -1,0 +1,5 @@
+Number = int | float
+
+
+def f(x):
+    return isinstance(x, Number)

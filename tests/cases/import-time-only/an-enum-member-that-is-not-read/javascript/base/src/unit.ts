@@ -1,0 +1,6 @@
+export enum Size {
+  Small,
+  Large,
+}
+
+export const weigh = () => Size.Small;

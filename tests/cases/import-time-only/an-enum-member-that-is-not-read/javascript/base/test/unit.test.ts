@@ -1,0 +1,6 @@
+import { it } from "vitest";
+import * as unit from "../src/unit";
+
+it("unit", () => {
+  unit.weigh();
+});

@@ -1,0 +1,5 @@
+from collections.abc import Set as Sized
+
+
+def f(x):
+    return isinstance(x, Sized)

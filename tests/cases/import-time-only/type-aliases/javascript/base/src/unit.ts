@@ -1,0 +1,5 @@
+type Amount = number;
+
+export function f(x: Amount) {
+  return x;
+}

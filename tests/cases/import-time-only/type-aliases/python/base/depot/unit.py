@@ -1,0 +1,6 @@
+import typing as t
+Number = int
+
+
+def f(x: "Number"):
+    return x

@@ -1,0 +1,2 @@
+def pad(width=1):
+    return width

@@ -1,0 +1,2 @@
+def pad(width=2):
+    return width

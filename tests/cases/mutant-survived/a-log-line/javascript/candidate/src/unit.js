@@ -1,0 +1,4 @@
+export function warn(logger, dialog) {
+  logger.error("out of stock");
+  dialog.error("no stock");
+}

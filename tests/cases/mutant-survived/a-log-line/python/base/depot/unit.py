@@ -1,0 +1,3 @@
+def warn(logger, dialog):
+    logger.error("no stock")
+    dialog.error("no stock")

@@ -1,0 +1,3 @@
+def warn(logger, dialog):
+    logger.error("out of stock")
+    dialog.error("no stock")

@@ -1,0 +1,3 @@
+export function big(n) {
+  return n > 9;
+}

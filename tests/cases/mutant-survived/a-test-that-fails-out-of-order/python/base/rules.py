@@ -1,0 +1,2 @@
+def big(n):
+    return n >= 10

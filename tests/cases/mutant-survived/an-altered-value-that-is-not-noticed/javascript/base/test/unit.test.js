@@ -1,0 +1,6 @@
+import { it } from "node:test";
+import * as unit from "../src/unit.js";
+
+it("unit", () => {
+  unit.twice("3");
+});

@@ -1,0 +1,4 @@
+export function twice(text) {
+  const n = Number(text);
+  return 2 * n;
+}

@@ -1,0 +1,5 @@
+const FIRM = 1;
+const LOOSE = 1;
+
+export const firm = () => FIRM;
+export const loose = () => LOOSE;

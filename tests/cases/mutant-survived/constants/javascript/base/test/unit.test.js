@@ -1,0 +1,8 @@
+import assert from "node:assert";
+import { it } from "node:test";
+import * as unit from "../src/unit.js";
+
+it("unit", () => {
+  assert.ok(unit.firm() < 3);
+  assert.ok(unit.loose());
+});

@@ -1,0 +1,3 @@
+export function same(items) {
+  return items;
+}

@@ -1,0 +1,2 @@
+def same(items):
+    return list(items)

@@ -1,0 +1,5 @@
+function make() {
+  return 2;
+}
+
+export const MADE = make();

@@ -1,0 +1,5 @@
+function make() {
+  return 1 + 1;
+}
+
+export const MADE = make();

@@ -1,0 +1,5 @@
+def make():
+    return 1 + 1
+
+
+MADE = make()

@@ -1,0 +1,1 @@
+export { spare } from "../test/helpers.js";

@@ -1,0 +1,1 @@
+export const fill = async () => (await import("./unit.js")).twice(1);

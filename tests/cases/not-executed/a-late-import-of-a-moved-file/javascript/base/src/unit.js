@@ -1,0 +1,1 @@
+export const twice = (count) => count * 2;

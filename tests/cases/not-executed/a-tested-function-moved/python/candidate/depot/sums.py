@@ -1,0 +1,2 @@
+def total(counts):
+    return sum(counts)

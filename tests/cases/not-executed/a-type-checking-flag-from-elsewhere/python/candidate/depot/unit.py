@@ -1,0 +1,4 @@
+from depot.flags import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from decimal import Context

@@ -1,0 +1,6 @@
+import path from "node:path";
+import { LOW } from "./stock.js";
+
+export function f() {
+  return [os, path, LOW];
+}

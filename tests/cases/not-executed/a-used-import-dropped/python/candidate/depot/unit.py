@@ -1,0 +1,6 @@
+import sys
+from math import pi
+
+
+def f():
+    return os, sys, pi

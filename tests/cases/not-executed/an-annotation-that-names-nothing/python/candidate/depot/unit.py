@@ -1,0 +1,3 @@
+def f(x: Undefined):
+    y: Undefined = x
+    return y

@@ -1,0 +1,4 @@
+export function f(x: number[]) {
+  const y: number[] = x;
+  return y;
+}

@@ -1,0 +1,3 @@
+def f(x: list[int]):
+    y: list[int] = x
+    return y

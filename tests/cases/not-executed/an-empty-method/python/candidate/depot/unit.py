@@ -1,0 +1,6 @@
+import abc
+from typing import Protocol
+
+
+class Base:
+    def run(self): ...

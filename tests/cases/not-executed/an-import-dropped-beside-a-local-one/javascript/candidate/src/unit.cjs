@@ -1,0 +1,8 @@
+exports.f = function () {
+  const os = require("node:os");
+  return os;
+};
+
+exports.g = function () {
+  return os;
+};

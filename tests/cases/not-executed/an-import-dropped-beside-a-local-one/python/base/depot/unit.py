@@ -1,0 +1,10 @@
+import os
+
+
+def f():
+    import os
+    return os
+
+
+def g():
+    return os

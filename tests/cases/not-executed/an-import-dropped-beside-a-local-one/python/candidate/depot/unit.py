@@ -1,0 +1,7 @@
+def f():
+    import os
+    return os
+
+
+def g():
+    return os

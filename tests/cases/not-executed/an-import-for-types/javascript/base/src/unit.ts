@@ -1,0 +1,3 @@
+import type { LOW } from "./stock.js";
+
+export type Kind = typeof LOW;

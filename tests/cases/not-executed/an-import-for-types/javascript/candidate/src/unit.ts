@@ -1,0 +1,3 @@
+import type { LIMITS } from "./stock.js";
+
+export type Kind = typeof LIMITS;

@@ -1,0 +1,8 @@
+export function f(log) {
+  log.splice(0);
+  log.push(1);
+}
+
+export function g() {
+  return 2;
+}

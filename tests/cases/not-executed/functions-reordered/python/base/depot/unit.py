@@ -1,0 +1,7 @@
+def f(log):
+    log.clear()
+    log.append(1)
+
+
+def g():
+    return 2

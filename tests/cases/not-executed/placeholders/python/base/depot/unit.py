@@ -1,0 +1,2 @@
+import abc
+from typing import Protocol

@@ -1,0 +1,3 @@
+export function spare() {
+  return 2;
+}

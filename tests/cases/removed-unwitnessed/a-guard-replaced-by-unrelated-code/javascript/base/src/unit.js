@@ -1,0 +1,4 @@
+export function f(x) {
+  if (x < 0) return null;
+  return x;
+}

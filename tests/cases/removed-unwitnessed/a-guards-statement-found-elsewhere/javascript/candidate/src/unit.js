@@ -1,0 +1,8 @@
+export function f(x) {
+  g();
+  return x;
+}
+
+function g() {
+  return null;
+}

@@ -1,0 +1,7 @@
+def f(x):
+    g()
+    return x
+
+
+def g():
+    return None

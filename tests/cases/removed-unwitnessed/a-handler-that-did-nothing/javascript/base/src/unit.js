@@ -1,0 +1,5 @@
+export function f(d) {
+  try {
+    return d.a;
+  } catch {}
+}

@@ -1,0 +1,3 @@
+export function f(d) {
+  return d.a;
+}

@@ -1,0 +1,7 @@
+export function f(text) {
+  if (text.includes("!")) {
+    text = text.replace("!", ".");
+  }
+  text += " ";
+  return text;
+}

@@ -1,0 +1,5 @@
+export function f(text) {
+  text += " ";
+  text = text.replace("!", ".").toLowerCase();
+  return text;
+}

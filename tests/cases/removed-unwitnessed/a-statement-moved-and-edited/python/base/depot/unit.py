@@ -1,0 +1,5 @@
+def f(text):
+    if "!" in text:
+        text = text.replace("!", ".")
+    text += " "
+    return text

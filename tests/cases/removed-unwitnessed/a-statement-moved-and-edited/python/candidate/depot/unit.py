@@ -1,0 +1,4 @@
+def f(text):
+    text += " "
+    text = text.replace("!", ".").lower()
+    return text

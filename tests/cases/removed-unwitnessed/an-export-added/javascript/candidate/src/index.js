@@ -1,0 +1,1 @@
+export { take, total } from "./stock.js";

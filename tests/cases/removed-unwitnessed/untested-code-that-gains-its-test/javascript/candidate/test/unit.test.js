@@ -1,0 +1,7 @@
+import assert from "node:assert";
+import { it } from "node:test";
+import { restock } from "../src/stock.js";
+
+it("unit", () => {
+  assert.equal(restock(1), 25);
+});

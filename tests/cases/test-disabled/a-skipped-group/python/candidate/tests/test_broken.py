@@ -1,0 +1,4 @@
+import pytest
+
+pytest.skip("later", allow_module_level=True)
+raise OSError

@@ -1,0 +1,6 @@
+import assert from "node:assert";
+import { it } from "node:test";
+
+for (const n of [1, 2]) {
+  it(`row ${n}`, () => assert.ok(n));
+}

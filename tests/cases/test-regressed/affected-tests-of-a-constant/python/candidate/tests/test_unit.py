@@ -1,0 +1,2 @@
+def test_new():
+    assert len("a") == 1

@@ -1,0 +1,7 @@
+class A {
+  size() {
+    return 1;
+  }
+}
+
+export class B extends A {}

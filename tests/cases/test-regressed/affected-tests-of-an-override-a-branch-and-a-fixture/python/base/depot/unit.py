@@ -1,0 +1,7 @@
+class A:
+    def size(self):
+        return 1
+
+
+class B(A):
+    pass

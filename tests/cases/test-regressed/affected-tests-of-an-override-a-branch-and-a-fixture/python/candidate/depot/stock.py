@@ -1,0 +1,23 @@
+LOW = 3
+RESERVE = 10
+
+
+def total(counts):
+    return sum(counts)
+
+
+def is_low(count):
+    return count <= LOW
+
+
+def take(count, wanted):
+    if wanted > count:
+        raise ValueError("not enough")
+    elif wanted == 2:
+        return 0
+    return count - wanted
+
+
+def restock(count):
+    batch = 24
+    return count + batch

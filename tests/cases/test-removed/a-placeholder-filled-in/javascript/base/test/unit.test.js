@@ -1,0 +1,5 @@
+import { describe, it } from "node:test";
+
+describe("to do", () => {
+  it.skip("takes", () => {});
+});

@@ -1,0 +1,2 @@
+def test_online():
+    assert online(3) == 3

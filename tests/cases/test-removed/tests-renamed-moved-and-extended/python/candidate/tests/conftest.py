@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture
+def shelf():
+    return [1, 2]

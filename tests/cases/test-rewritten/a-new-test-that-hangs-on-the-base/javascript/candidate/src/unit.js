@@ -1,0 +1,4 @@
+export function wait(n) {
+  while (n > 0) n -= 2;
+  return n;
+}

@@ -1,0 +1,3 @@
+export function single() {
+  return 1;
+}

@@ -1,0 +1,6 @@
+def pallets(n):
+    """
+    >>> pallets(4)
+    8
+    """
+    return n * 2

@@ -1,0 +1,2 @@
+def both_ways(size):
+    assert [size][0] == size

@@ -1,0 +1,8 @@
+fix:
+	true
+.PHONY: test lint
+test:
+	pytest
+
+lint:
+	flake8

@@ -1,0 +1,6 @@
+.PHONY: test lint
+test:
+	pytest
+
+lint:
+	flake8

@@ -1,0 +1,6 @@
+.PHONY: test lint
+test:
+	true
+
+lint:
+	flake8

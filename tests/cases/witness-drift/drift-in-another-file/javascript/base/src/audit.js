@@ -1,0 +1,3 @@
+export function note(counts) {
+  return [...counts];
+}

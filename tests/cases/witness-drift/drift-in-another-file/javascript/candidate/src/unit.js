@@ -1,0 +1,5 @@
+import { note } from "./audit.js";
+
+export function largest(counts) {
+  return Math.max(...counts);
+}

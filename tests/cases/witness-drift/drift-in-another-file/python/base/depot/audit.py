@@ -1,0 +1,2 @@
+def note(counts):
+    return list(counts)

@@ -1,0 +1,5 @@
+from depot import audit
+
+
+def total(counts):
+    return sum(counts)

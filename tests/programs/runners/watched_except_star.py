@@ -1,0 +1,6 @@
+def gather(n):
+    try:
+        raise ExceptionGroup("all", [KeyError()])
+    except* KeyError:
+        n = n + n
+    return n
