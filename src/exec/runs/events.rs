@@ -129,8 +129,9 @@ impl Reader<'_> {
         if self.run.tests.is_empty() && self.run.exit != Exit::Success {
             self.run.tests.extend(self.uncaught);
         }
-        self.run.had_nothing_to_run &= self.run.tests.is_empty();
         self.run.settle();
+        // This comes after settling, which drops the records of tests that did not run.
+        self.run.had_nothing_to_run &= self.run.tests.is_empty();
     }
 }
 
