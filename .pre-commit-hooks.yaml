@@ -2,7 +2,7 @@
 - id: verdiff
   name: verdiff
   description: Refuse a commit that the project's tests do not prove.
-  entry: verdiff verify --skip-empty
+  entry: verdiff verify --staged --skip-empty
   language: rust
   pass_filenames: false
   always_run: true

@@ -28,7 +28,7 @@ pub fn answer(question: &Question, session: Session) -> Result<Answer> {
         whole_base: question.affected || settings.drift == Drift::Project,
     });
     analysis.maps_the_base = question.affected;
-    let mut context = session.report_context()?;
+    let mut context = session.report_context();
     let runner = session.runner(&analysis, &context);
     let plan_options = PlanOptions {
         level: settings.level,

@@ -77,10 +77,10 @@ fn the_hook_stops_a_breaking_commit_and_no_other() {
     let repo = Repo::depot(&[]);
     let hook = |more: &str| run(&repo, "sh", &["-c", &format!("{entry} {more}")], &[]).code;
     assert_eq!(hook(""), 0);
-    repo.break_total();
+    repo.break_total().git(&["add", "-u"]);
     assert_eq!((hook(""), hook("--affected --allow=scope-narrowed")), (1, 1));
-    repo.git(&["checkout", "-q", "."]);
-    repo.refactor();
+    repo.git(&["reset", "-q", "--hard"]);
+    repo.refactor().git(&["add", "-u"]);
     assert_eq!((hook(""), hook("--affected --allow=scope-narrowed")), (0, 0));
     assert_eq!(hook("--base absent"), 2);
 }

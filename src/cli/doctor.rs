@@ -81,7 +81,8 @@ fn examine_project(
     };
     checks.push(("project", Ok(format!("{}, {kind}", checkout.project.display()))));
 
-    let intake = intake::read(&question.source, &mut checkout, scratch).map_err(under("settings"))?;
+    let intake = intake::read(&question.source, &mut checkout, scratch, &sandbox.control)
+        .map_err(under("settings"))?;
     let settings = Settings::new(&question.options, intake.settings.as_deref()).map_err(under("settings"))?;
     checks.push((
         "settings",

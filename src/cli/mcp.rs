@@ -25,7 +25,7 @@ pub struct Mcp {
 impl Mcp {
     pub async fn run(self) -> Result<u8> {
         let folder = self.project.canonicalize().on("open", &self.project)?;
-        let question = self.running.question(self.base.map_or(Source::Uncommitted, Source::Base), &[])?;
+        let question = self.running.question(Source::working_tree(self.base), &[])?;
         crate::commands::mcp::serve(Question { folder, ..question }, cancel_on_signals()?).await.map(|()| 0)
     }
 }

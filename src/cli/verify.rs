@@ -9,8 +9,8 @@ use super::deliver::Delivery;
 use super::{output, signing, supervised};
 use crate::engine::policy::{self, Waiver};
 use crate::exec::sandbox::Access;
-use crate::intake::Source;
 use crate::intake::checkout::inode;
+use crate::intake::{Against, Source, Work};
 use crate::model::Verdict;
 use crate::project::settings::Options;
 use crate::render;
@@ -18,7 +18,7 @@ use crate::support::error::{ErrorKind, Result};
 use crate::support::store;
 use crate::verify::Question;
 
-/// With neither flag, the change is the uncommitted work, untracked files included.
+/// With no flag, the change is the uncommitted work, untracked files included.
 #[derive(Args)]
 #[command(next_help_heading = "The change [default: uncommitted work]")]
 struct Named {
@@ -28,6 +28,12 @@ struct Named {
     /// The working tree against its merge base with this commit
     #[arg(long, value_name = "REF")]
     base: Option<String>,
+    /// With --base: judge the merge with REF as it is now. A conflict is exit code 2
+    #[arg(long, requires = "base", conflicts_with = "diff")]
+    merged: bool,
+    /// Judge what `git commit` would record, in place of the working tree
+    #[arg(long, conflicts_with = "diff")]
+    staged: bool,
 }
 
 /// What every command that runs a suite takes.
@@ -74,10 +80,12 @@ impl Running {
 
 impl Named {
     fn question(self, running: Running, outputs: &[&Path]) -> Result<Question> {
+        let work = if self.staged { Work::Staged } else { Work::WorkingTree };
         let source = match (&self.diff, self.base) {
             (Some(path), _) => Source::diff_from(path)?,
-            (_, Some(name)) => Source::Base(name),
-            _ => Source::Uncommitted,
+            (None, Some(name)) if self.merged => Source::Local(work, Against::Tip(name)),
+            (None, Some(name)) => Source::Local(work, Against::MergeBase(name)),
+            (None, None) => Source::Local(work, Against::Head),
         };
         let mut question = running.question(source, outputs)?;
         question

@@ -25,7 +25,7 @@ pub fn propose(question: &Question, control: &Control) -> Result<String> {
     let mut analysis = session.analyse(Depth::default());
     let asides = analysis.code_files.iter().filter(|file| is_aside(file));
     analysis.base_probes = asides.map(|file| Site::load(file)).collect();
-    let evidence = session.run_base(&analysis, &session.report_context()?)?;
+    let evidence = session.run_base(&analysis, &session.report_context())?;
     let run = evidence.run(RunKind::Base).expect("the base has run");
 
     let mut proposal = format!(

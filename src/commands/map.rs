@@ -13,7 +13,7 @@ pub fn map(question: &Question, control: &Control) -> Result<Map> {
     let session = Session::open(question, control)?;
     let mut analysis = session.analyse(Depth { reach: true, whole_base: true });
     check_the_gates(&analysis)?;
-    let mut context = session.report_context()?;
+    let mut context = session.report_context();
     let evidence = session.run_base(&analysis, &context)?;
     let base = evidence.run(RunKind::Base).expect("the base has run");
     if base.has_a_failure() {

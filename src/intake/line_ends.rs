@@ -1,13 +1,11 @@
 //! Git's conversion of line ends, by `core.autocrlf` and the `text` and `eol` attributes.
 
 use std::borrow::Cow;
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
 
 use bstr::ByteSlice;
 use git2::{AttrCheckFlags, AttrValue, Repository};
 
+use super::checkout::path_of;
 use crate::support::error::Result;
 
 /// What git would store for a file with these contents. `key` is its path from the top.
@@ -22,8 +20,24 @@ pub fn like_on_disk(repository: &Repository, key: &[u8], stored: Vec<u8>, on_dis
     Ok(if is_converted && !stored.contains(&0) { stored.replace("\n", "\r\n") } else { stored })
 }
 
+/// What `git checkout` would write for a stored version.
+pub fn as_checked_out(repository: &Repository, key: &[u8], stored: Vec<u8>) -> Result<Vec<u8>> {
+    let config = repository.config()?;
+    let eol = repository.get_attr(path_of(key), "eol", AttrCheckFlags::default())?;
+    let wants_crlf = match (AttrValue::from_string(eol), config.get_string("core.autocrlf").as_deref()) {
+        (AttrValue::String(eol), _) => eol == "crlf",
+        (_, Ok("input")) => false,
+        _ => {
+            config.get_bool("core.autocrlf") == Ok(true)
+                || config.get_string("core.eol").is_ok_and(|eol| eol == "crlf")
+        }
+    };
+    let is_converted = wants_crlf && !stored.contains(&b'\r') && converts(repository, key, &stored)?;
+    Ok(if is_converted { stored.replace("\n", "\r\n") } else { stored })
+}
+
 fn converts(repository: &Repository, key: &[u8], contents: &[u8]) -> Result<bool> {
-    let path = Path::new(OsStr::from_bytes(key));
+    let path = path_of(key);
     let attribute =
         |name| repository.get_attr(path, name, AttrCheckFlags::default()).map(AttrValue::from_string);
     let config = repository.config()?;

@@ -32,13 +32,7 @@ impl Project {
         let settings_file = trees.base.get(settings::FILE).map(|text| text.as_bytes().to_vec());
         let options = Options { level: Some(level), ..Options::default() };
         let settings = Settings::new(&options, settings_file.as_deref()).expect("valid settings");
-        let intake = Intake {
-            change,
-            on_disk: Side::Base,
-            settings: settings_file,
-            base_commit: None,
-            head_commit: None,
-        };
+        let intake = Intake { change, settings: settings_file, ..Intake::default() };
         let mut checkout = Checkout::default();
         checkout.top = ROOT.into();
         checkout.project = ROOT.into();

@@ -6,7 +6,6 @@ pub mod settings;
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
-use std::fs;
 use std::path::Path;
 
 use crate::intake::Intake;
@@ -95,12 +94,11 @@ impl Project {
         if let Some(contents) = self.in_memory.get(path) {
             return Some(Cow::Borrowed(contents));
         }
-        let on_disk = self.checkout.on_disk(&Path::new(&self.checkout.prefix).join(path));
-        let metadata = on_disk.symlink_metadata().ok()?;
-        if !metadata.is_file() || metadata.len() > limits::SOURCE_BYTES {
+        let entry = self.checkout.entry(&Path::new(&self.checkout.prefix).join(path))?;
+        if entry.kind != Kind::File || entry.size > limits::SOURCE_BYTES {
             return None;
         }
-        fs::read(&on_disk).ok().map(Cow::Owned)
+        self.checkout.read(entry).ok().map(Cow::Owned)
     }
 
     pub fn text(&self, side: Side, path: &str) -> Option<String> {

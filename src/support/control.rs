@@ -4,6 +4,7 @@ use std::future::Future;
 use std::sync::Arc;
 
 use tokio::runtime::Handle;
+use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
 use crate::support::error::{Error, Result};
@@ -27,16 +28,25 @@ impl Control {
         work: impl FnOnce(&Control) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let control = Self { cancel, progress, runtime: Handle::current() };
-        let (sender, receiver) = tokio::sync::oneshot::channel();
-        let thread = std::thread::Builder::new().stack_size(limits::STACK_BYTES);
-        let started = thread.spawn(move || drop(sender.send(work(&control))));
-        started.map_err(|error| Error::new(format!("cannot start a thread: {error}")))?;
-        receiver.await.map_err(|_| Error::new("verdiff has a bug, shown above, and gives no verdict"))?
+        on_own_thread(move || work(&control))?.await.map_err(|_| panicked())?
     }
 
     /// Fails if the caller has asked to stop. Long loops call this on every turn.
     pub fn check(&self) -> Result<()> {
-        if self.cancel.is_cancelled() { Err(Error::new("interrupted")) } else { Ok(()) }
+        if self.cancel.is_cancelled() { Err(interrupted()) } else { Ok(()) }
+    }
+
+    /// Runs work that cannot be interrupted on a thread of its own, and stops waiting for it when the caller
+    /// asks to stop. The thread then runs on unobserved, so the work must only read.
+    pub fn abandon_on_cancel<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let receiver = on_own_thread(work)?;
+        match self.block_on(self.cancel.run_until_cancelled(receiver)) {
+            Some(outcome) => outcome.map_err(|_| panicked())?,
+            None => Err(interrupted()),
+        }
     }
 
     pub fn say(&self, line: &str) {
@@ -55,4 +65,22 @@ impl Control {
     pub fn block_on<T>(&self, future: impl Future<Output = T>) -> T {
         self.runtime.block_on(future)
     }
+}
+
+fn on_own_thread<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<oneshot::Receiver<T>> {
+    let (sender, receiver) = oneshot::channel();
+    let thread = std::thread::Builder::new().stack_size(limits::STACK_BYTES);
+    let started = thread.spawn(move || drop(sender.send(work())));
+    started.map_err(|error| Error::new(format!("cannot start a thread: {error}")))?;
+    Ok(receiver)
+}
+
+fn interrupted() -> Error {
+    Error::new("interrupted")
+}
+
+fn panicked() -> Error {
+    Error::new("verdiff has a bug, shown above, and gives no verdict")
 }

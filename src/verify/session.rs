@@ -13,9 +13,8 @@ use crate::exec::sandbox::Sandbox;
 use crate::exec::tree::scratch::Scratch;
 use crate::intake;
 use crate::intake::checkout::{Checkout, Inode, inode};
-use crate::intake::state::tree_id;
 use crate::lang::Languages;
-use crate::model::{Analysis, Evidence, Exit, PerSide, Phase, Request, Run, RunKind, Side};
+use crate::model::{Analysis, Evidence, Exit, PerSide, Phase, Request, Run, RunKind};
 use crate::project::Project;
 use crate::project::settings::Settings;
 use crate::report::{Environment, ReportContext, Subject};
@@ -44,7 +43,7 @@ impl Session {
         let cache = question.cache_dir.clone().or_else(cache::default_folder);
         let private: Vec<&Path> = cache.iter().map(PathBuf::as_path).chain([scratch.path()]).collect();
         let mut checkout = Checkout::open(&question.folder, &own_files(question, &private), control)?;
-        let intake = intake::read(&question.source, &mut checkout, scratch.path())?;
+        let intake = intake::read(&question.source, &mut checkout, scratch.path(), control)?;
         let diff = intake::emit::git_diff(&intake.change, &checkout.prefix)?;
         let mut settings = Settings::new(&question.options, intake.settings.as_deref())?;
         settings.level = settings.level.max(question.least_level.unwrap_or(settings.level));
@@ -97,27 +96,26 @@ impl Session {
     }
 
     /// What is being judged, and where.
-    pub fn report_context(&self) -> Result<ReportContext> {
-        Ok(ReportContext {
-            subject: self.subject()?,
+    pub fn report_context(&self) -> ReportContext {
+        ReportContext {
+            subject: self.subject(),
             environment: self.environment(),
             level: self.project.settings.level,
             notes: self.project.change().notes.clone(),
             texts: PerSide::default(),
-        })
+        }
     }
 
-    fn subject(&self) -> Result<Subject> {
+    fn subject(&self) -> Subject {
         let Project { checkout, intake, .. } = &self.project;
-        let tree = |side| tree_id(checkout, &intake.change, intake.on_disk, side).map(|id| id.to_string());
-        Ok(Subject {
-            base_tree: tree(Side::Base)?,
-            candidate_tree: tree(Side::Candidate)?,
+        Subject {
+            base_tree: intake.trees.base.clone(),
+            candidate_tree: intake.trees.candidate.clone(),
             diff: hex::encode(Sha256::digest(&self.diff)),
             commit: intake.head_commit.clone(),
             base_commit: intake.base_commit.clone(),
             folder: checkout.prefix.trim_end_matches('/').to_owned(),
-        })
+        }
     }
 
     fn environment(&self) -> Environment {

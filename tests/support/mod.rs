@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
@@ -132,6 +133,16 @@ impl Repo {
         self.git(&["reset", "-q", "--hard"]);
         self.git(&["clean", "-qfd"]);
         self
+    }
+
+    /// Every path in the repository, `.git` included, with the time of the last change to it.
+    pub fn fingerprint(&self) -> Vec<(PathBuf, i64, i64)> {
+        let entries = walkdir::WalkDir::new(&self.root).sort_by_file_name().into_iter().map(Result::unwrap);
+        let stamped = entries.map(|entry| {
+            let metadata = entry.path().symlink_metadata().unwrap();
+            (entry.into_path(), metadata.ctime(), metadata.ctime_nsec())
+        });
+        stamped.collect()
     }
 
     /// Turns the uncommitted work into a diff file, and undoes it.

@@ -38,6 +38,11 @@ pub fn command(program: &Path, launch: &Launch, mounts: &[Mount], has_network: b
         match mount {
             Mount::ReadOnly { from, at } => add("--ro-bind", &[from, at]),
             Mount::Writable { from, at } => add("--bind", &[from, at]),
+            Mount::TooLargeToCopy { at } => add("--ro-bind", &[at, at]),
+            Mount::Overlay { at, overlay } => {
+                add("--overlay-src", &[at]);
+                add("--overlay", &[&overlay.upper, &overlay.work, at]);
+            }
             Mount::Link { to, at } => add("--symlink", &[to, at]),
             Mount::Empty { at } | Mount::Secret { at } => add("--tmpfs", &[at]),
         }

@@ -3,6 +3,7 @@
 mod bubblewrap;
 mod disk;
 mod environment;
+mod large;
 mod process;
 mod sockets;
 mod view;
@@ -212,7 +213,9 @@ impl Sandbox {
                 &mut watch,
             ))?;
             if finished.exit == Exit::TimedOut || launch.folder.join("out/started").exists() {
-                return gauge.check_after(&finished).map(|()| finished);
+                gauge.check_after(&finished)?;
+                large::check_no_write_was_refused(launch, &finished)?;
+                return Ok(finished);
             }
             // bubblewrap also says ENOSPC when it is out of namespaces, so only the gauge can show a full disk.
             gauge.check()?;

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::large::Overlay;
 use super::{Access, Launch, sockets};
 use crate::support::error::{Context, Error, Result};
 
@@ -47,6 +48,15 @@ pub enum Mount {
     Empty {
         at: PathBuf,
     },
+    /// One of the host's folders, writable, with the writes kept apart from it.
+    Overlay {
+        at: PathBuf,
+        overlay: Overlay,
+    },
+    /// One of the host's folders, which is read-only because no overlay can be made.
+    TooLargeToCopy {
+        at: PathBuf,
+    },
     /// One of the host's files or folders, to be covered up if the other mounts leave it in sight.
     Secret {
         at: PathBuf,
@@ -60,12 +70,18 @@ impl Mount {
             | Self::Writable { at, .. }
             | Self::Link { at, .. }
             | Self::Empty { at }
+            | Self::Overlay { at, .. }
+            | Self::TooLargeToCopy { at }
             | Self::Secret { at } => at,
         }
     }
 
     fn shows_the_host(&self) -> bool {
-        matches!(self, Self::ReadOnly { from, at } | Self::Writable { from, at } if from == at)
+        match self {
+            Self::ReadOnly { from, at } | Self::Writable { from, at } => from == at,
+            Self::Overlay { .. } | Self::TooLargeToCopy { .. } => true,
+            Self::Link { .. } | Self::Empty { .. } | Self::Secret { .. } => false,
+        }
     }
 }
 
@@ -142,6 +158,11 @@ impl View {
 
     pub fn opened(&self) -> impl Iterator<Item = &Path> {
         self.opened.iter().map(Mount::at)
+    }
+
+    /// The `--bind` that shows this folder of the checkout, if one does.
+    pub fn bound_at(&self, folder: &Path, top: &Path) -> Option<&Mount> {
+        through(&self.opened, folder).filter(|mount| mount.at().starts_with(top) && mount.at() != top)
     }
 
     /// What to lay over the read-only system, in order. No [`Mount::Secret`] is left in it.

@@ -1,13 +1,13 @@
 //! Gives a private tree a git folder of its own: the same history, without hooks or credentials.
 
 use std::fs;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use git2::{Config, ConfigEntry, Repository};
-use walkdir::WalkDir;
 
 use crate::exec::sandbox::{Mount, Sandbox};
+use crate::intake::checkout::Checkout;
+use crate::support::copy;
 use crate::support::error::{Context, Result};
 
 const KEPT_SETTINGS: [&str; 8] = [
@@ -21,21 +21,17 @@ const KEPT_SETTINGS: [&str; 8] = [
     "user.email",
 ];
 
-/// Makes `.git` in `copy`, which is the tree's copy of the checkout's folder `original`. `number` tells the
-/// repositories of one tree apart. Returns the mounts that the new `.git` needs.
-pub fn copy(original: &Path, copy: &Path, number: usize, sandbox: &Sandbox) -> Result<Vec<Mount>> {
+/// Makes `.git` in `folder`, which is the tree's copy of the checkout's repository with this number.
+/// Returns the mounts that the new `.git` needs.
+pub fn copy(checkout: &Checkout, number: usize, folder: &Path, sandbox: &Sandbox) -> Result<Vec<Mount>> {
+    let original = &checkout.top.join(&checkout.repositories[number]);
     // A broken `.git`, as in a project's test data, is of no use to the suite either.
     let Ok(repository) = Repository::open(original) else { return Ok(Vec::new()) };
-    let private = copy.join(".git");
-    for folder in ["refs", "info", "objects/info"] {
-        fs::create_dir_all(private.join(folder)).on("create", &private)?;
+    let private = folder.join(".git");
+    for part in ["refs", "info", "objects/info"] {
+        fs::create_dir_all(private.join(part)).on("create", &private)?;
     }
-    for part in ["packed-refs", "refs", "shallow", "info/exclude", "info/attributes"] {
-        copy_part(repository.commondir(), part, &private)?;
-    }
-    for part in ["HEAD", "index"] {
-        copy_part(repository.path(), part, &private)?;
-    }
+    copy::files(&checkout.snapshot.git_folder(number), &private)?;
     write_settings(&repository, &private.join("config"))?;
 
     let mut mounts = Vec::new();
@@ -48,21 +44,6 @@ pub fn copy(original: &Path, copy: &Path, number: usize, sandbox: &Sandbox) -> R
     fs::write(private.join("objects/info/alternates"), alternates).on("write", &private)?;
     mounts.extend(with_credentials(&repository, original)?.into_iter().map(|at| Mount::Secret { at }));
     Ok(mounts)
-}
-
-/// Copies one file or folder of a git folder, if it is there.
-fn copy_part(git_folder: &Path, part: &str, private: &Path) -> Result<()> {
-    let entries = WalkDir::new(git_folder.join(part)).into_iter().flatten();
-    for file in entries.filter(|entry| entry.file_type().is_file()) {
-        let to = private.join(file.path().strip_prefix(git_folder).on("copy", file.path())?);
-        fs::create_dir_all(to.with_file_name("")).on("create", &to)?;
-        match fs::copy(file.path(), &to) {
-            // Git's lock files come and go while the user works.
-            Err(error) if error.kind() == ErrorKind::NotFound => {}
-            copied => drop(copied.on("copy", file.path())?),
-        }
-    }
-    Ok(())
 }
 
 /// The repository's own folder of objects, and those that it borrows from.

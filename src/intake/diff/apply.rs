@@ -4,12 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::rc::Rc;
 
-use super::edit;
 use super::names::Target;
-use super::patch::{Action, Body, Patch, is_id_of};
+use super::patch::{Action, Body, Hunk, Patch, is_id_of};
 use super::place::{already_applied, stale};
 use super::repair::Repairs;
 use super::tree::{File, Tree, through_link};
+use super::{LFS_POINTER_START, edit};
 use crate::model::{FileChange, Mode};
 use crate::support::error::{Error, Result};
 
@@ -151,6 +151,10 @@ fn contents(Target { path, patch, .. }: &Target, old: &[u8], repairs: &mut Repai
     };
     match &patch.body {
         Body::Unchanged => Ok(old.to_vec()),
+        Body::Hunks(hunks) if edits_pointer(&hunks[0]) && !old.starts_with(LFS_POINTER_START.as_bytes()) => {
+            Err(Error::new(format!("{path} is stored with Git LFS, and the diff holds only its pointer"))
+                .cure("check the change out, and judge it with --base"))
+        }
         Body::Hunks(hunks) => edit::apply(path, old, hunks, patch.ids.as_ref(), repairs),
         // These two bodies have no context lines, so only the ids can show that the file is the right one.
         Body::Binary(binary) => check_base().and_then(|()| binary.apply(old, path)),
@@ -160,6 +164,11 @@ fn contents(Target { path, patch, .. }: &Target, old: &[u8], repairs: &mut Repai
                 .cure("write the diff with `git diff --binary`"))
         }
     }
+}
+
+fn edits_pointer(hunk: &Hunk) -> bool {
+    hunk.span.is_some_and(|span| span.old_start == 1)
+        && hunk.old_lines().next() == Some(LFS_POINTER_START.as_bytes())
 }
 
 /// The commit in one side of a submodule's hunk.

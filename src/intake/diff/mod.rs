@@ -28,6 +28,9 @@ use crate::support::error::{Error, Result};
 use crate::support::limits::DIFF_BYTES;
 use repair::Repairs;
 
+/// The first line of the pointer that Git LFS stores in place of a file.
+pub const LFS_POINTER_START: &str = "version https://git-lfs.github.com/spec/v1\n";
+
 /// Gives the change that `diff` makes to the folder `project`, which is only read.
 ///
 /// `prefix` is the project's path from the top of its repository: empty, or ending in `/`. The diff's

@@ -9,6 +9,7 @@ use oxc_resolver::{
     FileMetadata, FileSystem, FileSystemOs, ResolveError, ResolveOptions, ResolverGeneric, TsconfigDiscovery,
 };
 
+use crate::intake::checkout::{Checkout, Entry, Kind};
 use crate::model::{Side, paths};
 use crate::project::Project;
 
@@ -25,13 +26,15 @@ const COMPILED_FROM: [(&str, &[&str]); 4] = [
     (".cjs", &[".cjs", ".cts"]),
 ];
 
-/// The disk, with one side's versions of the changed files laid over it.
+/// The disk, with the snapshot and then one side's versions of the changed files laid over it.
 #[derive(Clone, Default)]
 struct Overlay {
     /// The contents of each changed file. A file that this side lacks has none.
     files: Arc<HashMap<PathBuf, Option<Vec<u8>>>>,
     /// The folders above the changed files that this side has.
     folders: Arc<HashSet<PathBuf>>,
+    /// It is a copy, since the resolver takes no borrowed file system.
+    checkout: Arc<Checkout>,
 }
 
 impl Overlay {
@@ -54,11 +57,22 @@ impl Overlay {
             folders.extend(paths::folders(path).chain([""]).map(|folder| root.join(folder)));
             files.insert(root.join(path), Some(contents.clone()));
         }
-        Self { files: Arc::new(files), folders: Arc::new(folders) }
+        Self {
+            files: Arc::new(files),
+            folders: Arc::new(folders),
+            checkout: Arc::new(project.checkout.clone()),
+        }
     }
 
-    /// Says what stands at a path, if the change decides that and not the disk.
-    fn changed_metadata(&self, path: &Path) -> Option<io::Result<FileMetadata>> {
+    /// What the snapshot has at a path. `None` where only the disk can tell, as in `node_modules`.
+    fn listed(&self, path: &Path) -> Option<io::Result<&Entry>> {
+        let from_top =
+            path.strip_prefix(&self.checkout.top).ok().filter(|inside| self.checkout.covers(inside))?;
+        Some(self.checkout.entry(from_top).ok_or(io::ErrorKind::NotFound.into()))
+    }
+
+    /// Says what stands at a path, if the change or the snapshot decides that and not the disk.
+    fn known_metadata(&self, path: &Path) -> Option<io::Result<FileMetadata>> {
         let is_file = self.files.get(path).is_some_and(Option::is_some);
         let is_folder = !is_file && self.folders.contains(path);
         let is_link = false;
@@ -67,7 +81,10 @@ impl Overlay {
         } else if self.files.contains_key(path) {
             Some(Err(io::ErrorKind::NotFound.into()))
         } else {
-            None
+            let describe = |entry: &Entry| {
+                FileMetadata::new(entry.kind == Kind::File, entry.kind == Kind::Folder, is_link)
+            };
+            self.listed(path).map(|entry| entry.map(describe))
         }
     }
 }
@@ -78,8 +95,11 @@ impl FileSystem for Overlay {
     }
 
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        match self.files.get(path) {
-            Some(contents) => contents.clone().ok_or(io::ErrorKind::NotFound.into()),
+        if let Some(contents) = self.files.get(path) {
+            return contents.clone().ok_or(io::ErrorKind::NotFound.into());
+        }
+        match self.listed(path) {
+            Some(entry) => self.checkout.read(entry?).map_err(io::Error::other),
             // A link in the project may lead to a device or a pipe, which would never end.
             None if path.is_file() => std::fs::read(path),
             None => Err(io::ErrorKind::NotFound.into()),
@@ -91,11 +111,11 @@ impl FileSystem for Overlay {
     }
 
     fn metadata(&self, path: &Path) -> io::Result<FileMetadata> {
-        self.changed_metadata(path).unwrap_or_else(|| FileSystemOs::metadata(path))
+        self.known_metadata(path).unwrap_or_else(|| FileSystemOs::metadata(path))
     }
 
     fn symlink_metadata(&self, path: &Path) -> io::Result<FileMetadata> {
-        self.changed_metadata(path).unwrap_or_else(|| FileSystemOs::symlink_metadata(path))
+        self.known_metadata(path).unwrap_or_else(|| FileSystemOs::symlink_metadata(path))
     }
 
     fn read_link(&self, path: &Path) -> Result<PathBuf, ResolveError> {
@@ -103,7 +123,7 @@ impl FileSystem for Overlay {
     }
 
     fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
-        if self.changed_metadata(path).is_some() { Ok(path.to_owned()) } else { path.canonicalize() }
+        if self.known_metadata(path).is_some() { Ok(path.to_owned()) } else { path.canonicalize() }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Writes a project's files into verdiff's own folders.
+//! Writes the changed files into a tree.
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
