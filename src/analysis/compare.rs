@@ -121,6 +121,8 @@ pub fn statement(
         guard,
         obligations,
         mutants: Vec::new(),
+        pieces: Vec::new(),
+        replaces: None,
         before: None,
     }
 }
@@ -184,6 +186,7 @@ fn candidate_draft(
     }
     let mut statement = statement(outline, number, Status::Changed, obligations);
     statement.before = touched(compared, number).map(Box::new);
+    statement.replaces = predecessor.map(|old| old.span);
     let edit = Edit { base: compared.pairing.base_of[number], candidate: number };
     Some(Draft { file, difference: Some(Difference::Changed(edit)), untouched, statement })
 }

@@ -24,6 +24,7 @@ pub fn classify(project: &Project, command: &str, analysis: &mut Analysis) {
             digest: text::digest(contents),
             is_harness: false,
             with_base_tests: None,
+            split: None,
         };
         let mut harness_change = None;
         if file.paths().any(|path| rules::current().harness.files.matches(path) || is_runner(path, &words)) {

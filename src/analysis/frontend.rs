@@ -4,6 +4,7 @@
 //! only list those traits. A fact that some languages lack has a default.
 
 use super::compare::Compared;
+use super::pieces::Layout;
 use super::rules::{
     bundled_files, conditional_assertions, declarations, drift, dropped_imports, exports, hooks, imports,
     lost_names, mutants, reach, renames, runner_settings, signatures, syntax, test_aware, test_files,
@@ -20,6 +21,11 @@ pub trait Frontend: Sync {
     fn owns(&self, path: &str) -> bool;
 
     fn open<'a>(&'a self, project: &'a Project) -> Box<dyn Codebase + 'a>;
+
+    /// Where a file's statements, tables and names stand. Without that, none of them is proven by reverting.
+    fn layout(&self, _path: &str, _text: &str) -> Option<Layout> {
+        None
+    }
 }
 
 pub struct Frontends {

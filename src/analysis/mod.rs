@@ -9,6 +9,7 @@ mod files;
 pub mod frontend;
 pub mod outline;
 mod pairing;
+pub mod pieces;
 pub mod rules;
 
 pub use frontend::{Frontend, Frontends};
@@ -46,6 +47,7 @@ pub fn analyse(project: &Project, frontends: &Frontends, command: &str, depth: D
     }
     keep_obligations_of(project.settings.level, &mut analysis);
     analysis.statements.sort_by(|first, second| (&first.file, first.span).cmp(&(&second.file, second.span)));
+    pieces::cut(project.change(), &frontends.in_use, engine::rules::current(), &mut analysis);
     analysis
 }
 

@@ -1,11 +1,14 @@
 //! Asks every rule for its findings, and makes the verdict from them.
 
+use std::collections::BTreeMap;
+
 use super::findings::{
     self, baseline_failing, command_failed, evidence_incomplete, harness_changed, import_broken,
     mutant_survived, no_tests_ran, scope_narrowed, syntax_error, test_aware_code, test_disabled, test_flaky,
     test_regressed, test_removed, test_rewritten, test_weakened, timeout, unmeasured_file,
 };
 use super::inference::proofs::{self, Proof};
+use super::inference::reverts::{PieceProof, Reverts};
 use super::inference::suites::Suites;
 use super::inference::{blame, cross, scope};
 use super::{Case, Runs};
@@ -18,6 +21,8 @@ pub struct Judgement<'a> {
     pub scope: TestScope,
     /// One for each changed or removed statement of source.
     pub proofs: Vec<Proof<'a>>,
+    /// The pieces of the changed files that are not code, by each file's path.
+    pub pieces: BTreeMap<&'a str, Vec<PieceProof<'a>>>,
     /// Tests that fail without the change and pass with it.
     pub proving_tests: Vec<String>,
 }
@@ -62,7 +67,14 @@ pub fn judge_base<'a>(case: &Case<'a>, base: &'a Run) -> Judgement<'a> {
 impl<'a> Judgement<'a> {
     fn of(findings: Vec<Finding>, proofs: Vec<Proof<'a>>) -> Self {
         let scope = TestScope::default();
-        Self { verdict: Verdict::Unproven, findings, scope, proofs, proving_tests: Vec::new() }
+        Self {
+            verdict: Verdict::Unproven,
+            findings,
+            scope,
+            proofs,
+            pieces: BTreeMap::new(),
+            proving_tests: Vec::new(),
+        }
     }
 
     fn is_unsafe(&self) -> bool {
@@ -93,9 +105,12 @@ fn about_failures(case: &Case) -> Vec<Finding> {
 }
 
 fn weigh_the_runs<'a>(case: &Case<'a>, runs: Runs<'a>, judgement: &mut Judgement<'a>) {
-    judgement.findings.extend(unmeasured_file::check(case));
+    let reverts = Reverts::weigh(case);
+    judgement.findings.extend(unmeasured_file::check(case, &reverts));
     judgement.scope = scope::observe(case, runs);
     judgement.proofs = proofs::proofs(case, runs);
+    proofs::add_reverts(case, runs.candidate, &reverts, &mut judgement.proofs);
+    judgement.pieces = reverts.files;
     // After a regression the runs stop, so what they would have shown is not held against the change.
     if judgement.is_unsafe() {
         return;

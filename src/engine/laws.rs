@@ -114,6 +114,7 @@ impl Project<'_> {
             digest: format!("{path} {}", self.shift),
             is_harness: false,
             with_base_tests: None,
+            split: None,
         };
         for (number, unit) in self.units.iter().enumerate() {
             let (file, tests) = (source_file(number), test_key(number, 0).file);
@@ -142,6 +143,8 @@ impl Project<'_> {
                         Criterion::Witnessed(site),
                     )],
                     mutants: Vec::new(),
+                    pieces: Vec::new(),
+                    replaces: None,
                     before: None,
                 });
             }
@@ -155,7 +158,7 @@ impl Project<'_> {
             Tree::Mixed(tree) if tree.from_base.iter().any(|&file| analysis.files[file].path() == path) => {
                 Side::Base
             }
-            Tree::Mixed(_) => Side::Candidate,
+            Tree::Mixed(_) | Tree::Reverted(_) => Side::Candidate,
         };
         let mut run = Run { runners: [("runner".to_owned(), "Code".to_owned())].into(), ..Run::default() };
         run.sites.extend(request.probed_side().into_iter().flat_map(|side| analysis.probes(side)));

@@ -1,6 +1,7 @@
 //! Puts the runs that the rules ask for into an order, so that none is made before it is known to be needed.
 
 use super::Case;
+use super::inference::reverts::Reverts;
 use super::inference::{affected, blame, cross, mutants, scope};
 use crate::model::{Exit, Level, Request, RunKind, Selection};
 
@@ -50,6 +51,7 @@ fn suite_then_follow_ups(case: &Case, suite: &Selection) -> Vec<Request> {
     if runs.candidate.has_a_pass() {
         wanted.extend(cross::cross_request(case, suite));
         wanted.extend(cross::reverse_request(case, runs));
+        wanted.extend(Reverts::weigh(case).wanted);
     }
     if case.options.level >= Level::Asserted && !runs.candidate.has_a_failure() {
         wanted.extend(mutants::requests(case, runs.candidate));

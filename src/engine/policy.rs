@@ -96,6 +96,7 @@ impl Policy {
             let waivers = self.waivers.iter().rev().map(|waiver| (waiver.id.as_str(), waiver)).collect();
             excused
                 .extend(judged.findings.iter().filter_map(|finding| self.excuse(finding, &waivers, judged)));
+            excused.extend(gaps_behind(&excused, judged));
         }
         let mut unmet = Vec::new();
         if self.require_failing_test && !judged.has_proving_test && judged.verdict != Verdict::Unsafe {
@@ -147,6 +148,21 @@ impl Policy {
         };
         self.waivers.iter().filter(matches_nothing).map(note).collect()
     }
+}
+
+/// It does not matter that runs were cut short, if all that they could have cured is excused anyway.
+fn gaps_behind(excused: &[Excuse], judged: &Judged) -> Vec<Excuse> {
+    let by_id: BTreeMap<&str, &Excuse> =
+        excused.iter().map(|excuse| (excuse.finding.as_str(), excuse)).collect();
+    let by_gap: BTreeMap<String, &Excuse> = (judged.findings.iter())
+        .filter_map(|finding| Some((finding.id_of_its_gap(), *by_id.get(finding.id.as_str())?)))
+        .collect();
+    let unexcused = judged.findings.iter().filter(|finding| !by_id.contains_key(finding.id.as_str()));
+    let inherited = |gap: &Finding| {
+        let excuse = by_gap.get(&gap.id)?;
+        Some(Excuse { finding: gap.id.clone(), by: excuse.by, reason: excuse.reason.clone() })
+    };
+    unexcused.filter_map(inherited).collect()
 }
 
 /// Tests that fail for one cause share a finding, so every one of them must be in an allowed place.

@@ -34,6 +34,8 @@ pub struct Rules {
     /// By a glob on the file's name.
     pub keyed: BTreeMap<String, Keys>,
     pub harness: HarnessFiles,
+    #[serde(default)]
+    pub reverting: Reverting,
     /// The first version has no such lists: its program held them.
     #[serde(default)]
     pub code: code::CodeLists,
@@ -108,6 +110,15 @@ pub struct Keys {
 #[serde(deny_unknown_fields)]
 pub struct HarnessFiles {
     pub files: Globs,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Reverting {
+    /// Files that are never reverted.
+    pub never: Globs,
+    /// The classes of the errors that show only that a revert broke the project.
+    pub breakage: Globs,
 }
 
 #[cfg(test)]

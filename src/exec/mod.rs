@@ -1,5 +1,6 @@
 //! Makes runs: a private tree, a sandbox around it, and the events that come back.
 
+mod openings;
 pub mod protocol;
 pub mod runs;
 pub mod runtime;

@@ -51,6 +51,8 @@ pub struct ChangedFile {
     /// The candidate's text with the base's version of the tests that are written inside it, such as the
     /// examples in its documentation. `None` if those tests did not change.
     pub with_base_tests: Option<String>,
+    /// Its pieces, if it is not code and a revert could prove them.
+    pub split: Option<super::Split>,
 }
 
 impl ChangedFile {

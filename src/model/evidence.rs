@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Criterion, MutantOutcome, Outcome, Request, Rows, RunKind, Site, Test, TestKey};
+use super::{Criterion, Cut, MutantOutcome, Outcome, Request, Rows, RunKind, Site, Test, TestKey};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Exit {
@@ -58,6 +58,8 @@ pub struct Run {
     pub exit: Exit,
     /// The phase that `exit` is of. No later one began.
     pub ended_in: Phase,
+    /// If this is set, `exit` is `TimedOut`.
+    pub cut: Option<Cut>,
     /// The runner's exit code says only that it was given no tests, as a shard may be.
     pub had_nothing_to_run: bool,
     pub seconds: f64,
@@ -89,6 +91,8 @@ pub struct Run {
     pub other_copies: BTreeMap<String, OtherCopy>,
     /// For each watched file, the project's files that opened it.
     pub opened: BTreeMap<String, BTreeSet<String>>,
+    /// The changed files that no process is known to have opened, in any phase.
+    pub unopened: BTreeSet<String>,
     /// The instruments that were used besides probes.
     pub instruments: BTreeSet<String>,
     /// By the mutant's number.
@@ -236,6 +240,9 @@ impl Run {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Evidence {
     pub runs: Vec<(Request, Run)>,
+    /// The evidence that this was merged from, if it was.
+    #[serde(skip)]
+    pub shards: Vec<Evidence>,
 }
 
 impl Evidence {

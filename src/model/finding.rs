@@ -39,6 +39,12 @@ impl Finding {
         Self { id: Self::id_of(self.code, [self.id].into_iter().chain(more)), ..self }
     }
 
+    /// The id of the finding which says that the runs that could have cured this one were cut short.
+    /// Whatever excuses this finding excuses that one too.
+    pub fn id_of_its_gap(&self) -> String {
+        Self::id_of(Code::EvidenceIncomplete, [self.id.clone()])
+    }
+
     pub fn line(&self) -> Option<u32> {
         self.lines.first().copied()
     }

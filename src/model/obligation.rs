@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Code, Mutant, Role, Side, Site, Span};
+use super::{Code, Mutant, Piece, Role, Side, Site, Span};
 
 /// The evidence that meets an obligation.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -160,6 +160,11 @@ pub struct Statement {
     pub depends_on_platform: bool,
     pub obligations: Vec<Obligation>,
     pub mutants: Vec<Mutant>,
+    /// How to take it back, should no probe prove it. It is proven only if all of these are.
+    pub pieces: Vec<Piece>,
+    /// Where the base has the statement that this one was edited from.
+    #[serde(skip)]
+    pub replaces: Option<Span>,
     /// The base's statement that a changed one replaces, or is put next to.
     #[serde(skip)]
     pub before: Option<Box<Statement>>,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Side, TestKey};
+use super::{Attempt, Revert, Side, TestKey};
 
 /// One run to make. Two equal requests are the same run, so it is made once.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,6 +33,10 @@ pub enum Request {
     LoneMutant { number: usize, selection: Selection },
     /// A lone mutant's tests with no mutant, to show which of them pass on their own.
     MutantControl(Selection),
+    /// The candidate with a piece of the change taken back.
+    Revert { revert: Revert, selection: Selection, attempt: Attempt },
+    /// The tests that failed under a revert, with none, to show which of them pass on their own.
+    RevertControl(Selection),
 }
 
 /// A request without its payload. The rules look runs up by it, and reports list it.
@@ -50,6 +54,7 @@ pub enum RunKind {
     Cross,
     Reverse,
     Mutants,
+    Revert,
 }
 
 impl Request {
@@ -66,6 +71,7 @@ impl Request {
             Self::Cross { .. } => RunKind::Cross,
             Self::Reverse { .. } => RunKind::Reverse,
             Self::Mutants(_) | Self::LoneMutant { .. } | Self::MutantControl(_) => RunKind::Mutants,
+            Self::Revert { .. } | Self::RevertControl(_) => RunKind::Revert,
         }
     }
 
@@ -75,12 +81,14 @@ impl Request {
             Self::Base | Self::Recheck(_) => Tree::Whole(Side::Base),
             Self::Inventory { side, .. } => Tree::Whole(*side),
             Self::Cross { tree, .. } | Self::Reverse { tree, .. } => Tree::Mixed(tree),
+            Self::Revert { revert, .. } => Tree::Reverted(revert),
             Self::Candidate(_)
             | Self::FirstLook(_)
             | Self::Retry(_)
             | Self::FullRetry(_)
             | Self::Mutants(_)
             | Self::LoneMutant { .. }
+            | Self::RevertControl(_)
             | Self::MutantControl(_) => Tree::Whole(Side::Candidate),
         }
     }
@@ -100,6 +108,8 @@ impl Request {
             | Self::Cross { selection, .. }
             | Self::Reverse { selection, .. }
             | Self::LoneMutant { selection, .. }
+            | Self::Revert { selection, .. }
+            | Self::RevertControl(selection)
             | Self::MutantControl(selection) => selection.clone(),
         }
     }
@@ -134,6 +144,7 @@ pub enum InventoryVariables {
 pub enum Tree<'a> {
     Whole(Side),
     Mixed(&'a MixedTree),
+    Reverted(&'a Revert),
 }
 
 impl Tree<'_> {
@@ -141,7 +152,7 @@ impl Tree<'_> {
     pub fn environment(self) -> Side {
         match self {
             Self::Whole(side) => side,
-            Self::Mixed(_) => Side::Candidate,
+            Self::Mixed(_) | Self::Reverted(_) => Side::Candidate,
         }
     }
 }

@@ -46,6 +46,12 @@ pub fn longer_run_of_backticks(text: &str) -> String {
     "`".repeat(longest + 1)
 }
 
+/// The runs of letters, digits and underscores that do not start with a digit.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    let runs = text.split(|sign: char| !sign.is_alphanumeric() && sign != '_');
+    runs.filter(|run| run.starts_with(|sign: char| !sign.is_numeric()))
+}
+
 /// Text from a project or its suite, with nothing left in it that a terminal would obey.
 pub fn harmless(text: &str) -> String {
     let is_control =

@@ -182,11 +182,22 @@ fn reason(judgement: &Judgement, tests: &TestCounts, statements: &StatementCount
     }
     let passing = format!("The whole suite passes ({})", count(tests.passed, "test"));
     let removes_code = judgement.proofs.iter().any(|proof| proof.statement.status == Status::Removed);
-    match statements.total {
-        0 if removes_code => format!("{passing}, and its tests executed what the change removes."),
-        0 => format!("{passing}, and the change touches no statement of source."),
-        1 => format!("{passing} and executes the changed statement."),
-        total => format!("{passing} and executes all {total} changed statements."),
+    let reverted = judgement.proofs.iter().filter(|proof| proof.is_by_reverting()).count();
+    let pieces = reverted + judgement.pieces.values().map(Vec::len).sum::<usize>();
+    let executed = match statements.total - reverted {
+        0 if removes_code => ", and its tests executed what the change removes".to_owned(),
+        0 if pieces == 0 => ", and the change touches no statement of source".to_owned(),
+        0 => String::new(),
+        total if reverted > 0 => format!(" and executes {}", count(total, "changed statement")),
+        1 => " and executes the changed statement".to_owned(),
+        total => format!(" and executes all {total} changed statements"),
+    };
+    match pieces {
+        0 => format!("{passing}{executed}."),
+        1 => format!("{passing}{executed}. Reverting proved 1 piece of the change: a test fails without it."),
+        _ => format!(
+            "{passing}{executed}. Reverting proved {pieces} pieces of the change: a test fails without each."
+        ),
     }
 }
 

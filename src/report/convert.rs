@@ -104,6 +104,7 @@ impl From<RunKind> for Purpose {
             RunKind::Cross => Self::Cross,
             RunKind::Reverse => Self::Reverse,
             RunKind::Mutants => Self::Mutants,
+            RunKind::Revert => Self::Revert,
         }
     }
 }

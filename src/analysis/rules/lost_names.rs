@@ -34,6 +34,8 @@ pub fn remaining_uses(file: &ChangedCode) -> Vec<Statement> {
             depends_on_platform: false,
             obligations: vec![Obligation::new(ObligationKind::Execution(execution), met_by)],
             mutants: Vec::new(),
+            pieces: Vec::new(),
+            replaces: None,
             before: None,
         }
     };

@@ -93,6 +93,7 @@ pub fn evidence(shards: &[SavedEvidence]) -> Evidence {
         .flat_map(|shard| &shard.evidence.runs)
         .filter(|(request, _)| !JOINED.contains(&request.kind()));
     all.runs.extend(others.cloned());
+    all.shards = shards.iter().map(|shard| shard.evidence.clone()).collect();
     all
 }
 
@@ -123,7 +124,7 @@ fn join(runs: &[&Run]) -> Run {
         #[rustfmt::skip]
         let Run {
             exit, seconds, cached, ended_in, had_nothing_to_run, output, sites, tests, outside, listings, runners, unfinished,
-            signals, asked, other_copies, opened, instruments, needed: _, added: _, mutants: _, witness_index: _,
+            signals, asked, other_copies, opened, instruments, needed: _, added: _, mutants: _, cut: _, unopened: _, witness_index: _,
         } = run.clone();
 
         if !had_nothing_to_run && (badness(exit), unfinished) > (badness(all.exit), all.unfinished) {
@@ -150,6 +151,9 @@ fn join(runs: &[&Run]) -> Run {
         all.other_copies.extend(other_copies);
         all.instruments.extend(instruments);
     }
+    let listed_by_any = runs.iter().flat_map(|run| &run.unopened);
+    all.unopened =
+        listed_by_any.filter(|file| runs.iter().all(|run| run.unopened.contains(*file))).cloned().collect();
     drop_skips_of_loaded_files(&mut all);
     all.settle();
     all

@@ -26,6 +26,7 @@ pub mod witness_drift;
 
 // What several findings have in common.
 pub mod failures;
+mod pieces;
 mod shared;
 pub mod statements;
 

@@ -28,7 +28,8 @@ pub fn check(case: &Case, proofs: &mut [Proof]) -> Vec<Finding> {
         }
     }
     let mut findings = Vec::new();
-    for proof in proofs.iter_mut().filter(|proof| proof.unmet.is_empty()) {
+    // A revert is the one wrong version that can be tried of a statement which no test executes.
+    for proof in proofs.iter_mut().filter(|proof| proof.unmet.is_empty() && !proof.is_by_reverting()) {
         let mutants = by_statement.get(&ptr::from_ref(proof.statement));
         if let Some(finding) = mutants.and_then(|mutants| finding(case, proof, mutants)) {
             proof.has_survivor = true;

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{branch_not_taken, import_time_only, not_executed, removed_unwitnessed, witness_drift};
+use super::{branch_not_taken, import_time_only, not_executed, pieces, removed_unwitnessed, witness_drift};
 use crate::engine::inference::proofs::Proof;
+use crate::engine::inference::reverts::{Outcome, PieceProof};
 use crate::engine::{Case, Runs};
 use crate::model::text::{count, quote};
 use crate::model::{
@@ -35,7 +36,7 @@ pub fn grouped<'a>(case: &Case, runs: Runs<'a>, proofs: impl Iterator<Item = &'a
         causes.entry(Cause::of(proof, runs[proof.statement.side()])).or_default().push(proof);
     }
     let group = |(cause, proofs): (Cause<'a>, _)| Group { run: runs[cause.side], cause, proofs };
-    causes.into_iter().map(group).map(|group| group.finding(case)).collect()
+    causes.into_iter().map(group).flat_map(|group| group.findings(case)).collect()
 }
 
 /// What statements share if one test would cure them all.
@@ -92,6 +93,21 @@ fn shortfall(obligation: &Obligation) -> String {
 }
 
 impl Group<'_> {
+    /// The group's finding, with what reverting showed if that was tried.
+    fn findings(&self, case: &Case) -> Vec<Finding> {
+        let mut finding = self.finding(case);
+        let all = self.proofs.iter().flat_map(|proof| &proof.pieces);
+        let tried: Vec<&PieceProof> =
+            all.filter(|piece| piece.outcome > Outcome::Untried && !piece.is_proven()).collect();
+        if !tried.is_empty() {
+            finding.message += &format!(" {}", pieces::sentences(tried.iter().copied()));
+        }
+        if tried.iter().all(|piece| piece.outcome == Outcome::Unnoticed) && !tried.is_empty() {
+            finding.hint += " A test that fails with the change to it reverted will do too.";
+        }
+        pieces::out_of_budget(case, &finding, tried).into_iter().chain([finding]).collect()
+    }
+
     fn finding(&self, case: &Case) -> Finding {
         let mut subject = vec![self.cause.file.to_owned()];
         for proof in &self.proofs {

@@ -1,20 +1,35 @@
-//! `unmeasured-file`: a changed file may affect behaviour, and no probe can show that a test depends on it.
+//! `unmeasured-file`: a changed file may affect behaviour, and nothing shows that a test depends on the change.
 
+use super::pieces;
 use super::shared::observed;
 use crate::engine::Case;
+use crate::engine::inference::reverts::{self, Outcome, PieceProof, Reverts};
 use crate::model::text::some_quoted;
-use crate::model::{ChangedFile, Code, FileKind, Finding, Observation, ObservationKind, Role, Unmeasurable};
+use crate::model::{
+    ChangedFile, Code, FileKind, Finding, Observation, ObservationKind, Side, Split, Unmeasurable,
+};
 
-pub const EXAMPLE: &str = "A change edits the script that deploys the application. No test runs that script, so \
-    the suite says nothing about it. Have a reviewer look at it and waive the finding.";
+pub const EXAMPLE: &str = "A change edits two rates in `rates.csv`, and adds a test of the first. verdiff takes \
+    each row back in turn, and no test fails without the second. Add a test of that rate. If no test could \
+    depend on a file, such as the script that deploys the application, have a reviewer waive the finding.";
 
-pub fn check(case: &Case) -> Vec<Finding> {
-    let finding = |file: &ChangedFile| {
-        let message = format!("{} changed, and {}.", file.path(), cause(case, file)?);
-        let subject = [file.path().to_owned(), file.digest.clone()];
-        Some(case.finding(Code::UnmeasuredFile, subject, message).in_file(file.path()))
-    };
-    case.analysis.files.iter().filter_map(finding).collect()
+const OR_REVIEW: &str = "or have the change reviewed and waive it with --waive.";
+const MODE_CHANGED: &str = "changed its file mode, which no test measures";
+
+pub fn check(case: &Case, reverts: &Reverts) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for file in case.analysis.files.iter().filter(|file| reverts::lacks_proof(case, file)) {
+        match reverts.files.get(file.path()) {
+            Some(proofs) if proofs.iter().all(PieceProof::is_proven) => {}
+            Some(proofs) if proofs.iter().any(|proof| proof.outcome > Outcome::Untried) => {
+                let finding = about_pieces(case, file, proofs);
+                findings.extend(pieces::out_of_budget(case, &finding, proofs));
+                findings.push(finding);
+            }
+            _ => findings.extend(about_the_whole_file(case, file)),
+        }
+    }
+    findings
 }
 
 /// Files whose code is measured, and that changed in some other way too.
@@ -31,21 +46,60 @@ pub fn check_observations(case: &Case) -> Vec<Finding> {
     case.analysis.observations.iter().filter_map(finding).collect()
 }
 
-const MODE_CHANGED: &str = "changed its file mode, which no test measures";
+/// The id stays the same however many of the file's pieces are proven.
+fn finding(case: &Case, file: &ChangedFile, message: String) -> Finding {
+    case.finding(Code::UnmeasuredFile, [file.path().to_owned(), file.digest.clone()], message)
+        .in_file(file.path())
+}
 
-/// `None` if the file needs no finding.
-fn cause(case: &Case, file: &ChangedFile) -> Option<String> {
-    let is_code = case.analysis.code_files.contains(file.path());
-    match &file.kind {
-        FileKind::Unmeasured(cause) => {
-            let is_test_data = !is_code && file.paths().all(|path| case.roles.of(path) == Role::Test);
-            let matters = !is_test_data && file.paths().any(|path| case.roles.needs_witnesses(path));
-            matters.then(|| describe(cause))
+fn about_pieces(case: &Case, file: &ChangedFile, proofs: &[PieceProof]) -> Finding {
+    let unproven: Vec<&PieceProof> = proofs.iter().filter(|proof| !proof.is_proven()).collect();
+    let opening = match why_not_inert(case, file) {
+        Some(reason) => format!("{} changed, and {reason}.", file.path()),
+        None => format!("{} changed.", file.path()),
+    };
+    let is_all_removed = unproven.iter().all(|proof| proof.piece.side == Side::Base);
+    let side =
+        if is_all_removed && file.old.as_deref() == Some(file.path()) { Side::Base } else { Side::Candidate };
+    let shown = unproven.iter().filter(|proof| proof.piece.side == side);
+    let lines = shown.filter_map(|proof| proof.piece.lines.as_ref()).map(|lines| *lines.start());
+    let target = if let [only] = unproven[..] { only.piece.name.as_str() } else { "any one of these" };
+    finding(case, file, format!("{opening} {}", pieces::sentences(proofs)))
+        .at(file.path(), lines)
+        .on_side(side)
+        .with_hint(format!("Add a test whose assertion fails with {target} reverted, {OR_REVIEW}"))
+}
+
+fn about_the_whole_file(case: &Case, file: &ChangedFile) -> Option<Finding> {
+    let path = file.path();
+    let is_unread = file.split.is_some() && case.runs().is_some_and(|runs| reverts::is_unread(runs, file));
+    let reason = why_not_inert(case, file);
+    let about = |cause: &str| finding(case, file, format!("{path} changed, and {cause}."));
+    Some(match (&file.split, reason, &file.kind) {
+        (Some(Split::TooMany(count)), ..) if !is_unread => {
+            about(&format!("its {count} changed parts are too many to revert one by one"))
+                .with_hint("Have the change reviewed and waive it with --waive.")
         }
-        FileKind::Inert if !is_code => {
+        (Some(Split::Pieces(_)), Some(reason), _) => {
+            about(&reason).with_hint(format!("Add a test that fails without the change to it, {OR_REVIEW}"))
+        }
+        (_, Some(reason), _) => {
+            about(&reason).with_hint("Have the change reviewed and waive it with --waive.")
+        }
+        (_, None, _) if is_unread => about("nothing opened it while the tests ran"),
+        (_, None, FileKind::Unmeasured(cause)) => about(&describe(cause)),
+        (_, None, _) => return None,
+    })
+}
+
+/// `None` unless the file would be inert, were it not used. Listing it under `inert` then cures nothing.
+fn why_not_inert(case: &Case, file: &ChangedFile) -> Option<String> {
+    match &file.kind {
+        FileKind::Inert => {
             case.roles.opened_by(file).map(|opener| format!("{opener} opens it, so it is not inert"))
         }
-        FileKind::Inert | FileKind::Measured | FileKind::Settings => None,
+        FileKind::Unmeasured(cause @ Unmeasurable::ImportedBy { .. }) => Some(describe(cause)),
+        _ => None,
     }
 }
 

@@ -9,6 +9,7 @@ pub mod lineage;
 pub mod mutants;
 pub mod proofs;
 pub mod results;
+pub mod reverts;
 pub mod roles;
 pub mod scope;
 pub mod suites;

@@ -1,8 +1,9 @@
 //! Which obligations of each statement does the evidence meet, and by which tests?
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::ptr;
 
+use super::reverts::{PieceProof, Reverts};
 use crate::engine::{Case, Runs};
 use crate::model::{Code, Criterion, Obligation, Role, Run, Statement, Status, Test};
 
@@ -14,9 +15,15 @@ pub struct Proof<'a> {
     /// A mutant of the statement went unnoticed.
     pub has_survivor: bool,
     pub witnesses: Vec<&'a Test>,
+    /// What reverting showed, if the statement needed it.
+    pub pieces: Vec<PieceProof<'a>>,
 }
 
 impl Proof<'_> {
+    pub fn is_by_reverting(&self) -> bool {
+        !self.pieces.is_empty() && self.pieces.iter().all(PieceProof::is_proven)
+    }
+
     /// What the statement lacks. It is proven if this is empty.
     pub fn codes(&self) -> BTreeSet<Code> {
         let unmet = self.unmet.iter().map(|obligation| obligation.code());
@@ -37,15 +44,35 @@ pub fn proofs<'a>(case: &Case<'a>, runs: Runs<'a>) -> Vec<Proof<'a>> {
 
 fn proof<'a>(statement: &'a Statement, runs: Runs<'a>) -> Proof<'a> {
     let run = runs[statement.side()];
-    let is_unmet = |obligation: &&Obligation| {
-        let holds = obligation.given.as_ref().is_none_or(|given| runs.base.meets(given));
-        holds && !run.meets(&obligation.met_by)
-    };
+    let is_unmet = |obligation: &&Obligation| is_unmet(obligation, statement, runs);
     let mut unmet: Vec<&Obligation> = statement.obligations.iter().filter(is_unmet).collect();
     if let Some(first) = unmet.first().map(|obligation| obligation.code()) {
         unmet.retain(|obligation| obligation.code() == first);
     }
-    Proof { statement, unmet, has_survivor: false, witnesses: witnesses(statement, run) }
+    Proof { statement, unmet, has_survivor: false, witnesses: witnesses(statement, run), pieces: Vec::new() }
+}
+
+pub fn is_unmet(obligation: &Obligation, statement: &Statement, runs: Runs) -> bool {
+    let holds = obligation.given.as_ref().is_none_or(|given| runs.base.meets(given));
+    holds && !runs[statement.side()].meets(&obligation.met_by)
+}
+
+/// A statement whose pieces are all proven lacks nothing, and its witnesses are the tests that missed them.
+pub fn add_reverts<'a>(case: &Case, candidate: &'a Run, reverts: &Reverts<'a>, proofs: &mut [Proof<'a>]) {
+    let numbered = reverts.statements.iter();
+    let by_statement: HashMap<_, _> = numbered
+        .map(|(number, pieces)| (ptr::from_ref(&case.analysis.statements[*number]), pieces))
+        .collect();
+    for proof in proofs {
+        if let Some(&pieces) = by_statement.get(&ptr::from_ref(proof.statement)) {
+            proof.pieces.clone_from(pieces);
+        }
+        if proof.is_by_reverting() {
+            proof.unmet.clear();
+            let is_witness = |test: &&Test| proof.pieces.iter().any(|piece| piece.is_missed_by(test));
+            proof.witnesses = candidate.passes().filter(is_witness).collect();
+        }
+    }
 }
 
 /// The passing tests that executed a statement or, if it only loads, that used what it made.

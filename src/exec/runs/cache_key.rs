@@ -3,7 +3,7 @@
 use super::Runner;
 use crate::engine::rules;
 use crate::intake::checkout::Kind;
-use crate::model::text;
+use crate::model::{Side, text};
 
 impl Runner<'_> {
     pub(super) fn base_cache_key(&self, base_tree: &str) -> String {
@@ -23,6 +23,7 @@ impl Runner<'_> {
             format!("{:?}", self.sandbox.access),
             format!("{:?}", self.sandbox.environment.passed),
             text::digest(self.watched()),
+            text::digest(self.revertible(Side::Base)),
             text::digest(self.probes.base.iter().map(|site| format!("{site:?}"))),
         ])
     }

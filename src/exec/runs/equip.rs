@@ -81,6 +81,7 @@ impl Runner<'_> {
         let files = self.project.change().files.iter().enumerate();
         let versions = files.filter_map(|(number, file)| match tree {
             Tree::Whole(side) => file.on(side).cloned(),
+            Tree::Reverted(revert) => revert.version(number, file),
             Tree::Mixed(MixedTree { from_base, .. }) if from_base.contains(&number) => {
                 file.on(Side::Base).cloned()
             }

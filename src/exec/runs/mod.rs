@@ -12,17 +12,21 @@ mod time_limits;
 
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Instant;
 
 use cache::Cache;
 use progress::{StatusLine, TestCounter};
 use time_limits::TimeLimits;
 
-use crate::exec::sandbox::Sandbox;
+use crate::exec::openings::Openings;
+use crate::exec::sandbox::{Launch, Sandbox};
 use crate::exec::toolchain::Toolchain;
 use crate::exec::tree::scratch;
-use crate::model::{Analysis, Evidence, Exit, FileKind, PerSide, Phase, Request, Run, Site, text};
+use crate::model::{
+    Analysis, Attempt, Cut, Evidence, Exit, FileKind, PerSide, Phase, Request, Run, Side, Site, text,
+};
 use crate::project::Project;
-use crate::support::error::Result;
+use crate::support::error::{Error, Result};
 
 /// The toolchains of one side's environment, one for each language.
 pub type Toolchains<'a> = &'a [Box<dyn Toolchain>];
@@ -117,35 +121,65 @@ impl<'a> Runner<'a> {
 
     fn run_in(&self, folder: &Path, number: usize, request: &Request, evidence: &Evidence) -> Result<Run> {
         let Some(limit) = self.time_limits.of(request, evidence) else {
-            return Ok(Run { exit: Exit::TimedOut, ..Run::default() });
+            return Ok(Run { exit: Exit::TimedOut, cut: Some(Cut::OutOfBudget), ..Run::default() });
         };
         self.status.show(number, format!("{}: copying", request.kind()));
         let launch = self.equip(request, evidence, folder, limit)?;
 
+        let copy = folder.join("tree").join(&self.project.checkout.prefix);
+        let openings =
+            Openings::watch(&copy, request.probed_side().into_iter().flat_map(|side| self.revertible(side)));
+
         let out = folder.join("out");
-        let mut counter = TestCounter::default();
-        let finished = self.sandbox.run(&launch, &mut || {
-            // Listing the files also ends a run that has written too much.
-            let files = output::event_files(&out)?;
-            if self.sandbox.control.progress.is_some() {
-                let tests = text::count(counter.count(&files)?, "test");
-                self.status.show(number, format!("{}: {tests}", request.kind()));
-            }
-            Ok(())
-        })?;
-        let mut run = Run {
-            exit: finished.exit,
-            ended_in: launch.ended_in(),
-            seconds: finished.seconds,
-            output: finished.output,
-            sites: self.sites(request).to_vec(),
-            ..Run::default()
-        };
+        let mut run = Run { sites: self.sites(request).to_vec(), ..self.launch(&launch, number, request)? };
+        run.unopened = openings.unopened();
         // An earlier step may have written events too, but a build script's traceback is no failing test.
         if run.ended_in == Phase::Test {
             events::read(&out, &mut run)?;
         }
         Ok(run)
+    }
+
+    /// Runs the launch to its end or, if it is a search, to its first failing test. Reads none of its events.
+    fn launch(&self, launch: &Launch, number: usize, request: &Request) -> Result<Run> {
+        let is_search = matches!(request, Request::Revert { attempt: Attempt::Search, .. });
+        let (out, started) = (launch.folder.join("out"), Instant::now());
+        let mut counter = TestCounter::default();
+        let finished = self.sandbox.run(launch, &mut || {
+            // Listing the files also ends a run that has written too much.
+            let files = output::event_files(&out)?;
+            if is_search || self.sandbox.control.progress.is_some() {
+                let tests = text::count(counter.count(&files)?, "test");
+                self.status.show(number, format!("{}: {tests}", request.kind()));
+            }
+            if is_search && counter.has_seen_a_failure {
+                Err(Error::new("the search is over"))
+            } else {
+                Ok(())
+            }
+        });
+        if is_search && counter.has_seen_a_failure {
+            let seconds = started.elapsed().as_secs_f64();
+            return Ok(Run { exit: Exit::TimedOut, cut: Some(Cut::AtFailure), seconds, ..Run::default() });
+        }
+        let finished = finished?;
+        let is_late = finished.exit == Exit::TimedOut && self.time_limits.is_spent(request.kind());
+        Ok(Run {
+            exit: finished.exit,
+            ended_in: launch.ended_in(),
+            cut: is_late.then_some(Cut::OutOfBudget),
+            seconds: finished.seconds,
+            output: finished.output,
+            ..Run::default()
+        })
+    }
+
+    /// The side's files whose reverts are tried only if its run opens them.
+    fn revertible(&self, side: Side) -> Vec<&str> {
+        let files = self.analysis.files.iter().filter(|file| file.split.is_some());
+        // The candidate's run speaks for a path that both sides have.
+        let own = files.filter(|file| side == Side::Candidate || file.old != file.new);
+        own.filter_map(|file| file.on(side)).collect()
     }
 
     /// The sites that get probes in this run.

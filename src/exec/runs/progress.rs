@@ -1,4 +1,4 @@
-//! Tells the user how far the runs have come. No verdict depends on it.
+//! Tells the user how far the runs have come.
 
 use std::collections::{BTreeMap, HashMap};
 use std::io::{Read, Seek, SeekFrom};
@@ -47,6 +47,8 @@ impl<'a> StatusLine<'a> {
 pub struct TestCounter {
     bytes_read: HashMap<PathBuf, u64>,
     tests: usize,
+    /// A hint for ending a run early. What the run showed is still read from its events.
+    pub has_seen_a_failure: bool,
 }
 
 impl TestCounter {
@@ -61,6 +63,7 @@ impl TestCounter {
             file.seek(SeekFrom::Start(*offset)).on("read", &events.path)?;
             file.take(limits::EVENT_BYTES).read_to_end(&mut unread).on("read", &events.path)?;
             *offset += unread.len() as u64;
+            self.has_seen_a_failure |= unread.contains_str(r#""outcome":"failed""#);
             self.tests += unread.find_iter(r#""event":"finish""#).count();
             self.tests = self.tests.saturating_sub(unread.find_iter(r#""outcome":"notRun""#).count());
         }

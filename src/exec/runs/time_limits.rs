@@ -14,11 +14,13 @@ pub struct TimeLimits<'a> {
     settings: &'a Settings,
     /// All runs of mutants share one budget, which starts with the first.
     mutants_deadline: OnceLock<Instant>,
+    /// So do all runs of reverts.
+    reverts_deadline: OnceLock<Instant>,
 }
 
 impl<'a> TimeLimits<'a> {
     pub fn new(settings: &'a Settings) -> Self {
-        Self { settings, mutants_deadline: OnceLock::new() }
+        Self { settings, mutants_deadline: OnceLock::new(), reverts_deadline: OnceLock::new() }
     }
 
     /// The limit of a run that starts now, or `None` if its budget is spent.
@@ -29,24 +31,33 @@ impl<'a> TimeLimits<'a> {
         {
             limit = limit.min(Duration::from_secs_f64(GRACE_SECONDS + SLOWDOWN * candidate.seconds));
         }
-        if request.kind() == RunKind::Mutants {
-            limit = limit.min(self.time_left_for_mutants());
-            if limit.is_zero() {
-                return None;
-            }
+        match self.time_left(request.kind()) {
+            Some(Duration::ZERO) => None,
+            Some(left) => Some(limit.min(left)),
+            None => Some(limit),
         }
-        Some(limit)
     }
 
-    fn time_left_for_mutants(&self) -> Duration {
+    pub fn is_spent(&self, kind: RunKind) -> bool {
+        self.time_left(kind) == Some(Duration::ZERO)
+    }
+
+    /// `None` if runs of this kind share no budget.
+    fn time_left(&self, kind: RunKind) -> Option<Duration> {
+        let (deadline, seconds) = match kind {
+            RunKind::Mutants => (&self.mutants_deadline, self.settings.mutant_budget),
+            RunKind::Revert => (&self.reverts_deadline, self.settings.revert_budget),
+            _ => return None,
+        };
         // A greater number of seconds could overflow the clock.
-        let budget = Duration::from_secs(self.settings.mutant_budget.min(u32::MAX.into()));
-        let deadline = self.mutants_deadline.get_or_init(|| Instant::now() + budget);
-        deadline.saturating_duration_since(Instant::now())
+        let budget = Duration::from_secs(seconds.min(u32::MAX.into()));
+        let deadline = deadline.get_or_init(|| Instant::now() + budget);
+        Some(deadline.saturating_duration_since(Instant::now()))
     }
 }
 
 /// These run passing tests on code that is meant to be wrong. A control gets the same time as its mutant.
 fn may_well_hang(request: &Request) -> bool {
     matches!(request, Request::Reverse { .. } | Request::LoneMutant { .. } | Request::MutantControl(_))
+        || request.kind() == RunKind::Revert
 }

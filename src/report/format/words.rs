@@ -69,6 +69,8 @@ pub enum Purpose {
     Reverse,
     /// Tests against deliberately wrong versions of the changed statements.
     Mutants,
+    /// Tests with one piece of the change taken back, and the same tests with nothing taken back.
+    Revert,
     /// A kind of run that another release of verdiff makes.
     #[serde(untagged)]
     Other(String),

@@ -5,6 +5,7 @@ mod bindings;
 mod facts;
 mod imports;
 mod index;
+mod layout;
 pub mod lower;
 mod module;
 mod mutate;
@@ -17,6 +18,7 @@ mod usage;
 
 use super::{NAME, is_code};
 use crate::analysis::frontend::{Codebase, Frontend};
+use crate::analysis::pieces::Layout;
 use crate::project::Project;
 
 pub struct JavaScript;
@@ -28,6 +30,10 @@ impl Frontend for JavaScript {
 
     fn owns(&self, path: &str) -> bool {
         is_code(path)
+    }
+
+    fn layout(&self, path: &str, text: &str) -> Option<Layout> {
+        layout::layout(path, text)
     }
 
     fn open<'a>(&'a self, project: &'a Project) -> Box<dyn Codebase + 'a> {

@@ -7,6 +7,7 @@ mod imports;
 #[cfg(test)]
 mod in_memory;
 pub mod index;
+mod layout;
 pub mod lower;
 mod mutate;
 mod parts;
@@ -20,6 +21,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Deserialize;
 
 use crate::analysis::frontend::{Codebase, Frontend};
+use crate::analysis::pieces::Layout;
 use crate::project::Project;
 
 /// What the project's interpreter said about itself and about the changed files.
@@ -62,6 +64,10 @@ impl Frontend for Python {
 
     fn owns(&self, path: &str) -> bool {
         path.ends_with(".py")
+    }
+
+    fn layout(&self, path: &str, text: &str) -> Option<Layout> {
+        layout::layout(path, text)
     }
 
     fn open<'a>(&'a self, project: &'a Project) -> Box<dyn Codebase + 'a> {

@@ -1,0 +1,5 @@
+const loaded = await import(`./${"options"}.js`);
+
+export function option(name) {
+  return loaded[name.toUpperCase()];
+}

@@ -1,0 +1,2 @@
+export const LANES = 0;
+export const DOCKS = 4;

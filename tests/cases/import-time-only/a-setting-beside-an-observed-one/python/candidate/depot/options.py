@@ -1,0 +1,2 @@
+LANES = 0
+DOCKS = 4

@@ -1,0 +1,5 @@
+from depot.unit import option
+
+
+def test_docks():
+    assert option("docks") == 4

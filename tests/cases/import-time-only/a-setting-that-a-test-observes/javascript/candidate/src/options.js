@@ -1,0 +1,2 @@
+export const LANES = 2;
+export const DOCKS = 4;

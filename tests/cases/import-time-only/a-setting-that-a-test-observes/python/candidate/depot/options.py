@@ -1,0 +1,2 @@
+LANES = 2
+DOCKS = 4

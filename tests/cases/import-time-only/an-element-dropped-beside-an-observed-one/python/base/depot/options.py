@@ -1,0 +1,1 @@
+CHECKS = ["weight", "seal"]

@@ -1,0 +1,5 @@
+from depot.unit import option
+
+
+def test_label():
+    assert "label" in option("checks")

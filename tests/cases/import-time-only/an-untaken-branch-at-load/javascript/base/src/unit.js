@@ -1,0 +1,5 @@
+function label(kind) {
+  return kind;
+}
+
+export const LABELS = ["box", "crate"].map(label);

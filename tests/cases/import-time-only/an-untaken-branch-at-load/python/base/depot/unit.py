@@ -1,0 +1,5 @@
+def label(kind):
+    return kind
+
+
+LABELS = [label(kind) for kind in ("box", "crate")]

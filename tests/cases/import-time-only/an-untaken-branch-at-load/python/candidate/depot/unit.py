@@ -1,0 +1,5 @@
+def label(kind):
+    return kind.upper() if kind else "?"
+
+
+LABELS = [label(kind) for kind in ("box", "crate")]

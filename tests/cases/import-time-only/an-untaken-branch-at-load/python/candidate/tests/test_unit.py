@@ -1,0 +1,5 @@
+from depot.unit import LABELS
+
+
+def test_labels():
+    assert LABELS == ["BOX", "CRATE"]

@@ -1,0 +1,3 @@
+CREATE TABLE crate (
+  name TEXT
+);

@@ -1,0 +1,5 @@
+CREATE TABLE crate (
+  name TEXT,
+  weight INTEGER,
+  colour TEXT
+);

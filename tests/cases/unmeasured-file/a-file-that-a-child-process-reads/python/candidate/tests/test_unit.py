@@ -1,0 +1,5 @@
+from depot.unit import read
+
+
+def test_greeting():
+    assert read() == "welcome\n"

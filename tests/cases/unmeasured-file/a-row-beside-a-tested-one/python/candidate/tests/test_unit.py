@@ -1,0 +1,5 @@
+from depot.unit import read
+
+
+def test_box():
+    assert read()["box"] == "8"

@@ -1,0 +1,3 @@
+if true; then
+echo hello
+fi

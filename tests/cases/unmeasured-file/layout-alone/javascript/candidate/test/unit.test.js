@@ -1,0 +1,7 @@
+import assert from "node:assert";
+import { test } from "node:test";
+import { read } from "../src/unit.js";
+
+test("crate", () => {
+  assert.deepStrictEqual(read().crate, 12);
+});
