@@ -16,7 +16,6 @@ use std::time::Duration;
 use clap::{Args, ValueEnum};
 use environment::Environment;
 pub use process::{Finished, kill_runs_in};
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::process::Command;
 pub use view::Mount;
@@ -44,7 +43,7 @@ const WATCHDOG: &str =
 /// A socket may close between being listed and being covered up, which bubblewrap takes as an error.
 const ATTEMPTS: usize = 3;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Isolation {
     /// A read-only system, a hidden home folder and no network
