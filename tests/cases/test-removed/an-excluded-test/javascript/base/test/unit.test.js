@@ -1,0 +1,4 @@
+import assert from "node:assert";
+import { it } from "node:test";
+
+it("is online", () => assert.equal(online(3), 3));
