@@ -21,6 +21,8 @@ pub struct Layout {
 #[derive(Debug)]
 pub struct Extent {
     pub range: Range<usize>,
+    /// Where the statement's span in the outline starts, which may be after its decorators.
+    pub after_decorators: usize,
     /// Code that can stand in its place, and does nothing.
     pub filler: &'static str,
     /// The names that it defines or assigns to.

@@ -8,7 +8,7 @@ use super::entries::{self, Difference, Entry, Kind};
 use super::layout::{Extent, Layout, Mention};
 use super::text::Lines;
 use crate::model::text::quote;
-use crate::model::{Edit, PerSide, Piece, Revert, Side, Statement, Syntax};
+use crate::model::{Edit, PerSide, Piece, Revert, Side, Span, Statement, Syntax};
 
 /// One version of a file of code.
 pub struct Code<'a> {
@@ -20,6 +20,8 @@ pub struct Code<'a> {
     layout: Layout,
     /// The place in the layout of the statement that starts at each offset.
     starting_at: HashMap<usize, usize>,
+    /// For each statement, the place of the one that holds it.
+    parents: Vec<Option<usize>>,
 }
 
 impl<'a> Code<'a> {
@@ -27,27 +29,48 @@ impl<'a> Code<'a> {
         let whole = str::from_utf8(contents).ok()?;
         let text = whole.strip_prefix('\u{feff}').unwrap_or(whole);
         let layout = layout(text)?;
-        let starts = layout.statements.iter().enumerate().map(|(place, extent)| (extent.range.start, place));
-        let starting_at = starts.rev().collect();
-        Some(Self {
-            text,
-            skipped: whole.len() - text.len(),
-            lines: Lines::new(text.as_bytes()),
-            layout,
-            starting_at,
-        })
+        let (starting_at, parents) = (starts_of(&layout.statements), parents_of(&layout.statements));
+        let lines = Lines::new(text.as_bytes());
+        Some(Self { text, skipped: whole.len() - text.len(), lines, layout, starting_at, parents })
     }
 
     fn extent(&self, start: usize) -> Option<&Extent> {
         Some(&self.layout.statements[*self.starting_at.get(&start)?])
     }
 
+    /// The bytes of a statement's span, and of its decorators.
+    fn range(&self, span: Span) -> Option<Range<usize>> {
+        let range = self.lines.range(span)?;
+        let start = self.extent(range.start).map_or(range.start, |extent| extent.range.start);
+        self.text.get(start..range.end).and(Some(start..range.end))
+    }
+
     /// The statements that hold an offset, the innermost first.
     fn around(&self, offset: usize) -> impl Iterator<Item = &Extent> {
         let statements = &self.layout.statements;
-        let before = &statements[..statements.partition_point(|extent| extent.range.start <= offset)];
-        before.iter().rev().filter(move |extent| extent.range.contains(&offset))
+        let last = statements.partition_point(|extent| extent.range.start <= offset).checked_sub(1);
+        let outwards = std::iter::successors(last, |&place| self.parents[place]);
+        outwards.map(|place| &statements[place]).filter(move |extent| extent.range.contains(&offset))
     }
+}
+
+/// Where two statements start at one offset, the outer one counts.
+fn starts_of(statements: &[Extent]) -> HashMap<usize, usize> {
+    let numbered = statements.iter().enumerate().rev();
+    numbered
+        .flat_map(|(place, extent)| [(extent.range.start, place), (extent.after_decorators, place)])
+        .collect()
+}
+
+fn parents_of(statements: &[Extent]) -> Vec<Option<usize>> {
+    let mut parents = Vec::new();
+    let mut open: Vec<usize> = Vec::new();
+    for (place, extent) in statements.iter().enumerate() {
+        while open.pop_if(|outer| statements[*outer].range.end <= extent.range.start).is_some() {}
+        parents.push(open.last().copied());
+        open.push(place);
+    }
+    parents
 }
 
 /// A changed file of source.
@@ -84,13 +107,11 @@ impl<'a> Source<'a> {
     }
 
     fn place(&self, statement: &Statement) -> Option<Changed> {
-        let within =
-            |code: &Code, span| code.lines.range(span).filter(|range| code.text.get(range.clone()).is_some());
         let old = match statement.replaces {
-            Some(span) => Some(within(self.base.as_ref()?, span)?),
+            Some(span) => Some(self.base.as_ref()?.range(span)?),
             None => None,
         };
-        Some(Changed { range: within(&self.candidate, statement.span)?, old })
+        Some(Changed { range: self.candidate.range(statement.span)?, old })
     }
 
     fn revert(&self, edits: impl IntoIterator<Item = Edit>) -> Revert {

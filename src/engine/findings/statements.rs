@@ -103,7 +103,7 @@ impl Group<'_> {
             finding.message += &format!(" {}", pieces::sentences(tried.iter().copied()));
         }
         if tried.iter().all(|piece| piece.outcome == Outcome::Unnoticed) && !tried.is_empty() {
-            finding.hint += " A test that fails with the change to it reverted will do too.";
+            finding.hint += " A test that fails with this change reverted is enough too.";
         }
         pieces::out_of_budget(case, &finding, tried).into_iter().chain([finding]).collect()
     }

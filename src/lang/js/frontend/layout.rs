@@ -100,7 +100,15 @@ impl Reader<'_> {
         value: Option<&Expression>,
     ) {
         let value = value.map(|value| self.entry(value, 0));
-        self.layout.statements.push(Extent { range, filler, binds, value, returns_a_name: false });
+        let after_decorators = range.start;
+        self.layout.statements.push(Extent {
+            range,
+            after_decorators,
+            filler,
+            binds,
+            value,
+            returns_a_name: false,
+        });
     }
 
     /// Says of the statement that was noted last that it returns `value`.

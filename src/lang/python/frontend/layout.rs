@@ -13,7 +13,7 @@ use crate::analysis::pieces::{DEEPEST_TABLE, Entry, Extent, Layout, Mention};
 pub fn layout(path: &str, text: &str) -> Option<Layout> {
     let source = Source::parse(path, text.as_bytes()).ok().filter(|source| source.text == text)?;
     let layout = Layout { statements: Vec::new(), mentions: Vec::new(), no_value: "None" };
-    let mut reader = Reader { text, layout, optional_parts: Vec::new() };
+    let mut reader = Reader { source: &source, layout, optional_parts: Vec::new() };
     reader.visit_body(&source.module.body);
     Some(reader.layout)
 }
@@ -23,7 +23,7 @@ fn range_of(ranged: impl Ranged) -> Range<usize> {
 }
 
 struct Reader<'a> {
-    text: &'a str,
+    source: &'a Source,
     layout: Layout,
     /// The decorators, named arguments and items of dictionaries in the current statement.
     optional_parts: Vec<Range<usize>>,
@@ -73,6 +73,7 @@ impl Reader<'_> {
         };
         Extent {
             range: range_of(statement),
+            after_decorators: self.source.start(statement).to_usize(),
             filler: "pass",
             binds,
             returns_a_name: statement.is_return_stmt() && value.is_some_and(Expr::is_name_expr),
@@ -101,12 +102,12 @@ impl Reader<'_> {
     }
 
     fn ends_with_a_comma(&self, tuple: &Range<usize>) -> bool {
-        let written = &self.text[tuple.clone()];
+        let written = &self.source.text[tuple.clone()];
         written.strip_suffix(')').unwrap_or(written).trim_end().ends_with(',')
     }
 
     fn item(&self, item: &DictItem, depth: usize) -> Option<Entry> {
-        let key = self.text[range_of(item.key.as_ref()?)].replace('\'', "\"");
+        let key = self.source.text[range_of(item.key.as_ref()?)].replace('\'', "\"");
         Some(self.entry(&item.value, depth).keyed(key, range_of(item)))
     }
 
