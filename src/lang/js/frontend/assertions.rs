@@ -169,3 +169,6 @@ pub fn bodies(side: Side, module: &Module) -> Vec<TestBody> {
     });
     bodies.collect()
 }
+
+#[cfg(test)]
+mod tests;

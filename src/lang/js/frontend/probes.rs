@@ -195,3 +195,6 @@ pub fn guarded(text: &str, module: &Module) -> String {
     let pragma = if is_typescript(&module.outline.file) { "// @ts-nocheck\n" } else { "" };
     format!("{}{pragma}{}", &text[..start], &text[start..])
 }
+
+#[cfg(test)]
+mod tests;

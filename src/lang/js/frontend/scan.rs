@@ -159,3 +159,6 @@ impl<'a> Visit<'a> for Scanner<'_, 'a> {
         self.close_tokens(node);
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -66,3 +66,6 @@ fn may_skip_a_block(statement: &Stmt) -> bool {
         _ => false,
     }
 }
+
+#[cfg(test)]
+mod tests;

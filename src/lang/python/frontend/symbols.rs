@@ -152,3 +152,6 @@ pub struct Class {
     /// Each method's name and entry.
     pub methods: Vec<(String, Site)>,
 }
+
+#[cfg(test)]
+mod tests;
