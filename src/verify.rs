@@ -10,7 +10,7 @@ pub use session::Session;
 
 use crate::analysis::Depth;
 use crate::engine::{Case, PlanOptions, judge, plan, rules};
-use crate::model::Evidence;
+use crate::model::{Code, Evidence};
 use crate::project::settings::Drift;
 use crate::report;
 use crate::support::control::Control;
@@ -23,9 +23,13 @@ pub fn verify(question: &Question, control: &Control) -> Result<Answer> {
 /// Judges the change in a session that was opened for this question.
 pub fn answer(question: &Question, session: Session) -> Result<Answer> {
     let settings = &session.project.settings;
+    // A part of the suite leaves most code idle, so it can show no drift.
+    let looks_for_drift =
+        !question.affected && rules::current().rule(Code::WitnessDrift).level <= settings.level;
     let mut analysis = session.analyse(Depth {
-        reach: question.affected || question.fail_fast,
-        whole_base: question.affected || settings.drift == Drift::Project,
+        reach: question.affected || question.fail_fast || looks_for_drift,
+        whole_base: question.affected,
+        drift: looks_for_drift && settings.drift == Drift::Project,
     });
     analysis.maps_the_base = question.affected;
     let mut context = session.report_context();

@@ -25,6 +25,8 @@ pub struct Depth {
     pub whole_base: bool,
     /// Which of the base's statements could notice the change.
     pub reach: bool,
+    /// Every statement of source in the unchanged files, on both sides, to see whether it goes on running.
+    pub drift: bool,
 }
 
 /// `command` is the one that runs the project's tests.

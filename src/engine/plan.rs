@@ -2,7 +2,7 @@
 
 use super::Case;
 use super::inference::reverts::Reverts;
-use super::inference::{affected, blame, cross, mutants, scope};
+use super::inference::{affected, blame, cross, drift, mutants, scope};
 use crate::model::{Exit, Level, Request, RunKind, Selection};
 
 /// The runs to make next, side by side. When there are none, the evidence is all that there will be.
@@ -47,6 +47,7 @@ fn suite_then_follow_ups(case: &Case, suite: &Selection) -> Vec<Request> {
     let mut wanted = Vec::new();
     if !case.options.affected && runs.candidate.is_complete() {
         wanted.extend(scope::requests(case, runs.candidate));
+        wanted.extend(drift::requests(case, runs));
     }
     if runs.candidate.has_a_pass() {
         wanted.extend(cross::cross_request(case, suite));

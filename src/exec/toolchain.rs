@@ -45,9 +45,9 @@ impl Job<'_> {
         last_switch.map_or(self.slots().first_switch(), |slot| slot + 1)
     }
 
-    /// Whether the run is one of the two whose witnesses count.
+    /// Whether the run is one whose witnesses count.
     pub fn is_measuring(&self) -> bool {
-        matches!(self.purpose, RunKind::Candidate | RunKind::Base)
+        matches!(self.purpose, RunKind::Candidate | RunKind::Base | RunKind::Repeat | RunKind::BaseRepeat)
     }
 
     /// The side whose tests the run lists, if it is an inventory.

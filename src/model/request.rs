@@ -27,6 +27,8 @@ pub enum Request {
     Cross { tree: MixedTree, selection: Selection },
     /// The new and changed tests on the base's source.
     Reverse { tree: MixedTree, selection: Selection },
+    /// A side's whole suite once more, under probes, to see whether drift repeats.
+    Repeat(Side),
     /// Mutants that one runner tries in turn.
     Mutants(Vec<Trial>),
     /// One mutant, by its number, that is switched on before anything loads.
@@ -55,6 +57,8 @@ pub enum RunKind {
     Reverse,
     Mutants,
     Revert,
+    Repeat,
+    BaseRepeat,
 }
 
 impl Request {
@@ -68,6 +72,8 @@ impl Request {
             Self::Retry(_) => RunKind::Retry,
             Self::FullRetry(_) => RunKind::FullRetry,
             Self::Recheck(_) => RunKind::Recheck,
+            Self::Repeat(Side::Candidate) => RunKind::Repeat,
+            Self::Repeat(Side::Base) => RunKind::BaseRepeat,
             Self::Cross { .. } => RunKind::Cross,
             Self::Reverse { .. } => RunKind::Reverse,
             Self::Mutants(_) | Self::LoneMutant { .. } | Self::MutantControl(_) => RunKind::Mutants,
@@ -79,7 +85,7 @@ impl Request {
     pub fn tree(&self) -> Tree<'_> {
         match self {
             Self::Base | Self::Recheck(_) => Tree::Whole(Side::Base),
-            Self::Inventory { side, .. } => Tree::Whole(*side),
+            Self::Inventory { side, .. } | Self::Repeat(side) => Tree::Whole(*side),
             Self::Cross { tree, .. } | Self::Reverse { tree, .. } => Tree::Mixed(tree),
             Self::Revert { revert, .. } => Tree::Reverted(revert),
             Self::Candidate(_)
@@ -96,7 +102,7 @@ impl Request {
     /// The tests that the run is about.
     pub fn selection(&self) -> Selection {
         match self {
-            Self::Base | Self::Inventory { .. } => Selection::All,
+            Self::Base | Self::Inventory { .. } | Self::Repeat(_) => Selection::All,
             Self::Mutants(trials) => {
                 trials.iter().flat_map(|trial| &trial.witnesses).map(|witness| &witness.test).collect()
             }
@@ -126,6 +132,7 @@ impl Request {
     pub fn probed_side(&self) -> Option<Side> {
         match self {
             Self::Base => Some(Side::Base),
+            Self::Repeat(side) => Some(*side),
             Self::Candidate(_) => Some(Side::Candidate),
             _ => None,
         }

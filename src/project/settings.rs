@@ -22,9 +22,9 @@ const COMMAND_LINE_ONLY: [&str; 6] = ["pass-env", "bind", "allow-network", "isol
 #[serde(rename_all = "lowercase")]
 pub enum Drift {
     /// In the changed files
-    #[default]
     Changed,
     /// In the whole project
+    #[default]
     Project,
 }
 
@@ -55,7 +55,7 @@ pub struct Options {
     /// The limit for each run [default: 1800]
     #[arg(long, value_name = "SECONDS")]
     pub timeout: Option<u64>,
-    /// Where to look for code that no longer runs [default: changed]
+    /// Where to look for code that no longer runs [default: project]
     #[arg(long)]
     pub drift: Option<Drift>,
     /// The instruments for Python [default: auto]

@@ -1,10 +1,9 @@
-//! With `drift = "project"`, the statements of unchanged files must go on running too.
+//! The statements of unchanged files must go on running too.
 
 use super::Context;
 use crate::analysis::compare;
 use crate::analysis::outline::Outline;
-use crate::model::{Analysis, Side, Site};
-use crate::project::settings::Drift;
+use crate::model::{Analysis, FileKind, Side, Site, Statement, paths};
 
 pub trait Facts {
     /// Every site of a file of the base that any change could need a probe at.
@@ -14,22 +13,27 @@ pub trait Facts {
     fn outline(&self, path: &str) -> Option<Outline>;
 }
 
-/// Puts the whole base under probes, if the depth asks for that, and then watches for drift.
+/// Puts as much of the project under probes as the depth asks for.
 pub fn watch(context: Context, analysis: &mut Analysis) {
-    if !context.depth.whole_base {
-        return;
-    }
-    let project = context.project;
+    let can_cause_drift = analysis.files.iter().any(|file| file.kind != FileKind::Inert);
     for path in context.code.own_files(Side::Base) {
-        analysis.base_probes.extend(context.code.all_sites(path));
-        if project.settings.drift == Drift::Project
-            && project.changed(Side::Base, path).is_none()
-            && let Some(outline) = context.code.outline(path)
-        {
-            for (number, node) in outline.nodes.iter().enumerate() {
-                let kept = node.site.as_ref().map(|site| compare::kept(&outline, number, node, site));
-                analysis.statements.extend(kept);
-            }
+        if context.depth.whole_base {
+            analysis.base_probes.extend(context.code.all_sites(path));
+        }
+        if context.depth.drift && can_cause_drift && is_unchanged_source(context, path) {
+            analysis.statements.extend(context.code.outline(path).iter().flat_map(kept_statements));
         }
     }
+}
+
+fn is_unchanged_source(context: Context, path: &str) -> bool {
+    let project = context.project;
+    project.changed(Side::Base, path).is_none()
+        && !paths::looks_like_test(path)
+        && !project.settings.inert.covers(path)
+}
+
+fn kept_statements(outline: &Outline) -> impl Iterator<Item = Statement> {
+    let nodes = outline.nodes.iter().enumerate();
+    nodes.filter_map(|(number, node)| Some(compare::kept(outline, number, node, node.site.as_ref()?)))
 }

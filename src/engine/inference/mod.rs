@@ -5,6 +5,7 @@
 pub mod affected;
 pub mod blame;
 pub mod cross;
+pub mod drift;
 pub mod lineage;
 pub mod mutants;
 pub mod proofs;

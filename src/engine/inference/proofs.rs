@@ -3,9 +3,10 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ptr;
 
+use super::drift::Drift;
 use super::reverts::{PieceProof, Reverts};
 use crate::engine::{Case, Runs};
-use crate::model::{Code, Criterion, Obligation, Role, Run, Statement, Status, Test};
+use crate::model::{Code, Criterion, Obligation, ObligationKind, Role, Run, Statement, Status, Test};
 
 /// What the evidence says of one statement.
 pub struct Proof<'a> {
@@ -33,18 +34,22 @@ impl Proof<'_> {
 
 /// One proof for each changed or removed statement of source, and for each kept one that lacks something.
 pub fn proofs<'a>(case: &Case<'a>, runs: Runs<'a>) -> Vec<Proof<'a>> {
+    let drift = Drift::new(case, runs);
     let files = case.analysis.statements.chunk_by(|first, second| first.file == second.file);
     let of_source = files.filter(|statements| case.roles.needs_witnesses(&statements[0].file)).flatten();
     of_source
         .filter(|statement| statement.role == Role::Source || !case.roles.yields_tests(&statement.file))
-        .map(|statement| proof(statement, runs))
+        .map(|statement| proof(statement, runs, &drift))
         .filter(|proof| proof.statement.status != Status::Kept || !proof.unmet.is_empty())
         .collect()
 }
 
-fn proof<'a>(statement: &'a Statement, runs: Runs<'a>) -> Proof<'a> {
+fn proof<'a>(statement: &'a Statement, runs: Runs<'a>, drift: &Drift) -> Proof<'a> {
     let run = runs[statement.side()];
-    let is_unmet = |obligation: &&Obligation| is_unmet(obligation, statement, runs);
+    let is_unmet = |obligation: &&Obligation| match obligation.kind {
+        ObligationKind::StillRuns { .. } => drift.is_confirmed(obligation),
+        _ => is_unmet(obligation, statement, runs),
+    };
     let mut unmet: Vec<&Obligation> = statement.obligations.iter().filter(is_unmet).collect();
     if let Some(first) = unmet.first().map(|obligation| obligation.code()) {
         unmet.retain(|obligation| obligation.code() == first);

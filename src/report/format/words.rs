@@ -71,6 +71,10 @@ pub enum Purpose {
     Mutants,
     /// Tests with one piece of the change taken back, and the same tests with nothing taken back.
     Revert,
+    /// The suite with the change once more, to see whether code that no longer runs stays so.
+    Repeat,
+    /// The same, without the change.
+    BaseRepeat,
     /// A kind of run that another release of verdiff makes.
     #[serde(untagged)]
     Other(String),

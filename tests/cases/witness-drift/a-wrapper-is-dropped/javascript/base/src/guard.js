@@ -1,0 +1,3 @@
+export function inStock(action) {
+  return (count) => action(Math.max(count, 0));
+}

@@ -1,0 +1,7 @@
+import { inStock } from "./guard.js";
+
+const divide = (count) => count / 6;
+
+export function crates(count) {
+  return inStock(divide)(count);
+}

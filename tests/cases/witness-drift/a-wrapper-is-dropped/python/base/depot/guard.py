@@ -1,0 +1,5 @@
+def in_stock(action):
+    def checked(count):
+        return action(max(count, 0))
+
+    return checked

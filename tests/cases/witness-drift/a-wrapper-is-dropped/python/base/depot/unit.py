@@ -1,0 +1,6 @@
+from depot.guard import in_stock
+
+
+@in_stock
+def crates(count):
+    return count // 6
