@@ -17,3 +17,7 @@ mod support;
 mod verify;
 
 pub use cli::main;
+
+/// Only `cargo fuzz` builds this.
+#[cfg(fuzzing)]
+pub mod fuzzing;

@@ -1,5 +1,6 @@
 //! Analyses a change in every language, with no sandbox, interpreter or git.
 
+#[cfg(test)]
 mod tests;
 
 use super::{convention, js, python};

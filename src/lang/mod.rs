@@ -2,7 +2,7 @@
 
 #[cfg(test)]
 mod cases;
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 mod in_memory;
 mod js;
 mod python;
@@ -16,7 +16,7 @@ use crate::model::{Convention, paths};
 use crate::project::Project;
 use crate::support::error::{Error, Result};
 
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 pub use in_memory::analyse_in_memory;
 
 /// The languages that a project is written in.

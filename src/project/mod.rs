@@ -1,6 +1,6 @@
 //! The project on both sides of a change: the checkout, with the change laid over it.
 
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 mod in_memory;
 pub mod settings;
 

@@ -2,8 +2,10 @@
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::thread;
 
-use crate::support::error::Result;
+use crate::support::error::{Error, Result};
+use crate::support::limits;
 
 /// Does the jobs in order, `threads` at a time, and returns a result for each. After an error, none starts.
 pub fn side_by_side<Job: Sync, Done: Send + Sync>(
@@ -23,11 +25,14 @@ pub fn side_by_side<Job: Sync, Done: Send + Sync>(
             }
         }
     };
-    std::thread::scope(|scope| {
-        for _ in 0..threads.min(jobs.len()) {
-            scope.spawn(take_jobs);
-        }
-    });
+    thread::scope(|scope| {
+        // Preparing a run walks syntax trees, which takes as much stack as the analysis did.
+        let start = |_| {
+            thread::Builder::new().stack_size(limits::STACK_BYTES).spawn_scoped(scope, take_jobs).map(drop)
+        };
+        (0..threads.min(jobs.len())).try_for_each(start)
+    })
+    .map_err(|error| Error::new(format!("cannot start a thread: {error}")))?;
     // A job lacks a result only if an earlier one gave an error, which is then returned.
     results.into_iter().filter_map(OnceLock::into_inner).collect()
 }

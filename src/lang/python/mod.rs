@@ -8,7 +8,7 @@ mod runners;
 mod survey;
 mod toolchain;
 
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 pub use frontend::Installation;
 pub use frontend::Python;
 pub use toolchain::PythonToolchain;

@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use oxc_allocator::Allocator;
-use oxc_ast::ast::{IdentifierReference, Program};
+use oxc_ast::ast::{Expression, IdentifierReference, Program, Statement, TSType};
+use oxc_ast_visit::{Visit, walk};
 use oxc_parser::{ParseOptions, Parser};
 use oxc_semantic::{Scoping, SemanticBuilder, SymbolId};
 use oxc_span::{SourceType, Span};
 
 use crate::model;
 use crate::model::{Probe, Site};
+use crate::support::limits;
 
 /// The offset at which each line of a text starts.
 pub struct Lines(Vec<u32>);
@@ -37,13 +39,50 @@ impl Lines {
     }
 }
 
-/// The first syntax error of a file.
+/// Why a file has no syntax tree.
 #[derive(Clone, Debug)]
-pub struct Unparsed {
-    pub line: u32,
-    pub message: String,
-    /// Whether the file is written in Flow, which its own toolchain may well accept.
-    pub is_flow: bool,
+pub enum Unparsed {
+    /// This is the file's first syntax error.
+    Invalid { line: u32, message: String },
+    /// It is written in Flow, which its own toolchain may well accept.
+    Flow,
+    /// It may be valid, but is more than verdiff reads. The cause follows "and".
+    OverLimit { cause: String },
+}
+
+/// The depth of a syntax tree. Generated code has sums of thousands of terms, and each term is a level.
+const MOST_LEVELS: usize = 10_000;
+
+/// Finds a tree that is too deep, without going down all of it.
+#[derive(Default)]
+struct Nesting {
+    depth: usize,
+    is_too_deep: bool,
+}
+
+impl Nesting {
+    fn descend(&mut self, walk: impl FnOnce(&mut Self)) {
+        self.is_too_deep |= self.depth == MOST_LEVELS;
+        if !self.is_too_deep {
+            self.depth += 1;
+            walk(self);
+            self.depth -= 1;
+        }
+    }
+}
+
+impl<'a> Visit<'a> for Nesting {
+    fn visit_statement(&mut self, statement: &Statement<'a>) {
+        self.descend(|nesting| walk::walk_statement(nesting, statement));
+    }
+
+    fn visit_expression(&mut self, expression: &Expression<'a>) {
+        self.descend(|nesting| walk::walk_expression(nesting, expression));
+    }
+
+    fn visit_ts_type(&mut self, annotation: &TSType<'a>) {
+        self.descend(|nesting| walk::walk_ts_type(nesting, annotation));
+    }
 }
 
 pub struct Source<'a> {
@@ -67,6 +106,7 @@ fn dialect_of(path: &str) -> SourceType {
 
 impl<'a> Source<'a> {
     pub fn parse(allocator: &'a Allocator, path: &str, text: &'a str) -> Result<Self, Unparsed> {
+        limits::check_source(text.as_bytes()).map_err(|cause| Unparsed::OverLimit { cause })?;
         let dialect = dialect_of(path);
         let options = ParseOptions {
             allow_return_outside_function: true,
@@ -75,17 +115,25 @@ impl<'a> Source<'a> {
         };
         let parsed = Parser::new(allocator, text, dialect).with_options(options).parse();
         let program = &*allocator.alloc(parsed.program);
+        let mut nesting = Nesting::default();
+        nesting.visit_program(program);
+        if nesting.is_too_deep {
+            return Err(Unparsed::OverLimit { cause: limits::too_deep(MOST_LEVELS) });
+        }
         let lines = Lines::new(text);
         let built = SemanticBuilder::new().with_check_syntax_error(true).build(program);
         // Rules that have a TypeScript code are the type checker's, and transpilers let them pass.
         let mut errors = parsed.diagnostics.errors().chain(built.diagnostics.errors());
         let every_error_counts = parsed.panicked || dialect.is_javascript();
         if let Some(error) = errors.find(|error| every_error_counts || !error.code.is_some()) {
+            if dialect.is_javascript() && (parsed.is_flow_language || text.contains("@flow")) {
+                return Err(Unparsed::Flow);
+            }
             let offset = error.labels.iter().map(|label| label.offset()).max().unwrap_or_default();
             let message = error.message.trim_end_matches('.').to_owned();
-            let is_flow = parsed.is_flow_language || text.contains("@flow");
+
             let (line, _) = lines.position(offset);
-            return Err(Unparsed { line, message, is_flow });
+            return Err(Unparsed::Invalid { line, message });
         }
         Ok(Self { path: path.into(), program, scoping: built.semantic.into_scoping(), lines })
     }

@@ -4,7 +4,7 @@ mod assertions;
 mod doctests;
 mod facts;
 mod imports;
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 mod in_memory;
 pub mod index;
 mod layout;

@@ -17,6 +17,9 @@ use crate::model::{Probe, Site, Span};
 use crate::support::limits;
 
 /// Matches a comment such as `# coding: latin-1` on one of the first two lines.
+/// The depth of a syntax tree. CPython gives up at about this depth too.
+const MOST_LEVELS: usize = 1_000;
+
 static DECLARED_ENCODING: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?-u)\A(?:[ \t\f]*(?:#.*)?\r?\n)??[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)")
         .expect("a valid pattern")
@@ -62,7 +65,7 @@ struct Nesting {
 impl SourceOrderVisitor<'_> for Nesting {
     fn enter_node(&mut self, _: AnyNodeRef) -> TraversalSignal {
         self.depth += 1;
-        self.is_too_deep |= self.depth > limits::NESTING;
+        self.is_too_deep |= self.depth > MOST_LEVELS;
         if self.is_too_deep { TraversalSignal::Skip } else { TraversalSignal::Traverse }
     }
 
@@ -74,19 +77,14 @@ impl SourceOrderVisitor<'_> for Nesting {
 impl Source {
     /// Parses a file. An error says why the file cannot be measured.
     pub fn parse(path: &str, bytes: &[u8]) -> Result<Self, String> {
-        if bytes.len() as u64 > limits::SOURCE_BYTES {
-            return Err(format!(
-                "it is over the limit of {} for source",
-                limits::in_mib(limits::SOURCE_BYTES)
-            ));
-        }
+        limits::check_source(bytes)?;
         let text = decode(bytes);
         let parsed = ruff_python_parser::parse_module(&text);
         let module = parsed.map_err(|error| format!("it does not parse ({})", error.error))?.into_syntax();
         let mut nesting = Nesting::default();
         nesting.visit_body(&module.body);
         if nesting.is_too_deep {
-            return Err(format!("its code is nested over the limit of {} levels", limits::NESTING));
+            return Err(limits::too_deep(MOST_LEVELS));
         }
         Ok(Self { path: path.into(), lines: LineIndex::from_source_text(&text), text, module })
     }

@@ -2,19 +2,20 @@
 
 use crate::analysis::rules::syntax::{Facts, SyntaxFault};
 use crate::lang::js::frontend::index::Index;
-use crate::lang::js::frontend::source::is_typescript;
+use crate::lang::js::frontend::source::{Unparsed, is_typescript};
 use crate::model::{FileChange, Side};
 
 impl Facts for Index<'_> {
     fn syntax_fault(&self, change: &FileChange) -> Option<SyntaxFault> {
         let path = &change.on(Side::Candidate)?.path;
-        let error = self.parsed(Side::Candidate, path)?.err()?;
+        let Err(Unparsed::Invalid { line, message }) = self.parsed(Side::Candidate, path)? else {
+            return None;
+        };
         // The project's own tools may well accept what is written in Flow.
-        let may_be_flow = error.is_flow || self.project.has(Side::Candidate, ".flowconfig");
-        if may_be_flow && !is_typescript(path) {
+        if self.project.has(Side::Candidate, ".flowconfig") && !is_typescript(path) {
             return None;
         }
-        Some(SyntaxFault { compiler: None, line: error.line, message: error.message })
+        Some(SyntaxFault { compiler: None, line, message })
     }
 
     fn is_malformed_on_base(&self, change: &FileChange) -> bool {
