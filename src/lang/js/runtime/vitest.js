@@ -60,12 +60,12 @@ function adaptRunner(runner) {
   const { config } = runner;
   if (config.snapshotOptions?.updateSnapshot === "all") config.snapshotOptions.updateSnapshot = "new";
 
-  /** @param {string} name @param {(first: any) => void} listen */
+  /** @param {string} name @param {(...parameters: any[]) => void} listen */
   function after(name, listen) {
     const own = runner[name];
     runner[name] = function (/** @type {unknown[]} */ ...parameters) {
       const result = own?.apply(this, parameters);
-      listen(parameters[0]);
+      listen(...parameters);
       return result;
     };
   }
@@ -144,6 +144,13 @@ function adaptRunner(runner) {
     if (!entry || task.result?.state === "fail") return;
     if (isOff(task)) return void unfinished.delete(task);
     started.add(task);
+    entry.session.start(entry.test);
+  });
+  after("onBeforeTryTask", (task, { retry = 0 } = {}) => {
+    const entry = unfinished.get(task);
+    if (!entry || retry === 0) return;
+    // The try before this one failed, so what it executed has no witness.
+    entry.session.finish(entry.test, { outcome: "notRun" });
     entry.session.start(entry.test);
   });
   after("onAfterRunTask", finish);

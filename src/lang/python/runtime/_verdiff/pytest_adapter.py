@@ -5,6 +5,7 @@ It has no assertions for pytest to spend time on: PYTEST_DONT_REWRITE
 
 from __future__ import annotations
 
+import inspect
 import os
 import unittest  # noqa: F401  (importing it installs its adapter, which must not be half loaded then)
 from collections.abc import Generator
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import pytest
 
 from . import failures, pytest_selection, session, strays, unittest_adapter, watch
-from .record import hits
+from .record import Real, hits
 from .session import Attempt, Test
 
 if TYPE_CHECKING:
@@ -23,6 +24,8 @@ Wrapper = Generator[None, Any, None]
 # Both sides must shuffle and draw alike, or chance would look like drift.
 SEED_OPTIONS = {"randomly_seed": 1, "random_order_seed": "1", "hypothesis_seed": "1"}
 ASSERTIONS = ("AssertionError", "Failed", "DocTestFailure", "MultipleDoctestFailures")
+# The attribute in which a report carries its failure out of the fork that ran its test.
+CARRIED = "verdiff_failure"
 
 # A script that calls `pytest.main` sets its variables after start-up. No conftest has loaded yet.
 watch.environment_at_start.update(os.environ)
@@ -89,6 +92,14 @@ class Adapter:
         self.fixture_users: dict[object, list[Attempt]] = {}
         # For each phase of the running test, the error that it last ended in.
         self.raised: dict[str | None, Raised | None] = {}
+        # The process that began the running test. A plugin may run the test itself in a fork.
+        self.pid = Real.getpid()
+        # Whether anything failed since the running test was last set up.
+        self.try_has_failed = False
+        # Whether pytest was told that the running test failed. No later try takes that back.
+        self.failure_stands = False
+        # The tests that a plugin ran together, in the order in which it then reported them.
+        self.run_together: list[tuple[pytest.Item, Attempt]] = []
 
     def file(self, node: Any) -> str:
         path = getattr(node, "path", None) or node.fspath
@@ -119,6 +130,7 @@ class Adapter:
     def pytest_sessionfinish(self) -> Wrapper:
         yield
         unittest_adapter.Adapter.muted = False
+        self.credit_tests_run_together()
         session.end()
 
     @pytest.hookimpl(hookwrapper=True)
@@ -210,6 +222,10 @@ class Adapter:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Wrapper:
         attempt = self.last_attempt = self.attempt = Attempt(self.tests.get(item) or self.describe(item))
+        self.pid = Real.getpid()
+        self.try_has_failed = self.failure_stands = False
+        if _has_already_run(item):
+            self.run_together.append((item, attempt))
         named = getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {})
         fixtures = [definition for definitions in named.values() for definition in definitions[-1:]]
         for fixture in fixtures:
@@ -225,11 +241,43 @@ class Adapter:
         self.raised.clear()
         attempt.finish()
 
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_setup(self) -> Wrapper:
+        """Every plugin that retries a test sets it up again first."""
+        if self.attempt is not None and self.try_has_failed and not self.failure_stands:
+            self.attempt.forget_failed_try()
+        self.try_has_failed = False
+        yield
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_call(self) -> Wrapper:
+        """A plugin may retry a test without making a new report for it."""
+        outcome = yield
+        if outcome.excinfo is None:
+            self.raised.pop("call", None)
+        else:
+            self.try_has_failed = True
+
+    def credit_tests_run_together(self) -> None:
+        """Any test that was not yet reported may have made a hit, so it counts only if all of them passed."""
+        unreported: list[Attempt] = []
+        credits: dict[Attempt, list[int]] = {}
+        for item, attempt in reversed(self.run_together):
+            # pytest-asyncio-cooperative retries a test with this marker, and reports only the last try.
+            if attempt.outcome != "passed" or item.get_closest_marker("flakey"):
+                break
+            unreported.append(attempt)
+            for owner in unreported:
+                credits.setdefault(owner, []).extend(attempt.earlier_hits)
+        for attempt, late in credits.items():
+            attempt.add_late_hits(late)
+
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any) -> Wrapper:
         """A shared fixture runs once, for every test that uses it."""
         attempt = self.attempt
-        if attempt is None or fixturedef.scope == "function":
+        # A fork has fixtures of its own, and must leave its hits in the map for its parent.
+        if attempt is None or fixturedef.scope == "function" or self.pid != Real.getpid():
             yield
             return
         self.fixture_users[fixturedef] = [attempt]
@@ -260,11 +308,21 @@ class Adapter:
         elif passed and late:
             passed[-1].add_late_hits(late)
 
-    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> None:
+    @pytest.hookimpl(hookwrapper=True, trylast=True)
+    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Wrapper:
+        outcome = yield
+        # By now pytest has put in the error of a unittest case.
+        self.note_error(call)
+        if self.pid != Real.getpid() and outcome.excinfo is None and (raised := self.raised.get(call.when)):
+            report = outcome.get_result()
+            setattr(report, CARRIED, _failure(_message(report), raised))
+
+    def note_error(self, call: pytest.CallInfo[None]) -> None:
         if call.excinfo is None:
             self.raised[call.when] = None
             return
         self.raised[call.when] = Raised(call.excinfo.value, call.excinfo.exconly())
+        self.try_has_failed = True
         if self.attempt is not None and _kind(call.excinfo.value) != "crash":
             self.attempt.by_assertion = True
 
@@ -273,7 +331,11 @@ class Adapter:
         if self.attempt is None:
             return
         if report.failed:
-            self.attempt.settle("failed", _failure(_message(report), self.raised.get(report.when)))
+            self.try_has_failed = True
+            # A subtest is reported at once, before any plugin has chosen to retry its test.
+            self.failure_stands |= not hasattr(report, "context")
+            carried = getattr(report, CARRIED, None)
+            self.attempt.settle("failed", carried or _failure(_message(report), self.raised.get(report.when)))
         elif hasattr(report, "context"):
             self.attempt.end_subtest(counts=report.passed)
         elif report.passed and (raised := self.raised.pop(report.when, None)):
@@ -284,6 +346,11 @@ class Adapter:
             self.attempt.settle("skipped")
         elif report.passed and report.when == "call":
             self.attempt.settle("passed")
+
+
+def _has_already_run(item: pytest.Item) -> bool:
+    """A plugin that runs coroutines in one event loop gives each test a `runtest` that replays its result."""
+    return "runtest" in vars(item) and inspect.iscoroutinefunction(getattr(item, "function", None))
 
 
 def _kind(error: BaseException) -> FailureKind:

@@ -163,7 +163,8 @@ class Attempt:
     """One execution of one test. Until it is finished, the evidence shows the test as crashed."""
 
     def __init__(self, test: Test, *, is_test: bool = True) -> None:
-        between_tests()
+        # What ran between the test before and this one.
+        self.earlier_hits = between_tests()
         self.test = test
         self.outcome: Outcome = "notRun"
         self.failure: Failure | None = None
@@ -192,8 +193,17 @@ class Attempt:
         else:
             unwitnessed()
 
+    def forget_failed_try(self) -> None:
+        """The runner tries the test again. What it executed so far has no witness."""
+        _report_without_witness([*self.hits, *hits.drain()])
+        self.hits.clear()
+        strays.add_all_but(self.other_threads)
+        self.outcome = "notRun"
+        self.failure = None
+        self.by_assertion = False
+
     def add_late_hits(self, late: list[int]) -> None:
-        """Reports the finished test again, with what its shared fixtures ran as they were torn down."""
+        """Reports the finished test again, with hits that turned out to be its own, such as a tear-down's."""
         self._announce()
         self.hits.update(late)
         self._report()
