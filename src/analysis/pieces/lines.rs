@@ -40,7 +40,8 @@ impl Grain {
         let last_line = last_line.trim();
         match self {
             Self::Row => {
-                !last_line.ends_with(b"\\") && (count(b"\"") - text.find_iter("\\\"").count()) % 2 == 0
+                !last_line.ends_with(b"\\")
+                    && (count(b"\"") - text.find_iter("\\\"").count()).is_multiple_of(2)
             }
             Self::Statement(ends) => {
                 let code = without_comment(last_line);
