@@ -103,7 +103,7 @@ fn examine_project(
 fn tried_sandbox(access: &Access, scratch: &Path, control: &Control) -> Result<Sandbox> {
     let sandbox = Sandbox::new(access, &[scratch], control)?;
     let trial = sandbox.launch(scratch.join("trial"), ":".to_owned(), Duration::from_secs(60))?;
-    sandbox.run(&trial, &mut || Ok(()))?;
+    sandbox.run(&trial)?;
     Ok(sandbox)
 }
 

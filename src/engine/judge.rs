@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::findings::{
     self, baseline_failing, command_failed, evidence_incomplete, harness_changed, import_broken,
     mutant_survived, no_tests_ran, scope_narrowed, syntax_error, test_aware_code, test_disabled, test_flaky,
-    test_regressed, test_removed, test_rewritten, test_weakened, timeout, unmeasured_file,
+    test_regressed, test_removed, test_rewritten, test_weakened, timeout, unmeasured_file, unprobed,
 };
 use super::inference::proofs::{self, Proof};
 use super::inference::reverts::{PieceProof, Reverts};
@@ -100,6 +100,7 @@ fn about_failures(case: &Case) -> Vec<Finding> {
         baseline_failing::check,
         test_flaky::check,
         evidence_incomplete::check_failures,
+        unprobed::check_failures,
     ];
     checks.iter().flat_map(|check| check(case, &blamed)).collect()
 }
@@ -128,6 +129,7 @@ fn about_the_runs(case: &Case, runs: Runs, scope: &TestScope) -> Vec<Finding> {
     findings.extend(command_failed::check(case, runs));
     findings.extend(no_tests_ran::check(case, runs));
     findings.extend(evidence_incomplete::check_runs(case, runs, scope));
+    findings.extend(unprobed::check_search(case));
     findings.extend(scope_narrowed::check(case, scope));
     // A finding about a run is about the whole change, so a waiver of it must not outlive any edit.
     let files = case.analysis.files.iter();

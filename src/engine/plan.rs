@@ -1,8 +1,9 @@
 //! Puts the runs that the rules ask for into an order, so that none is made before it is known to be needed.
 
-use super::Case;
 use super::inference::reverts::Reverts;
-use super::inference::{affected, blame, cross, drift, mutants, scope};
+use super::inference::{affected, blame, cross, drift, freshness, interference, mutants, scope};
+use super::judge::judge;
+use super::{Case, Runs};
 use crate::model::{Exit, Level, Request, RunKind, Selection};
 
 /// The runs to make next, side by side. When there are none, the evidence is all that there will be.
@@ -37,14 +38,28 @@ fn first_look(case: &Case, reached: Selection) -> Option<Vec<Request>> {
 fn suite_then_follow_ups(case: &Case, suite: &Selection) -> Vec<Request> {
     let Some(runs) = case.runs() else { return both_sides(case, suite) };
     if runs.candidate.exit == Exit::TimedOut && !runs.candidate.has_a_failure() {
-        return Vec::new();
+        return not_yet_made(case, Vec::from_iter(freshness::confirm_hang(case, runs, suite)));
+    }
+    // No failure is blamed while probes may be its cause. A recheck is short, and needed in any event.
+    let mut trials = not_yet_made(case, interference::requests(case));
+    let retries = not_yet_made(case, blame::requests(case, suite));
+    if !trials.is_empty() {
+        trials.extend(retries.into_iter().filter(|retry| retry.kind() == RunKind::Recheck));
+        return not_yet_made(case, trials);
     }
     // A regression settles the verdict, so nothing else runs until every failure is blamed.
-    let retries = not_yet_made(case, blame::requests(case, suite));
     if !retries.is_empty() || blame::has_regressed(case) {
         return retries;
     }
-    let mut wanted = Vec::new();
+    let wanted = follow_ups(case, runs, suite);
+    if wanted.is_empty() && runs.base.cached {
+        return Vec::from_iter(freshness::confirm_findings(case, runs.base, &judge(case).findings));
+    }
+    wanted
+}
+
+fn follow_ups(case: &Case, runs: Runs, suite: &Selection) -> Vec<Request> {
+    let mut wanted = Vec::from_iter(freshness::check_excuses(case, runs.base));
     if !case.options.affected && runs.candidate.is_complete() {
         wanted.extend(scope::requests(case, runs.candidate));
         wanted.extend(drift::requests(case, runs));
@@ -61,7 +76,8 @@ fn suite_then_follow_ups(case: &Case, suite: &Selection) -> Vec<Request> {
 }
 
 fn both_sides(case: &Case, suite: &Selection) -> Vec<Request> {
-    let mut wanted = not_yet_made(case, vec![Request::Candidate(suite.clone()), Request::Base]);
+    let mut wanted = vec![Request::Candidate(suite.clone()), Request::Base];
+    wanted.retain(|request| case.evidence.run(request.kind()).is_none());
     // With a core to spare, the cross run starts now, on a guess at which files are tests.
     if wanted.len() < case.options.cores {
         wanted.extend(cross::cross_request(case, suite));
@@ -70,5 +86,11 @@ fn both_sides(case: &Case, suite: &Selection) -> Vec<Request> {
 }
 
 fn not_yet_made(case: &Case, requests: Vec<Request>) -> Vec<Request> {
-    requests.into_iter().filter(|request| case.evidence.answer_to(request).is_none()).collect()
+    let mut wanted = Vec::new();
+    for request in requests {
+        if case.evidence.answer_to(&request).is_none() && !wanted.contains(&request) {
+            wanted.push(request);
+        }
+    }
+    wanted
 }

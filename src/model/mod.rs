@@ -16,6 +16,7 @@ mod side;
 mod site;
 mod test_body;
 mod test_result;
+mod unprobed;
 mod verdict;
 
 pub mod paths;
@@ -37,4 +38,5 @@ pub use side::*;
 pub use site::*;
 pub use test_body::*;
 pub use test_result::*;
+pub use unprobed::*;
 pub use verdict::*;

@@ -141,4 +141,6 @@ pub enum Cut {
     OutOfBudget,
     /// A test had failed, which is all that the run was to find.
     AtFailure,
+    /// No test began or ended for this long.
+    Stalled { seconds: u64 },
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Attempt, Revert, Side, TestKey};
+use super::{Attempt, Region, Revert, Side, TestKey, Unprobed};
 
 /// One run to make. Two equal requests are the same run, so it is made once.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -13,15 +13,23 @@ pub enum Request {
     Base,
     /// The suite with the change, under probes.
     Candidate(Selection),
+    /// A side's suite once more, never from the cache. It takes the place of the side's earlier run.
+    Remeasure { side: Side, selection: Selection, unprobed: Vec<Unprobed> },
+    /// What `Base` or `Candidate` is made as, if the cache knows of code that probes break.
+    Remembered { side: Side, selection: Selection, unprobed: Vec<Unprobed> },
+    /// Tests that fail only under probes, with those of some regions left out. `repetition` tells twins apart.
+    ProbeTrial { side: Side, selection: Selection, unprobed: BTreeSet<Region>, repetition: u8 },
+    /// A few tests of a cached base, under its probes, to show that they still go as they did.
+    SpotCheck(Selection),
     /// The tests that reach the change, ahead of the rest, so that a regression shows early.
     FirstLook(Selection),
     /// A side's tests, listed and not run.
     Inventory { side: Side, variables: InventoryVariables },
-    /// The candidate's new failures again, in a fresh tree with no probes.
+    /// The candidate's failures again, in a fresh tree with no probes.
     Retry(Selection),
     /// The whole candidate again, for failures that need other tests to run first.
     FullRetry(Selection),
-    /// Tests that fail with the change, on the base with no probes.
+    /// Tests that fail on either side, on the base with no probes.
     Recheck(Selection),
     /// The base's tests and harness on the candidate's source.
     Cross { tree: MixedTree, selection: Selection },
@@ -59,6 +67,18 @@ pub enum RunKind {
     Revert,
     Repeat,
     BaseRepeat,
+    ProbeTrial,
+    SpotCheck,
+}
+
+impl RunKind {
+    /// The kind of the run whose witnesses count for a side.
+    pub fn measuring(side: Side) -> Self {
+        match side {
+            Side::Base => Self::Base,
+            Side::Candidate => Self::Candidate,
+        }
+    }
 }
 
 impl Request {
@@ -66,6 +86,9 @@ impl Request {
         match self {
             Self::Base => RunKind::Base,
             Self::Candidate(_) => RunKind::Candidate,
+            Self::Remeasure { side, .. } | Self::Remembered { side, .. } => RunKind::measuring(*side),
+            Self::ProbeTrial { .. } => RunKind::ProbeTrial,
+            Self::SpotCheck(_) => RunKind::SpotCheck,
             Self::FirstLook(_) => RunKind::FirstLook,
             Self::Inventory { side: Side::Candidate, .. } => RunKind::Inventory,
             Self::Inventory { side: Side::Base, .. } => RunKind::BaseInventory,
@@ -84,7 +107,10 @@ impl Request {
     /// The files that the run sees.
     pub fn tree(&self) -> Tree<'_> {
         match self {
-            Self::Base | Self::Recheck(_) => Tree::Whole(Side::Base),
+            Self::Base | Self::Recheck(_) | Self::SpotCheck(_) => Tree::Whole(Side::Base),
+            Self::Remeasure { side, .. } | Self::Remembered { side, .. } | Self::ProbeTrial { side, .. } => {
+                Tree::Whole(*side)
+            }
             Self::Inventory { side, .. } | Self::Repeat(side) => Tree::Whole(*side),
             Self::Cross { tree, .. } | Self::Reverse { tree, .. } => Tree::Mixed(tree),
             Self::Revert { revert, .. } => Tree::Reverted(revert),
@@ -111,6 +137,10 @@ impl Request {
             | Self::Retry(selection)
             | Self::FullRetry(selection)
             | Self::Recheck(selection)
+            | Self::Remeasure { selection, .. }
+            | Self::Remembered { selection, .. }
+            | Self::ProbeTrial { selection, .. }
+            | Self::SpotCheck(selection)
             | Self::Cross { selection, .. }
             | Self::Reverse { selection, .. }
             | Self::LoneMutant { selection, .. }
@@ -128,10 +158,29 @@ impl Request {
         }
     }
 
+    /// The regions that the request itself asks to have without probes.
+    pub fn unprobed(&self) -> BTreeSet<Region> {
+        match self {
+            Self::ProbeTrial { unprobed, .. } => unprobed.clone(),
+            _ => self.reasons().iter().map(|unprobed| unprobed.region.clone()).collect(),
+        }
+    }
+
+    /// Why a run whose witnesses count leaves probes out.
+    pub fn reasons(&self) -> &[Unprobed] {
+        match self {
+            Self::Remeasure { unprobed, .. } | Self::Remembered { unprobed, .. } => unprobed,
+            _ => &[],
+        }
+    }
+
     /// The side whose probes the run carries, if it carries any.
     pub fn probed_side(&self) -> Option<Side> {
         match self {
-            Self::Base => Some(Side::Base),
+            Self::Base | Self::SpotCheck(_) => Some(Side::Base),
+            Self::Remeasure { side, .. } | Self::Remembered { side, .. } | Self::ProbeTrial { side, .. } => {
+                Some(*side)
+            }
             Self::Repeat(side) => Some(*side),
             Self::Candidate(_) => Some(Side::Candidate),
             _ => None,

@@ -12,7 +12,6 @@ use crate::support::error::{Error, Result};
 use crate::support::limits;
 
 pub const FILE: &str = crate::intake::SETTINGS_FILE;
-const DEFAULT_TIMEOUT: u64 = 1800;
 const DEFAULT_MUTANT_BUDGET: u64 = 600;
 const DEFAULT_REVERT_BUDGET: u64 = 600;
 /// A cloned repository must not grant itself access, nor a change approve itself.
@@ -52,7 +51,7 @@ pub struct Options {
     /// How deep the proof must go [default: branch]
     #[arg(long)]
     pub level: Option<Level>,
-    /// The limit for each run [default: 1800]
+    /// The limit for each run [default: 1800, or less if a run stalls and the base did not]
     #[arg(long, value_name = "SECONDS")]
     pub timeout: Option<u64>,
     /// Where to look for code that no longer runs [default: project]
@@ -133,7 +132,8 @@ pub struct Settings {
     pub test_cmd: Option<String>,
     pub setup: Option<String>,
     pub level: Level,
-    pub timeout: u64,
+    /// `None` unless the user gave one.
+    pub timeout: Option<u64>,
     pub drift: Drift,
     pub measure: Measure,
     pub mutant_budget: u64,
@@ -164,7 +164,7 @@ impl Settings {
             test_cmd: given.test_cmd.or(file.test_cmd),
             setup: given.setup.or(file.setup),
             level: given.level.or(file.level).unwrap_or(rules::current().default_level),
-            timeout: given.timeout.or(file.timeout).unwrap_or(DEFAULT_TIMEOUT),
+            timeout: given.timeout.or(file.timeout),
             drift: given.drift.or(file.drift).unwrap_or_default(),
             measure: given.measure.or(file.measure).unwrap_or_default(),
             mutant_budget: given.mutant_budget.or(file.mutant_budget).unwrap_or(DEFAULT_MUTANT_BUDGET),
@@ -176,7 +176,7 @@ impl Settings {
             exclude_tests: file.exclude_tests,
             trust_configured_selection: file.trust_configured_selection,
         };
-        if settings.timeout == 0 || settings.mutant_budget == 0 {
+        if settings.timeout == Some(0) || settings.mutant_budget == 0 {
             return Err(Error::new("timeout and mutant-budget must be at least 1 second"));
         }
         if settings.revert_budget == 0 {

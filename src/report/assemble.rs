@@ -8,6 +8,7 @@ use super::{
     Coverage, Environment, Finding, Gate, Gates, Place, Policy, Report, RunSummary, SourceLine,
     StatementCounts, Subject, TestCounts, VERSION, hunks,
 };
+use crate::engine::findings::unprobed;
 use crate::engine::inference::proofs::Proof;
 use crate::engine::judge::Judgement;
 use crate::engine::{Case, policy};
@@ -98,7 +99,7 @@ pub fn assemble(case: &Case, judgement: &Judgement, context: &ReportContext) -> 
         subject: context.subject.clone(),
         environment: Environment { runners, ..context.environment.clone() },
         runs: runs(evidence),
-        notes: context.notes.clone(),
+        notes: [context.notes.clone(), unprobed::notes(case)].concat(),
     }
 }
 

@@ -105,6 +105,8 @@ impl From<RunKind> for Purpose {
             RunKind::Reverse => Self::Reverse,
             RunKind::Mutants => Self::Mutants,
             RunKind::Revert => Self::Revert,
+            RunKind::ProbeTrial => Self::ProbeTrial,
+            RunKind::SpotCheck => Self::SpotCheck,
             RunKind::Repeat => Self::Repeat,
             RunKind::BaseRepeat => Self::BaseRepeat,
         }

@@ -91,7 +91,9 @@ async def loosens_nothing(client: Client) -> None:
 
 async def reads_the_schemas(client: Client) -> None:
     tools = {tool.name: tool for tool in (await client.list_tools()).tools}
-    first_fields = {name: next(iter((tool.output_schema or {})["properties"])) for name, tool in tools.items()}
+    first_fields = {
+        name: next(iter((tool.output_schema or {})["properties"])) for name, tool in tools.items()
+    }
     assert first_fields == {
         "verify_working_tree": "verdict",
         "verify_diff": "verdict",

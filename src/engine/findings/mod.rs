@@ -29,6 +29,7 @@ pub mod failures;
 mod pieces;
 mod shared;
 pub mod statements;
+pub mod unprobed;
 
 use crate::model::Code;
 

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{branch_not_taken, import_time_only, not_executed, pieces, removed_unwitnessed, witness_drift};
+use super::{
+    branch_not_taken, import_time_only, not_executed, pieces, removed_unwitnessed, unprobed, witness_drift,
+};
 use crate::engine::inference::proofs::Proof;
 use crate::engine::inference::reverts::{Outcome, PieceProof};
 use crate::engine::{Case, Runs};
@@ -23,10 +25,13 @@ pub fn check(case: &Case, runs: Runs, proofs: &[Proof], others: &[Finding]) -> V
     let drift_is_explained = witness_drift::is_explained(case, others);
     let is_news = |proof: &&Proof| match proof.unmet.first().map(|obligation| obligation.code()) {
         None => false,
+        Some(_) if unprobed::cause(case, proof).is_some() => false,
         Some(Code::WitnessDrift) => !drift_is_explained,
         Some(_) => !candidate.other_copies.contains_key(&proof.statement.file),
     };
-    grouped(case, runs, proofs.iter().filter(is_news))
+    let mut findings = grouped(case, runs, proofs.iter().filter(is_news));
+    findings.extend(unprobed::check_statements(case, proofs));
+    findings
 }
 
 /// One finding for each cause. Every proof must have an unmet obligation.

@@ -2,10 +2,13 @@
 
 use super::shared::output_tail;
 use crate::engine::{Case, Runs};
-use crate::model::{Code, Exit, Finding, Outcome, Run, RunKind};
+use crate::model::{Code, Cut, Exit, Finding, Outcome, Run, RunKind};
 
 pub const EXAMPLE: &str = "A change turns a retry loop into an endless one, and the test that calls it never \
     ends. The finding names that test. Mend the loop or, if the suite is only slow, raise --timeout.";
+
+const STALLED_HINT: &str = "Look for a hang: the whole suite took far less time without the change. If the run is \
+    only slow, give --timeout with the seconds that it may take.";
 
 pub fn check(case: &Case, runs: Runs) -> Vec<Finding> {
     let timed_out = whole_runs(case, runs).filter(|(run, _)| run.exit == Exit::TimedOut);
@@ -26,9 +29,17 @@ pub(super) fn whole_runs<'a>(
 pub(super) fn of_run(case: &Case, run: &Run, name: &str) -> Finding {
     let interrupted = run.tests.iter().filter(|test| test.outcome == Outcome::Interrupted);
     let hung: Vec<String> = interrupted.map(|test| test.id.clone()).collect();
-    let message = match hung.first() {
-        Some(test) => format!("The {name} passed its time limit, during {test}."),
-        None => format!("The {name} passed its time limit."),
+    let ending = match run.cut {
+        Some(Cut::Stalled { seconds }) => {
+            format!("was ended after {seconds} seconds in which no test finished")
+        }
+        _ => "passed its time limit".to_owned(),
     };
-    case.finding(Code::Timeout, [name.to_owned()], message).with_tests(hung).with_detail(&output_tail(run))
+    let message = match hung.first() {
+        Some(test) => format!("The {name} {ending}, during {test}."),
+        None => format!("The {name} {ending}."),
+    };
+    let finding = case.finding(Code::Timeout, [name.to_owned()], message);
+    let finding = finding.with_tests(hung).with_detail(&output_tail(run));
+    if matches!(run.cut, Some(Cut::Stalled { .. })) { finding.with_hint(STALLED_HINT) } else { finding }
 }

@@ -1,7 +1,8 @@
-//! Whose fault is each failing test: the change's, the base's, or chance's?
+//! Whose fault is each failing test: the change's, the base's, the probes' or chance's?
 
 use super::lineage::Lineage;
 use super::results::Results;
+use super::{freshness, interference};
 use crate::engine::Case;
 use crate::model::{Request, Run, RunKind, Selection, Test, TestKey};
 
@@ -10,6 +11,8 @@ pub enum Blame {
     Change,
     Base,
     Chance,
+    /// It fails only under probes, and leaving some out did not get to the end of that.
+    Probes,
     /// A run that would tell is missing, or did not finish.
     Unknown,
 }
@@ -26,7 +29,8 @@ pub struct Blamed<'a> {
 struct Attempts<'a> {
     candidate: Results<'a>,
     base: Results<'a>,
-    rechecks: Vec<Results<'a>>,
+    /// Each with the tests that it was asked for.
+    rechecks: Vec<(&'a Selection, Results<'a>)>,
     retries: Vec<Results<'a>>,
 }
 
@@ -39,42 +43,54 @@ pub fn failures<'a>(case: &Case<'a>) -> Vec<Blamed<'a>> {
     }
     let lineage = Lineage::new(case.analysis, &base.rows(), &candidate.rows());
     let results = |kind| evidence.all(kind).map(Results::new);
+    let recheck = |(request, run): &'a (Request, Run)| match request {
+        Request::Recheck(selection) => Some((selection, Results::new(run))),
+        _ => None,
+    };
     let runs = Attempts {
         candidate: Results::new(candidate),
         base: Results::new(base),
-        rechecks: results(RunKind::Recheck).collect(),
+        rechecks: evidence.runs.iter().filter_map(recheck).collect(),
         retries: results(RunKind::Retry).chain(results(RunKind::FullRetry)).collect(),
     };
-    candidate.failures().map(|test| runs.blame(test, &lineage.before(&test.key))).collect()
+    let mut blamed: Vec<Blamed> =
+        candidate.failures().map(|test| runs.blame(test, &lineage.before(&test.key))).collect();
+    let mut by_chance = blamed.iter_mut().filter(|failure| failure.blame == Blame::Chance).peekable();
+    if by_chance.peek().is_some() && interference::is_unresolved(case) {
+        by_chance.for_each(|failure| failure.blame = Blame::Probes);
+    }
+    blamed
 }
 
 pub fn has_regressed(case: &Case) -> bool {
     failures(case).iter().any(|failure| failure.blame == Blame::Change)
 }
 
-/// The runs that it takes to blame the new failures. `suite` is what the candidate's own run selects.
+/// The runs that it takes to blame the failures. `suite` is what the candidate's own run selects.
 pub fn requests(case: &Case, suite: &Selection) -> Vec<Request> {
     let (evidence, failures) = (case.evidence, failures(case));
-    let new_failures = failures.iter().filter(|failure| failure.is_new);
-    let suspects: Selection = new_failures.map(|failure| &failure.test.key).collect();
     let Some(base) = evidence.run(RunKind::Base) else { return Vec::new() };
-    if suspects.is_empty() {
+    if failures.is_empty() {
         return Vec::new();
     }
-    let retry = Request::Retry(suspects.clone());
+    let retry = Request::Retry(failures.iter().map(|failure| &failure.test.key).collect());
     let is_retried = evidence.answer_to(&retry).is_some();
     let mut wanted = vec![retry];
+    let new_failures = failures.iter().filter(|failure| failure.is_new);
+    let suspects: Selection = new_failures.map(|failure| &failure.test.key).collect();
     // A cached base says how the tests went then. One that broke off may not have reached them.
-    if base.cached || !base.is_green() {
+    if !suspects.is_empty() && (base.cached || !base.is_green()) {
         wanted.push(Request::Recheck(suspects));
     }
-    let is_confirmed = failures.iter().any(|failure| failure.blame == Blame::Change);
-    if is_retried && !is_confirmed && evidence.run(RunKind::Candidate).is_some() {
+    let any_is = |blame| failures.iter().any(|failure| failure.blame == blame);
+    let is_in_doubt = !any_is(Blame::Change) && (any_is(Blame::Chance) || any_is(Blame::Unknown));
+    if is_retried && is_in_doubt && evidence.run(RunKind::Candidate).is_some() {
         wanted.push(Request::FullRetry(suite.clone()));
     }
-    // Either the cached base is out of date, or the test fails only when it runs alone.
-    if base.cached && evidence.all(RunKind::Recheck).any(Run::has_a_failure) {
-        wanted.push(Request::Recheck(Selection::All));
+    // A recheck runs its tests alone, so only a whole base can settle a failure that depends on the order.
+    let mut in_other_company = evidence.all(RunKind::Recheck).chain(evidence.all(RunKind::FullRetry));
+    if base.cached && in_other_company.any(Run::has_a_failure) {
+        wanted.push(freshness::fresh_base(case));
     }
     wanted
 }
@@ -83,9 +99,11 @@ impl Attempts<'_> {
     /// `base_key` is the name that the test has on the base.
     fn blame<'a>(&self, test: &'a Test, base_key: &TestKey) -> Blamed<'a> {
         if self.fails_in(&self.base, base_key, test) {
-            return Blamed { test, blame: Blame::Base, is_new: false };
+            return Blamed { test, blame: self.after_retries(test, Blame::Base), is_new: false };
         }
-        let blame = self.held_against_the_base(test, base_key).unwrap_or_else(|| self.after_retries(test));
+        let blame = self
+            .held_against_the_base(test, base_key)
+            .unwrap_or_else(|| self.after_retries(test, Blame::Change));
         Blamed { test, blame, is_new: true }
     }
 
@@ -95,21 +113,24 @@ impl Attempts<'_> {
 
     /// `None` if the base is known not to have the failure.
     fn held_against_the_base(&self, test: &Test, key: &TestKey) -> Option<Blame> {
-        if self.rechecks.iter().any(|recheck| self.fails_in(recheck, key, test)) {
+        let asked = self.rechecks.iter().filter(|(selection, _)| selection.contains(&test.key));
+        let rechecks: Vec<&Results> = asked.map(|(_, recheck)| recheck).collect();
+        if rechecks.iter().any(|recheck| self.fails_in(recheck, key, test)) {
             // Alone, a test may fail for want of those before it. A whole run of the base knows better.
             let passes = |results: &Results| results.has(key) && !self.fails_in(results, key, test);
             let passed_just_now =
-                (!self.base.run.cached && passes(&self.base)) || self.rechecks.iter().any(passes);
+                (!self.base.run.cached && passes(&self.base)) || rechecks.iter().copied().any(passes);
             return (!passed_just_now).then_some(Blame::Base);
         }
         let has_answer = |results: &Results| results.has(key) || results.run.is_complete();
-        let is_known = has_answer(&self.base) || self.rechecks.iter().any(has_answer);
+        let is_known = has_answer(&self.base) || rechecks.iter().copied().any(has_answer);
         (!is_known).then_some(Blame::Unknown)
     }
 
-    fn after_retries(&self, test: &Test) -> Blame {
+    /// `if_confirmed` is to blame if the test fails without probes too.
+    fn after_retries(&self, test: &Test, if_confirmed: Blame) -> Blame {
         if self.retries.iter().any(|retry| self.fails_in(retry, &test.key, test)) {
-            Blame::Change
+            if_confirmed
         } else if self.retries.iter().any(|retry| retry.run.is_complete()) {
             Blame::Chance
         } else {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::interference::LeftOut;
 use super::suites::Suites;
 use super::{affected, proofs};
 use crate::engine::{Case, Runs};
@@ -12,6 +13,7 @@ use crate::model::{
 
 /// Tells the silences that the change caused from those that it did not.
 pub struct Drift<'a> {
+    left_out: LeftOut<'a>,
     runs: Runs<'a>,
     /// The tests that reach the change on the base, or that are in a changed file.
     reaching: Selection,
@@ -41,6 +43,7 @@ impl<'a> Drift<'a> {
         let changed = case.analysis.statements.iter().filter(|statement| statement.status == Status::Changed);
         let witnesses = changed.flat_map(|statement| proofs::witnesses(statement, runs.candidate));
         Self {
+            left_out: LeftOut::new(case, Side::Candidate),
             runs,
             reaching: affected::tests(case, runs.base),
             witnesses: witnesses.map(|test| &test.key).collect(),
@@ -69,7 +72,9 @@ impl<'a> Drift<'a> {
         let (ObligationKind::StillRuns { .. }, Some(before)) = (&obligation.kind, &obligation.given) else {
             return false;
         };
-        if self.runs.candidate.meets(&obligation.met_by) {
+        // Code that has no probes may well still run.
+        if self.runs.candidate.meets(&obligation.met_by) || self.left_out.cause(&obligation.met_by).is_some()
+        {
             return false;
         }
         match before {

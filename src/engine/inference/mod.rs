@@ -6,6 +6,8 @@ pub mod affected;
 pub mod blame;
 pub mod cross;
 pub mod drift;
+pub mod freshness;
+pub mod interference;
 pub mod lineage;
 pub mod mutants;
 pub mod proofs;

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use search::{Search, Suite};
 
+use super::interference;
 use crate::engine::{Case, Runs};
 use crate::model::{
     ChangedFile, Criterion, Declaration, FileKind, Obligation, ObligationKind, Piece, Request, Role, Run,
@@ -103,10 +104,12 @@ impl<'a> Reverts<'a> {
         let pieces = statements.iter().flat_map(|(_, statement)| &statement.pieces);
         let mut trial = Trial::new(Search::of_code(case, suite, pieces), &mut self.wanted);
         for (number, statement) in statements {
-            let is_declaration =
-                |obligation: &Obligation| matches!(obligation.kind, ObligationKind::Declaration(_));
+            let needs_a_revert = |obligation: &Obligation| {
+                matches!(obligation.kind, ObligationKind::Declaration(_))
+                    || lacks_a_probe(case, statement, obligation)
+            };
             let standard =
-                if unmet(runs, statement).any(is_declaration) { Standard::Revert } else { Standard::Use };
+                if unmet(runs, statement).any(needs_a_revert) { Standard::Revert } else { Standard::Use };
             let proofs = statement.pieces.iter().map(|piece| trial.next(piece, standard));
             self.statements.insert(*number, proofs.collect());
         }
@@ -210,7 +213,9 @@ fn is_due(case: &Case, runs: Runs, statement: &Statement) -> bool {
         ObligationKind::Declaration(Declaration::UndefinedExports { .. }) => false,
         ObligationKind::Declaration(Declaration::Signature { .. })
         | ObligationKind::Execution(_)
-        | ObligationKind::Branch(_) => ran_at_load(candidate, &obligation.met_by),
+        | ObligationKind::Branch(_) => {
+            ran_at_load(candidate, &obligation.met_by) || lacks_a_probe(case, statement, obligation)
+        }
         ObligationKind::Declaration(_) => true,
         _ => false,
     };
@@ -238,4 +243,9 @@ fn likely_tests<'a>(case: &Case, candidate: &'a Run, path: &str) -> BTreeSet<&'a
             || test.hits.iter().any(|&hit| *candidate.sites[hit as usize].file == *path)
     };
     candidate.passes().filter(is_likely).map(|test| &test.key).collect()
+}
+
+/// Whether the obligation lies in code that probes break.
+fn lacks_a_probe(case: &Case, statement: &Statement, obligation: &Obligation) -> bool {
+    interference::left_out(case, statement.side(), &obligation.met_by).is_some()
 }

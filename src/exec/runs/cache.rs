@@ -7,7 +7,9 @@ use std::io::{self, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use crate::model::Run;
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Run, Unprobed};
 
 const KEPT_RUNS: usize = 64;
 /// An entry's file is named by these, with the key between them.
@@ -33,6 +35,13 @@ impl Cache {
     }
 }
 
+/// A green run of the base, and the code that it left without probes.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct CachedBase {
+    pub run: Run,
+    pub unprobed: Vec<Unprobed>,
+}
+
 /// The place of one run in the cache.
 pub(super) struct Entry {
     folder: PathBuf,
@@ -40,31 +49,32 @@ pub(super) struct Entry {
 }
 
 impl Entry {
-    pub fn exists(&self) -> bool {
-        self.path.exists()
-    }
-
-    pub fn read(&self) -> Option<Run> {
+    pub fn read(&self) -> Option<CachedBase> {
         let file = File::open(&self.path).ok()?;
         // Eviction goes by this time, so that it keeps the runs that are in use.
         file.set_modified(SystemTime::now()).ok();
-        let run: Run = serde_json::from_reader(BufReader::new(file)).ok()?;
-        run.is_consistent().then_some(Run { cached: true, ..run })
+        let CachedBase { run, unprobed } = serde_json::from_reader(BufReader::new(file)).ok()?;
+        run.is_consistent().then_some(CachedBase { run: Run { cached: true, ..run }, unprobed })
     }
 
-    pub fn write(&self, run: &Run) {
+    pub fn forget(&self) {
+        fs::remove_file(&self.path).ok();
+    }
+
+    pub fn write(&self, run: &Run, unprobed: &[Unprobed]) {
         // A suite's output may hold the values of passed variables, and no green base needs it.
-        if let Err(error) = self.replace_with(&Run { output: String::new(), ..run.clone() }) {
+        let run = Run { output: String::new(), ..run.clone() };
+        if let Err(error) = self.replace_with(&CachedBase { run, unprobed: unprobed.to_vec() }) {
             tracing::debug!("cannot write to the cache in {}: {error}", self.folder.display());
         }
         evict(&self.folder);
     }
 
-    fn replace_with(&self, run: &Run) -> io::Result<()> {
+    fn replace_with(&self, base: &CachedBase) -> io::Result<()> {
         fs::create_dir_all(&self.folder)?;
         let file = tempfile::NamedTempFile::new_in(&self.folder)?;
         let mut writer = BufWriter::new(file.as_file());
-        serde_json::to_writer(&mut writer, run)?;
+        serde_json::to_writer(&mut writer, base)?;
         writer.flush()?;
         drop(writer);
         file.persist(&self.path)?;
@@ -110,10 +120,10 @@ mod tests {
         make_old(&entry(0).path);
 
         for number in 1..=KEPT_RUNS {
-            entry(number).write(&Run::default());
+            entry(number).write(&Run::default(), &[]);
         }
 
-        assert!(!entry(0).exists());
+        assert!(!entry(0).path.exists());
         assert!((1..=KEPT_RUNS).all(|number| entry(number).read().is_some()));
         assert!(theirs.iter().all(|name| folder.path().join(name).exists()));
     }

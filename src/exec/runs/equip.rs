@@ -11,7 +11,7 @@ use crate::exec::sandbox::Launch;
 use crate::exec::toolchain::{Job, SwitchedMutant};
 use crate::exec::tree;
 use crate::model::{
-    Evidence, InventoryVariables, MixedTree, Phase, Request, Run, RunKind, Side, Tree, Version,
+    Evidence, InventoryVariables, MixedTree, Phase, Request, Run, RunKind, Side, Site, Tree, Version,
 };
 use crate::support::error::Result;
 
@@ -20,6 +20,7 @@ impl Runner<'_> {
         &self,
         request: &Request,
         evidence: &Evidence,
+        sites: &[Site],
         folder: &Path,
         limit: Duration,
     ) -> Result<Launch> {
@@ -41,7 +42,7 @@ impl Runner<'_> {
         }
 
         let copy = self.make_tree(request.tree(), &mut launch)?;
-        let job = self.job(request, &copy);
+        let job = self.job(request, sites, &copy);
         for toolchain in toolchains {
             toolchain.equip(&job, &mut launch)?;
         }
@@ -106,8 +107,7 @@ impl Runner<'_> {
         }
     }
 
-    fn job<'j>(&'j self, request: &Request, copy: &'j Path) -> Job<'j> {
-        let sites = self.sites(request);
+    fn job<'j>(&'j self, request: &Request, sites: &'j [Site], copy: &'j Path) -> Job<'j> {
         let slots = Slots::new(sites);
         let lone_mutant = match request {
             Request::LoneMutant { number, .. } => Some(*number),
@@ -118,7 +118,7 @@ impl Runner<'_> {
         let mutants = (self.analysis.mutants().enumerate())
             .filter(|(number, _)| wanted.contains(number))
             .map(|(number, (_, mutant))| SwitchedMutant { slot: slots.switch(number), mutant });
-        let is_watching = matches!(request, Request::Base | Request::Candidate(_) | Request::FirstLook(_));
+        let is_watching = matches!(request.kind(), RunKind::Base | RunKind::Candidate | RunKind::FirstLook);
         Job {
             project: self.project,
             sandbox: self.sandbox,

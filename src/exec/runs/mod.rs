@@ -10,23 +10,24 @@ mod progress;
 mod schedule;
 mod time_limits;
 
+use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Instant;
 
 use cache::Cache;
 use progress::{StatusLine, TestCounter};
-use time_limits::TimeLimits;
+use time_limits::{Silence, TimeLimits};
 
 use crate::exec::openings::Openings;
 use crate::exec::sandbox::{Launch, Sandbox};
 use crate::exec::toolchain::Toolchain;
 use crate::exec::tree::scratch;
 use crate::model::{
-    Analysis, Attempt, Cut, Evidence, Exit, FileKind, PerSide, Phase, Request, Run, Side, Site, text,
+    Analysis, Attempt, Code, Cut, Evidence, Exit, FileKind, PerSide, Phase, RegionMap, Request, Run, RunKind,
+    Side, Site, Unprobed, text,
 };
 use crate::project::Project;
-use crate::support::error::{Error, Result};
+use crate::support::error::Result;
 
 /// The toolchains of one side's environment, one for each language.
 pub type Toolchains<'a> = &'a [Box<dyn Toolchain>];
@@ -38,7 +39,10 @@ pub struct Runner<'a> {
     sandbox: &'a Sandbox,
     scratch: &'a Path,
     command: &'a str,
-    cached_base: Option<cache::Entry>,
+    cache_entry: Option<cache::Entry>,
+    cached_base: Option<cache::CachedBase>,
+    /// How many runs go side by side.
+    cores: usize,
     probes: PerSide<Vec<Site>>,
     /// The number of runs that have started, which names the next one's folder.
     started: AtomicUsize,
@@ -55,6 +59,7 @@ impl<'a> Runner<'a> {
         scratch: &'a Path,
         command: &'a str,
     ) -> Self {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Self {
             project,
             analysis,
@@ -62,7 +67,9 @@ impl<'a> Runner<'a> {
             sandbox,
             scratch,
             command,
+            cache_entry: None,
             cached_base: None,
+            cores: if sandbox.is_shared_by_runs() { 1 } else { cores },
             probes: PerSide::from_fn(|side| Vec::from_iter(analysis.probes(side))),
             started: AtomicUsize::new(0),
             time_limits: TimeLimits::new(&project.settings),
@@ -72,38 +79,48 @@ impl<'a> Runner<'a> {
 
     /// Reads the base's run from the cache if it is there, and puts it there if it is green.
     pub fn use_cache(&mut self, cache: Cache, base_tree: &str) {
-        self.cached_base = Some(cache.entry(&self.base_cache_key(base_tree)));
+        let entry = cache.entry(&self.base_cache_key(base_tree));
+        self.cached_base = entry.read();
+        self.cache_entry = Some(entry);
     }
 
     pub fn has_cached_base(&self) -> bool {
-        self.cached_base.as_ref().is_some_and(cache::Entry::exists)
+        self.cached_base.is_some()
     }
 
-    /// How many runs go side by side. Runs that share a network would fight over ports.
     pub fn cores(&self) -> usize {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        if self.sandbox.shares_the_network() { 1 } else { cores }
+        self.cores
     }
 
     /// Makes the runs and adds them to the evidence, in the order of the requests.
     pub fn make(&self, requests: Vec<Request>, evidence: &mut Evidence) -> Result<()> {
-        let runs = schedule::side_by_side(&requests, self.cores(), |request| {
-            self.cached_or_fresh(request, evidence)
+        let requests =
+            Vec::from_iter(requests.into_iter().map(|request| self.with_what_is_remembered(request)));
+        // The base starts first, because its time limits the others.
+        let mut order = Vec::from_iter(0..requests.len());
+        order.sort_by_key(|&number| requests[number].kind() != RunKind::Base);
+        let mut runs = schedule::side_by_side(&order, self.cores, |&number| {
+            Ok((number, self.cached_or_fresh(&requests[number], evidence)?))
         })?;
-        evidence.runs.extend(requests.into_iter().zip(runs));
+        runs.sort_by_key(|(number, _)| *number);
+        evidence.runs.extend(requests.into_iter().zip(runs.into_iter().map(|(_, run)| run)));
         Ok(())
     }
 
     fn cached_or_fresh(&self, request: &Request, evidence: &Evidence) -> Result<Run> {
-        let (Request::Base, Some(entry)) = (request, &self.cached_base) else {
-            return self.fresh(request, evidence);
+        let run = match (request, &self.cached_base) {
+            (Request::Base | Request::Remembered { side: Side::Base, .. }, Some(cached)) => {
+                cached.run.clone()
+            }
+            _ => self.fresh(request, evidence)?,
         };
-        if let Some(run) = entry.read() {
-            return Ok(run);
-        }
-        let run = self.fresh(request, evidence)?;
-        if run.is_green() {
-            entry.write(&run);
+        if request.kind() == RunKind::Base {
+            self.time_limits.learn_from_base(&run);
+            match &self.cache_entry {
+                Some(entry) if !run.is_green() => entry.forget(),
+                Some(entry) if !run.cached => entry.write(&run, request.reasons()),
+                _ => {}
+            }
         }
         Ok(run)
     }
@@ -124,14 +141,15 @@ impl<'a> Runner<'a> {
             return Ok(Run { exit: Exit::TimedOut, cut: Some(Cut::OutOfBudget), ..Run::default() });
         };
         self.status.show(number, format!("{}: copying", request.kind()));
-        let launch = self.equip(request, evidence, folder, limit)?;
+        let sites = self.sites(request, evidence);
+        let launch = self.equip(request, evidence, &sites, folder, limit)?;
 
         let copy = folder.join("tree").join(&self.project.checkout.prefix);
         let openings =
             Openings::watch(&copy, request.probed_side().into_iter().flat_map(|side| self.revertible(side)));
 
         let out = folder.join("out");
-        let mut run = Run { sites: self.sites(request).to_vec(), ..self.launch(&launch, number, request)? };
+        let mut run = Run { sites, ..self.launch(&launch, number, request)? };
         run.unopened = openings.unopened();
         // An earlier step may have written events too, but a build script's traceback is no failing test.
         if run.ended_in == Phase::Test {
@@ -140,34 +158,37 @@ impl<'a> Runner<'a> {
         Ok(run)
     }
 
-    /// Runs the launch to its end or, if it is a search, to its first failing test. Reads none of its events.
+    /// Runs the launch until it ends or stalls or, if it is a search, a test fails. Reads none of its events.
     fn launch(&self, launch: &Launch, number: usize, request: &Request) -> Result<Run> {
         let is_search = matches!(request, Request::Revert { attempt: Attempt::Search, .. });
-        let (out, started) = (launch.folder.join("out"), Instant::now());
+        let out = launch.folder.join("out");
         let mut counter = TestCounter::default();
-        let finished = self.sandbox.run(launch, &mut || {
+        let mut silence = Silence::begin();
+        let mut stalled_for = None;
+        let finished = self.sandbox.run_watched(launch, &mut || {
             // Listing the files also ends a run that has written too much.
             let files = output::event_files(&out)?;
             if is_search || self.sandbox.control.progress.is_some() {
                 let tests = text::count(counter.count(&files)?, "test");
                 self.status.show(number, format!("{}: {tests}", request.kind()));
             }
-            if is_search && counter.has_seen_a_failure {
-                Err(Error::new("the search is over"))
-            } else {
-                Ok(())
-            }
-        });
-        if is_search && counter.has_seen_a_failure {
-            let seconds = started.elapsed().as_secs_f64();
-            return Ok(Run { exit: Exit::TimedOut, cut: Some(Cut::AtFailure), seconds, ..Run::default() });
-        }
-        let finished = finished?;
-        let is_late = finished.exit == Exit::TimedOut && self.time_limits.is_spent(request.kind());
+            let quiet = silence.length(files.iter().map(|file| file.size).sum());
+            stalled_for = self.time_limits.is_stalled(request, quiet).then_some(quiet.as_secs());
+            let is_over = stalled_for.is_some() || (is_search && counter.has_seen_a_failure);
+            Ok(if is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        })?;
+        let cut = if is_search && counter.has_seen_a_failure {
+            Some(Cut::AtFailure)
+        } else if let Some(seconds) = stalled_for {
+            Some(Cut::Stalled { seconds })
+        } else {
+            let is_late = finished.exit == Exit::TimedOut && self.time_limits.is_spent(request.kind());
+            is_late.then_some(Cut::OutOfBudget)
+        };
         Ok(Run {
             exit: finished.exit,
             ended_in: launch.ended_in(),
-            cut: is_late.then_some(Cut::OutOfBudget),
+            cut,
             seconds: finished.seconds,
             output: finished.output,
             ..Run::default()
@@ -183,8 +204,47 @@ impl<'a> Runner<'a> {
     }
 
     /// The sites that get probes in this run.
-    fn sites(&self, request: &Request) -> &[Site] {
-        request.probed_side().map_or(&[], |side| &self.probes[side])
+    fn sites(&self, request: &Request, evidence: &Evidence) -> Vec<Site> {
+        let Some(side) = request.probed_side() else { return Vec::new() };
+        let mut regions = request.unprobed();
+        if request.kind() != RunKind::measuring(side) {
+            regions.extend(evidence.unprobed(side).iter().map(|unprobed| unprobed.region.clone()));
+        }
+        if regions.is_empty() {
+            return self.probes[side].clone();
+        }
+        RegionMap::new(&self.analysis.statements, side).without(&self.probes[side], &regions)
+    }
+
+    /// Adds to a side's first request what the cache knows of code that probes break.
+    fn with_what_is_remembered(&self, request: Request) -> Request {
+        let (side, unprobed) = match (&request, &self.cached_base) {
+            (Request::Base, Some(cached)) => (Side::Base, cached.unprobed.clone()),
+            (Request::Candidate(_), Some(_)) => (Side::Candidate, self.unprobed_on_the_cached_base()),
+            _ => return request,
+        };
+        if unprobed.is_empty() {
+            request
+        } else {
+            Request::Remembered { side, selection: request.selection(), unprobed }
+        }
+    }
+
+    /// What probes break on the base, but not in a file where the change may mend that or has something to prove.
+    fn unprobed_on_the_cached_base(&self) -> Vec<Unprobed> {
+        let is_beside_the_change = |unprobed: &&Unprobed| {
+            let file = &unprobed.region.file;
+            let obligations = self.analysis.statements.iter().flat_map(|statement| &statement.obligations);
+            let to_prove = obligations.filter(|obligation| obligation.code() != Code::WitnessDrift);
+            let mut needed = to_prove.flat_map(|obligation| obligation.met_by.sites());
+            self.analysis.changed_file(file).is_none() && needed.all(|site| *site.file != **file)
+        };
+        self.cached_base
+            .iter()
+            .flat_map(|base| &base.unprobed)
+            .filter(is_beside_the_change)
+            .cloned()
+            .collect()
     }
 
     /// The changed files that count as inert only while the code under test leaves them alone.

@@ -10,17 +10,19 @@ mod view;
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use environment::Environment;
-pub use process::{Finished, kill_runs_in};
+pub use process::{Finished, Watch, kill_runs_in};
 use serde::{Deserialize, Serialize};
 use tokio::process::Command;
 pub use view::Mount;
 use view::View;
 
+use crate::exec::outside;
 use crate::model::{Change, Exit, Phase};
 use crate::support::control::Control;
 use crate::support::error::{Context, Error, Result};
@@ -167,6 +169,20 @@ impl Sandbox {
         self.access.allow_network || !self.is_confined()
     }
 
+    /// Whether runs could disturb each other: through a port, a socket or a path that they may write.
+    pub fn is_shared_by_runs(&self) -> bool {
+        let is_shared = |mount: &Mount| match mount {
+            Mount::ReadOnly { from, .. } => outside::holds_a_channel(from),
+            _ => true,
+        };
+        self.shares_the_network() || self.confinement.iter().flat_map(|(_, view)| view.binds()).any(is_shared)
+    }
+
+    /// The real paths that `--bind` shows.
+    pub fn bound(&self) -> impl Iterator<Item = &Path> {
+        self.confinement.iter().flat_map(|(_, view)| view.opened())
+    }
+
     /// The path at which a command sees one of verdiff's own folders. The caller mounts the folder there.
     pub fn place(&self, folder: &Path, name: &str) -> PathBuf {
         if self.is_confined() { Path::new(INSIDE).join(name) } else { folder.to_owned() }
@@ -195,8 +211,11 @@ impl Sandbox {
         Ok(Launch { folder, steps, directory, variables, mounts, reveal, hides: true, limit })
     }
 
-    /// `watch` is called a few times a second, and ends the run by failing.
-    pub fn run(&self, launch: &Launch, watch: &mut dyn FnMut() -> Result<()>) -> Result<Finished> {
+    pub fn run(&self, launch: &Launch) -> Result<Finished> {
+        self.run_watched(launch, &mut || Ok(ControlFlow::Continue(())))
+    }
+
+    pub fn run_watched(&self, launch: &Launch, watch: Watch) -> Result<Finished> {
         tracing::debug!(steps = ?launch.steps, folder = %launch.folder.display(), "starting");
         let mut gauge = disk::Gauge::new(&launch.folder);
         let mark = (!self.is_confined()).then_some(&*launch.folder);

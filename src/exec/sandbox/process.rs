@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::ffi::OsStr;
 use std::fs;
+use std::ops::ControlFlow;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::process::ExitStatus;
@@ -22,6 +23,9 @@ const TICK: Duration = Duration::from_millis(200);
 /// How long killed processes get to let go of the output.
 const GRACE: Duration = Duration::from_secs(2);
 
+/// Is called a few times a second. It ends a run by failing, or by breaking, which counts as its time being up.
+pub type Watch<'a> = &'a mut dyn FnMut() -> Result<ControlFlow<()>>;
+
 pub struct Finished {
     pub exit: Exit,
     pub seconds: f64,
@@ -35,7 +39,7 @@ pub async fn run(
     limit: Duration,
     mark: Option<&Path>,
     control: &Control,
-    watch: &mut dyn FnMut() -> Result<()>,
+    watch: Watch<'_>,
 ) -> Result<Finished> {
     let (reader, writer) = std::io::pipe().map_err(failed)?;
     // Closing the lifeline, as verdiff's death does too, tells the run's watchdog to end it.
@@ -60,7 +64,10 @@ pub async fn run(
                 () = &mut reading, if !is_read => is_read = true,
                 () = &mut deadline => break Ok(Exit::TimedOut),
                 () = control.cancel.cancelled() => break control.check().map(|()| Exit::TimedOut),
-                _ = ticks.tick() => if let Err(error) = watch() { break Err(error) },
+                _ = ticks.tick() => match watch() {
+                    Ok(ControlFlow::Continue(())) => {}
+                    ending => break ending.map(|_| Exit::TimedOut),
+                },
             }
         };
         // Killing bubblewrap ends its process namespace, and so everything in it.

@@ -156,6 +156,10 @@ impl View {
         self.hidden.iter().any(|folder| path.starts_with(folder))
     }
 
+    pub fn binds(&self) -> &[Mount] {
+        &self.opened
+    }
+
     pub fn opened(&self) -> impl Iterator<Item = &Path> {
         self.opened.iter().map(Mount::at)
     }

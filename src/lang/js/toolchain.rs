@@ -77,7 +77,7 @@ fn survey(project: &Project, sandbox: &Sandbox, scratch: &Path) -> Result<Option
     launch.directory.clone_from(&project.checkout.project);
     launch.variables.remove("NODE_OPTIONS");
     launch.variables.insert("VERDIFF_NODE".to_owned(), node.display().to_string());
-    let output = sandbox.run(&launch, &mut || Ok(()))?.output;
+    let output = sandbox.run(&launch)?.output;
     Ok(match Vec::from_iter(output.lines())[..] {
         [.., path, version] if path.starts_with('/') => Some((path.into(), version.to_owned())),
         _ => None,

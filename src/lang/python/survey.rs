@@ -83,7 +83,7 @@ impl Survey {
         // It must see the home folder, to learn what in it the suite will need.
         launch.hides = false;
         launch.variables.extend(std::env::var("HOME").map(|home| ("HOME".to_owned(), home)));
-        let finished = sandbox.run(&launch, &mut || Ok(()))?;
+        let finished = sandbox.run(&launch)?;
 
         let answer = fs::read(folder.join("out/survey.json")).ok();
         let cause = match answer.and_then(|bytes| serde_json::from_slice::<Self>(&bytes).ok()) {

@@ -7,9 +7,10 @@ use super::frontend::Installation;
 use super::instruments::{self, RUNTIME};
 use super::survey::{COVERAGE, Survey};
 use super::{NAME, interpreter, runners};
+use crate::exec::outside;
 use crate::exec::sandbox::{Launch, Sandbox};
 use crate::exec::toolchain::{Job, Toolchain};
-use crate::model::{Interpreter, Run, paths};
+use crate::model::{Interpreter, Run, paths, text};
 use crate::project::Project;
 use crate::support::error::Result;
 
@@ -17,6 +18,9 @@ pub struct PythonToolchain {
     survey: Survey,
     /// Where the embedded runtime is unpacked.
     runtime: PathBuf,
+    /// The folders, other than the project's own and the standard library's, that imports are found in.
+    libraries: Vec<PathBuf>,
+    checkout: PathBuf,
 }
 
 impl PythonToolchain {
@@ -34,7 +38,13 @@ impl PythonToolchain {
         let runtime = scratch.join("python");
         RUNTIME.unpack(&runtime)?;
         let survey = Survey::take(project, &interpreter, &runtime, sandbox, &scratch.join("python-survey"))?;
-        Ok(Some(Self { survey, runtime }))
+        let checkout = project.checkout.top.clone();
+        let is_library = |folder: &&PathBuf| {
+            survey.site_packages.contains(folder)
+                || !(folder.starts_with(&checkout) || folder.starts_with(&survey.base_prefix))
+        };
+        let libraries = survey.import_path.iter().filter(is_library).cloned().collect();
+        Ok(Some(Self { survey, runtime, libraries, checkout }))
     }
 
     /// What the frontend needs to know about this interpreter.
@@ -78,7 +88,9 @@ impl Toolchain for PythonToolchain {
 
     fn fingerprint(&self) -> String {
         let entries = self.survey.site_packages.iter().flat_map(fs::read_dir).flatten().flatten();
-        RUNTIME.fingerprint(&self.interpreter(), entries.filter(marks_an_install))
+        let installs = RUNTIME.fingerprint(&self.interpreter(), entries.filter(marks_an_install));
+        let edits = self.libraries.iter().map(|folder| outside::stamp(folder, &self.checkout));
+        text::digest(edits.chain([installs]))
     }
 }
 

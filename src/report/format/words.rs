@@ -57,9 +57,9 @@ pub enum Purpose {
     Inventory,
     /// The same list on the base, to notice a test that the command never ran and the change removes.
     BaseInventory,
-    /// The candidate's new failures, in a fresh tree with no probes.
+    /// The candidate's failures, in a fresh tree with no probes.
     Retry,
-    /// The same failures, on the base.
+    /// Either side's failures, on the base with no probes.
     Recheck,
     /// The whole candidate again, for failures that need other tests to run first.
     FullRetry,
@@ -71,6 +71,10 @@ pub enum Purpose {
     Mutants,
     /// Tests with one piece of the change taken back, and the same tests with nothing taken back.
     Revert,
+    /// Tests that fail only under probes, with some probes left out, to find the code that they break.
+    ProbeTrial,
+    /// A few tests of a cached base, to show that they still go as they did.
+    SpotCheck,
     /// The suite with the change once more, to see whether code that no longer runs stays so.
     Repeat,
     /// The same, without the change.

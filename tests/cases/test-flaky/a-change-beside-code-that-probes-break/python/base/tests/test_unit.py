@@ -1,0 +1,5 @@
+from depot.unit import label
+
+
+def test_label():
+    assert label(2, 3) == "area 6"

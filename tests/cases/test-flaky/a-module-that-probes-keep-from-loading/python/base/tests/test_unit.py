@@ -1,0 +1,5 @@
+from depot.unit import pack
+
+
+def test_pack():
+    assert pack(2) == 44
