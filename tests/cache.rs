@@ -68,7 +68,10 @@ impl World {
             Switch::Package => "packages/package/index.js",
             Switch::IgnoredFile => "repo/ignored",
             Switch::FileThatTheKeyMisses => "bound/.cache/file",
-            Switch::Variable => return drop(self.repo.set("SWITCH", position)),
+            Switch::Variable => {
+                self.repo.set("SWITCH", position);
+                return;
+            }
         };
         fs::write(self.repo.beside(file), position).unwrap();
     }
