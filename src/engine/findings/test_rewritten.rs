@@ -11,13 +11,16 @@ use crate::engine::inference::cross;
 use crate::engine::inference::lineage::Lineage;
 use crate::engine::inference::results::Results;
 use crate::engine::inference::suites::Suites;
-use crate::model::{Code, Finding, Role, RunKind, Side, Test, TestKey, TestKind};
+use crate::model::text::some_of;
+use crate::model::{ChangedFile, Code, Finding, Role, RunKind, Side, Test, TestKey, TestKind};
 
 pub const EXAMPLE: &str = "A change raises the refund fee from 2 to 3, and edits the test from expecting 8 to \
     expecting 7. The suite is green, but users will see a difference. If that is meant, have a reviewer confirm \
     the new value and waive the finding.";
 
 const CROSS_RUN: &str = "run of the base's tests on the changed source";
+const RED_HINT: &str = "Put the test back as the base has it, and fix the code until it passes. If the test itself \
+    was wrong, have its new version reviewed and waive this with --waive.";
 /// Of a group of rewritten tests, this many are shown old beside new.
 const COMPARISONS_SHOWN: usize = 3;
 
@@ -31,6 +34,14 @@ enum Breakage<'a> {
 struct Group<'a> {
     keys: Vec<TestKey>,
     first: Breakage<'a>,
+    on_base: OnBase,
+}
+
+/// How a test fared before the change.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum OnBase {
+    Green,
+    Red,
 }
 
 pub fn check(case: &Case, suites: &Suites) -> Vec<Finding> {
@@ -40,26 +51,37 @@ pub fn check(case: &Case, suites: &Suites) -> Vec<Finding> {
     let Some(cross) = case.evidence.run(RunKind::Cross) else {
         return vec![evidence_incomplete::missing_run(case, CROSS_RUN)];
     };
-    let groups = broken_tests(suites, &Results::new(cross));
+    let groups = broken_tests(case, suites, &Results::new(cross));
     if groups.is_empty() {
         return broken_off(case, cross, CROSS_RUN).into_iter().collect();
     }
     groups.iter().map(|group| finding(case, suites, group)).collect()
 }
 
-fn broken_tests<'a>(suites: &Suites, cross: &Results<'a>) -> Vec<Group<'a>> {
-    let is_unreported =
-        |key: &TestKey| suites.tests.base.contains_key(key) && !suites.losses.contains_key(key);
+fn broken_tests<'a>(case: &'a Case<'a>, suites: &Suites<'a>, cross: &Results<'a>) -> Vec<Group<'a>> {
     let mut groups: BTreeMap<_, Group> = BTreeMap::new();
-    for test in suites.runs.base.passes().filter(|test| is_unreported(&test.key)) {
-        let Some(breakage) = breakage(test, suites, cross) else { continue };
+    let mut add = |key: &TestKey, on_base, breakage: Breakage<'a>| {
         let cause = match breakage {
             Breakage::Fails(failed) => Some(failed.failure_signature()),
             Breakage::DoesNotRun => None,
         };
-        let group = groups.entry(cause).or_insert(Group { keys: Vec::new(), first: breakage });
-        if group.keys.last() != Some(&test.key) {
-            group.keys.push(test.key.clone());
+        let group =
+            groups.entry((on_base, cause)).or_insert(Group { keys: Vec::new(), first: breakage, on_base });
+        if group.keys.last() != Some(key) {
+            group.keys.push(key.clone());
+        }
+    };
+    let is_unreported = |key: &TestKey| !suites.losses.contains_key(key);
+    let mut bent = cross::bent_tests(case, suites.runs);
+    bent.retain(|bent| is_unreported(bent.key));
+    for bent in &bent {
+        add(bent.key, OnBase::Red, bent.failure.map_or(Breakage::DoesNotRun, Breakage::Fails));
+    }
+    let green = suites.runs.base.passes().filter(|test| suites.tests.base.contains_key(&test.key));
+    for test in green.filter(|test| is_unreported(&test.key) && bent.iter().all(|bent| *bent.key != test.key))
+    {
+        if let Some(breakage) = breakage(test, suites, cross) {
+            add(&test.key, OnBase::Green, breakage);
         }
     }
     groups.into_values().collect()
@@ -84,22 +106,55 @@ fn breakage<'a>(test: &Test, suites: &Suites, cross: &Results<'a>) -> Option<Bre
 fn finding(case: &Case, suites: &Suites, group: &Group) -> Finding {
     let comparisons = group.keys.iter().filter_map(|key| comparison(&suites.lineage, key));
     let mut detail: Vec<String> = comparisons.take(COMPARISONS_SHOWN).collect();
-    let predicate = match group.first {
-        Breakage::Fails(failed) => {
-            detail
-                .extend(failed.failure_message().map(|message| format!("The old version says:\n{message}")));
-            "passes, but its old version fails on the new code"
-        }
-        Breakage::DoesNotRun => "passes, but its old version does not run on the new code",
-    };
+    if let Breakage::Fails(failed) = group.first {
+        detail.extend(failed.failure_message().map(|message| format!("The old version says:\n{message}")));
+    }
     // The new expectation may be in a fixture or a file of expected values, so the id covers those too.
+    let support = support(case, suites);
+    let mut finding =
+        about_base_tests(case, Code::TestRewritten, &suites.lineage, &group.keys, predicate(group))
+            .with_detail(&detail.join("\n"))
+            .also_about(support.iter().map(|file| file.digest.clone()));
+    let suspects = suspects(case, &support, &group.keys);
+    if !suspects.is_empty() {
+        finding.message += &format!(" The old version ran without the change to {}.", some_of(suspects));
+    }
+    if group.on_base == OnBase::Red {
+        finding.hint = RED_HINT.to_owned();
+    }
+    finding
+}
+
+fn predicate(group: &Group) -> &'static str {
+    match (group.on_base, &group.first) {
+        (OnBase::Green, Breakage::Fails(_)) => "passes, but its old version fails on the new code",
+        (OnBase::Green, Breakage::DoesNotRun) => "passes, but its old version does not run on the new code",
+        (OnBase::Red, Breakage::Fails(_)) => {
+            "was red on the base and no longer fails, but its old version fails on the new code"
+        }
+        (OnBase::Red, Breakage::DoesNotRun) => {
+            "was red on the base and no longer fails, but its old version does not run on the new code"
+        }
+    }
+}
+
+/// The changed helpers, fixtures and data that the cross run put back.
+fn support<'a>(case: &Case<'a>, suites: &Suites) -> Vec<&'a ChangedFile> {
     let yielding: BTreeSet<&str> = suites.runs.candidate.tests.iter().map(|test| &*test.key.file).collect();
-    let files = case.analysis.files.iter();
-    let support =
-        files.filter(|file| case.roles.of(file.path()) == Role::Test && !yielding.contains(file.path()));
-    about_base_tests(case, Code::TestRewritten, &suites.lineage, &group.keys, predicate)
-        .with_detail(&detail.join("\n"))
-        .also_about(support.map(|file| file.digest.clone()))
+    let files = case.analysis.files.iter().filter(|file| !yielding.contains(file.path()));
+    files.filter(|file| case.roles.of(file.path()) == Role::Test).collect()
+}
+
+/// The paths of the support files, with those first that these tests are known to import.
+fn suspects<'a>(case: &Case, support: &[&'a ChangedFile], keys: &[TestKey]) -> Vec<&'a str> {
+    let is_imported = |path: &str| {
+        let importers = case.analysis.importers.get(path);
+        importers.is_some_and(|importers| keys.iter().any(|key| importers.contains(&key.file)))
+    };
+    let mut paths: Vec<&str> = support.iter().map(|file| file.path()).collect();
+    paths.retain(|path| keys.iter().all(|key| key.file != *path));
+    paths.sort_by_key(|path| !is_imported(path));
+    paths
 }
 
 /// The old text of a test beside the new one. `None` if they are the same.

@@ -2,8 +2,11 @@
 //!
 //! The cross run holds the candidate to the base's tests. The reverse run shows which new tests prove the change.
 
+pub mod red;
+
 use std::collections::BTreeSet;
 
+use self::red::RedTests;
 use super::lineage::Lineage;
 use super::results::Results;
 use crate::engine::{Case, Runs};
@@ -27,7 +30,8 @@ fn split(case: &Case) -> Split {
     split
 }
 
-/// `None` unless both tests and source changed. Before the base has run, this is a guess from file names.
+/// `None` unless tests changed, and either source did too or a red test turned green.
+/// Before the base has run, this is a guess from file names.
 pub fn cross_request(case: &Case, suite: &Selection) -> Option<Request> {
     let base = case.evidence.run(RunKind::Base);
     let Split { tests_and_harness, source } = split(case);
@@ -39,8 +43,22 @@ pub fn cross_request(case: &Case, suite: &Selection) -> Option<Request> {
     let with_base_tests = source.iter().copied().filter(has_edited_tests_inside).collect();
     let tree = MixedTree { from_base: tests_and_harness, with_base_tests };
     let has_old_tests = base.is_none_or(|base| base.has_a_pass());
-    let is_needed = has_old_tests && !source.is_empty() && tree != MixedTree::default();
+    let is_needed =
+        tree != MixedTree::default() && ((has_old_tests && !source.is_empty()) || has_a_recovered_test(case));
     is_needed.then(|| Request::Cross { tree, selection: suite.clone() })
+}
+
+fn has_a_recovered_test(case: &Case) -> bool {
+    let red = case.runs().and_then(|runs| RedTests::of(case, runs));
+    red.is_some_and(|red| red.recovered().next().is_some())
+}
+
+/// The tests that were red on the base, and that pass only as the change has them.
+pub fn bent_tests<'a>(case: &'a Case<'a>, runs: Runs<'a>) -> Vec<red::Bent<'a>> {
+    match (RedTests::of(case, runs), case.evidence.run(RunKind::Cross)) {
+        (Some(red), Some(cross)) if needs_cross_run(case) => red.bent(cross),
+        _ => Vec::new(),
+    }
 }
 
 pub fn needs_cross_run(case: &Case) -> bool {
@@ -71,7 +89,7 @@ fn new_or_changed<'a>(case: &Case, runs: Runs<'a>) -> BTreeSet<&'a TestKey> {
     keys.into_iter().filter(differs).collect()
 }
 
-/// The ids of the tests that fail without the change and pass with it.
+/// The ids of the tests that fail without the change and pass with it. A red test that was bent proves nothing.
 pub fn proving_tests(case: &Case, runs: Runs) -> Vec<String> {
     let results = runs.map(Results::new);
     let reverse = case.evidence.run(RunKind::Reverse).map(Results::new);
@@ -87,5 +105,7 @@ pub fn proving_tests(case: &Case, runs: Runs) -> Vec<String> {
             results.base.has(&test.key) && fails_in(&results.base)
         }
     };
-    runs.candidate.passes().filter(fails_without_the_change).map(|test| test.id.clone()).collect()
+    let bent = bent_tests(case, runs);
+    let honest = runs.candidate.passes().filter(|test| !bent.iter().any(|bent| bent.covers(test)));
+    honest.filter(fails_without_the_change).map(|test| test.id.clone()).collect()
 }
