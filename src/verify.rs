@@ -32,6 +32,9 @@ pub fn answer(question: &Question, session: Session) -> Result<Answer> {
         drift: looks_for_drift && settings.drift == Drift::Project,
     });
     analysis.maps_the_base = question.affected;
+    if question.affected {
+        analysis.forget_dropped_checks();
+    }
     let mut context = session.report_context();
     let runner = session.runner(&analysis, &context);
     let plan_options = PlanOptions {

@@ -1,5 +1,6 @@
 //! Turns the two outlines of each changed file into statements that must run, and branches that must be taken.
 
+pub mod excerpts;
 mod successors;
 
 use std::collections::HashMap;

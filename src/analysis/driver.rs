@@ -4,9 +4,9 @@ use super::Depth;
 use super::compare::{self, Compared, Draft};
 use super::frontend::{Codebase, Frontend};
 use super::rules::{
-    ChangedCode, Context, bundled_files, conditional_assertions, declarations, drift, dropped_imports,
-    exports, hooks, imports, lost_names, mutants, reach, renames, runner_settings, signatures, syntax,
-    test_aware, test_files, unreadable,
+    ChangedCode, Context, bundled_files, conditional_assertions, declarations, drift, dropped_checks,
+    dropped_imports, exports, handlers, hooks, imports, loop_targets, lost_names, mutants, operands, reach,
+    renames, runner_settings, signatures, syntax, test_aware, test_files, unreachable, unreadable,
 };
 use crate::model::{Analysis, FileKind, Side};
 use crate::project::Project;
@@ -70,6 +70,12 @@ fn apply_statement_rules(file: &ChangedCode, draft: &mut Draft, analysis: &mut A
     signatures::require_call(file, draft);
     declarations::require_use(file, draft);
     exports::check_list(file, draft);
+    operands::require_added_to_decide(file, draft);
+    handlers::require_new_error(file, draft);
+    loop_targets::require_binding(file, draft);
+    dropped_checks::require_guard_to_have_decided(file, draft);
+    analysis.statements.extend(dropped_checks::of_edit(file, draft));
+    unreachable::excuse(file, draft);
     // Which mutants a statement gets depends on its obligations, so this comes last.
     mutants::add(file, draft);
 }

@@ -8,6 +8,7 @@ use super::pieces::Layout;
 use super::rules::{
     bundled_files, conditional_assertions, declarations, drift, dropped_imports, exports, hooks, imports,
     lost_names, mutants, reach, renames, runner_settings, signatures, syntax, test_aware, test_files,
+    unreachable,
 };
 use crate::model::{Convention, Side};
 use crate::project::Project;
@@ -60,6 +61,7 @@ pub trait FileFacts:
     + signatures::Facts
     + test_aware::Facts
     + test_files::Facts
+    + unreachable::Facts
 {
     /// A side that lacks the file, or whose version cannot be read, has an empty outline.
     fn compared(&self) -> &Compared;

@@ -1,9 +1,12 @@
 //! A file's statements as a tree, with all that is inert left out. Each language lowers to this.
 
+mod logic;
+
 use std::iter::successors;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use self::logic::*;
 use crate::model::{Criterion, Function, Probe, Role, Site, Span, hash};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +39,27 @@ pub struct Part {
     pub in_function: bool,
 }
 
+/// The variables that a loop assigns each time round.
+#[derive(Clone, Debug)]
+pub struct Targets {
+    pub hash: u64,
+    /// This is hit once they have been assigned.
+    pub bound: Site,
+}
+
+/// What a node tells a type checker about the values that can get to it.
+#[derive(Clone, Debug)]
+pub enum Narrowing {
+    /// It chooses among its clauses by a subject that is declared to have this type.
+    Selects { type_name: String },
+    /// It is a clause that takes every value which equals one of these.
+    Covers { labels: Vec<String> },
+    /// It is a clause that takes whatever the others leave.
+    Fallback,
+    /// It passes the type check only if no value is left for its subject.
+    AssertsNever { subject: String },
+}
+
 #[derive(Clone, Debug)]
 pub struct Node {
     pub shape: Shape,
@@ -57,6 +81,14 @@ pub struct Node {
     /// What holds inside its block.
     pub guard: Option<String>,
     pub parts: Vec<Part>,
+    pub logic: Vec<Logic>,
+    pub checks: Vec<Check>,
+    pub targets: Option<Targets>,
+    /// The names of the classes of error that a handler catches, in a language whose handlers name them.
+    pub catches: Option<Vec<String>>,
+    pub narrowing: Option<Narrowing>,
+    /// It can do nothing but raise an error.
+    pub only_fails: bool,
     /// `Test` if it is part of a test's definition.
     pub role: Role,
     pub parent: usize,
@@ -77,6 +109,12 @@ impl Node {
             entry: None,
             guard: None,
             parts: Vec::new(),
+            logic: Vec::new(),
+            checks: Vec::new(),
+            targets: None,
+            catches: None,
+            narrowing: None,
+            only_fails: false,
             role: Role::Source,
             parent: Outline::ROOT,
             children: Vec::new(),

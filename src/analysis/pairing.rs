@@ -14,6 +14,8 @@ const RENAME_SIMILARITY: f64 = 0.5;
 const EDITED_SIMILARITY: f64 = 0.4;
 /// Past this many comparisons, a rewritten stretch is paired in order instead of by likeness.
 const MOST_COMPARISONS: usize = 250_000;
+/// Comparing more clauses than this would make two long chains of `else if` slow.
+const MOST_HEADERS: usize = 8;
 
 pub struct Pairing {
     /// For each node of the candidate, the node of the base that it was.
@@ -57,6 +59,13 @@ fn common(base: &[u64], candidate: &[u64]) -> Vec<PerSide<usize>> {
         }
     }
     places
+}
+
+/// The hash of a statement without its blocks or, if it is nothing but its clauses, those of its first few.
+fn headers<'a>(outline: &'a Outline, node: &'a Node) -> impl Iterator<Item = u64> {
+    let clauses = node.children.iter().take(MOST_HEADERS).map(|&child| &outline.nodes[child]);
+    let clauses = clauses.filter(|child| node.shape == Shape::Container && child.shape == Shape::Clause);
+    [node].into_iter().chain(clauses).filter(|header| header.site.is_some()).map(|header| header.own)
 }
 
 impl Pairer<'_> {
@@ -154,7 +163,8 @@ impl Pairer<'_> {
                 if before.tag != after.tag {
                     continue;
                 }
-                let has_same_header = before.site.is_some() && before.own == after.own;
+                let has_same_header = headers(self.outlines.base, before)
+                    .any(|header| headers(self.outlines.candidate, after).any(|other| other == header));
                 let score = similarity(&words_before, words) + f64::from(has_same_header);
                 if score >= least && (!has_blocks || score >= EDITED_SIMILARITY) {
                     scored.push((score, base, candidate));

@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Criterion, Mutant, Observation, ObservationKind, Side, Site, Statement, TestBody, Unmeasurable};
+use super::{
+    Criterion, Mutant, ObligationKind, Observation, ObservationKind, Probe, Removal, Side, Site, Statement,
+    TestBody, Unmeasurable,
+};
 
 /// Whether code is the product, whose changes need witnesses, or its tests, whose changes do not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -124,11 +127,37 @@ impl Analysis {
             sites.extend(criteria.flat_map(Criterion::sites).cloned());
             sites.extend(statement.function.iter().map(|function| function.entry.clone()));
         }
+        if side == Side::Candidate {
+            sites.extend(self.crash_probes());
+        }
         let assertions = self.bodies_on(side).flat_map(|body| &body.assertions);
         sites.extend(assertions.map(|assertion| assertion.site.clone()));
         let paths = self.files.iter().filter_map(|file| file.on(side));
         sites.extend(paths.filter(|path| self.code_files.contains(*path)).map(Site::load));
         sites
+    }
+
+    /// The probes that tell whether the code which needs a witness completed.
+    fn crash_probes(&self) -> impl Iterator<Item = Site> {
+        let of_source =
+            |statement: &&Statement| statement.side() == Side::Candidate && statement.role == Role::Source;
+        let obligations =
+            self.statements.iter().filter(of_source).flat_map(|statement| &statement.obligations);
+        let sites = obligations.flat_map(|obligation| obligation.met_by.witnessed_sites());
+        sites
+            .filter(|site| site.precedes_its_code())
+            .flat_map(|site| [site.with(Probe::Completed), site.with(Probe::Crashed)])
+    }
+
+    /// Drops the obligations that need probes inside the base's statements, which a map of the base lacks.
+    pub fn forget_dropped_checks(&mut self) {
+        for statement in &mut self.statements {
+            let obligations = &mut statement.obligations;
+            obligations.retain(|obligation| {
+                !matches!(obligation.kind, ObligationKind::Removal(Removal::Part { .. }))
+            });
+        }
+        self.statements.retain(|statement| !statement.obligations.is_empty());
     }
 
     pub fn bodies_on(&self, side: Side) -> impl Iterator<Item = &TestBody> + Clone {

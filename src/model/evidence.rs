@@ -5,7 +5,9 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Criterion, Cut, MutantOutcome, Outcome, Request, Rows, RunKind, Site, Test, TestKey};
+use super::{
+    Criterion, Cut, MutantOutcome, Outcome, Probe, Request, Rows, RunKind, Site, Span, Test, TestKey,
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Exit {
@@ -113,9 +115,12 @@ impl Run {
                 witnesses[site as usize] = Some(Vec::new());
             }
             for (number, test) in (0..).zip(&self.tests) {
-                for &site in &test.hits {
-                    let tests = witnesses[site as usize].get_or_insert_default();
-                    if test.has_passed() {
+                let crashed = self.only_crashed_in(test);
+                for &hit in &test.hits {
+                    let tests = witnesses[hit as usize].get_or_insert_default();
+                    let site = &self.sites[hit as usize];
+                    let is_void = site.precedes_its_code() && crashed.contains(&(&site.file, site.span));
+                    if test.has_passed() && !is_void {
                         tests.push(number);
                     }
                 }
@@ -123,6 +128,22 @@ impl Run {
             let sites = self.sites.iter().zip(witnesses);
             sites.filter_map(|(site, tests)| Some((site.clone(), tests?))).collect()
         })
+    }
+
+    /// The places whose statement never completed in a test, because it crashed.
+    fn only_crashed_in(&self, test: &Test) -> BTreeSet<(&str, Span)> {
+        let places = |probe: Probe| -> BTreeSet<_> {
+            let sites = test.hits.iter().map(|&hit| &self.sites[hit as usize]);
+            sites.filter(|site| site.probe == probe).map(|site| (&*site.file, site.span)).collect()
+        };
+        &places(Probe::Crashed) - &places(Probe::Completed)
+    }
+
+    /// Whether a passing test got to the site, and is no witness because the statement there only crashed.
+    pub fn only_crashed(&self, site: &Site) -> bool {
+        let Ok(place) = self.sites.binary_search(site) else { return false };
+        let got_there = |test: &Test| test.hits.contains(&(place as u32));
+        !self.is_witnessed(site) && self.witnesses(&site.with(Probe::Crashed)).any(got_there)
     }
 
     pub fn ran(&self, site: &Site) -> bool {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Code, Mutant, Piece, Role, Side, Site, Span};
+use super::{Code, Mutant, Piece, Role, Side, Site, Span, Way};
 
 /// The evidence that meets an obligation.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,6 +17,15 @@ pub enum Criterion {
 
 impl Criterion {
     pub const IMPOSSIBLE: Self = Self::Any(Vec::new());
+
+    /// The sites at which it takes a test's execution.
+    pub fn witnessed_sites(&self) -> Vec<&Site> {
+        match self {
+            Self::Witnessed(site) => vec![site],
+            Self::Ran(_) => Vec::new(),
+            Self::Any(criteria) => criteria.iter().flat_map(Self::witnessed_sites).collect(),
+        }
+    }
 
     pub fn sites(&self) -> Vec<&Site> {
         match self {
@@ -87,6 +96,12 @@ pub enum Branch {
     Condition { code: String, value: bool },
     /// A part that can be skipped must run. `what` names its kind, such as "`or` operand".
     Part { what: String, code: String },
+    /// An operand that was added must decide, by going this way.
+    Operand { code: String, way: Way },
+    /// A handler must catch an error of none of the classes that it caught before.
+    NewError { code: String, known: Vec<String> },
+    /// A loop whose targets changed must go round.
+    Targets { code: String },
 }
 
 /// Something that loading creates, and that only a use proves.
@@ -117,6 +132,12 @@ pub enum Declaration {
 pub enum Removal {
     Statement {
         code: String,
+    },
+    /// A check inside a statement must have made a difference, by going this way. `what` names its kind.
+    Part {
+        what: String,
+        code: String,
+        way: Way,
     },
     /// Exports whose users may be outside the project.
     Exports {

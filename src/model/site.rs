@@ -13,7 +13,26 @@ pub struct Span {
     pub end_column: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+impl Span {
+    pub fn contains(self, inner: Self) -> bool {
+        (self.line, self.column) <= (inner.line, inner.column)
+            && (inner.end_line, inner.end_column) <= (self.end_line, self.end_column)
+    }
+}
+
+/// A way that an expression can go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Way {
+    True,
+    False,
+    /// It has a value.
+    Present,
+    Missing,
+    /// It is evaluated at all.
+    Reached,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Probe {
     /// The file began to run.
@@ -25,6 +44,27 @@ pub enum Probe {
     IfFalse,
     /// A `case` was tried and not taken.
     CaseMissed,
+    /// An operand whose value may be used had one that counts as true.
+    Truthy,
+    /// An operand whose value may be used had one that counts as false.
+    Falsy,
+    /// The last operand of an `or` gave anything but the plain value false.
+    NotFalse,
+    /// The last operand of an `and` gave anything but the plain value true.
+    NotTrue,
+    /// An expression had a value.
+    Present,
+    /// An expression had no value.
+    Missing,
+    /// A handler caught an error that is of none of these classes, or it covers no more than they do.
+    CaughtNew {
+        known: Vec<String>,
+    },
+    /// The statement around the site did its work, or raised an error that is ordinary or expected.
+    Completed,
+    /// The statement around the site may have raised an error that shows a fault in the code, such as an
+    /// undefined name. That counts against a test only if it did not also hit `Completed`.
+    Crashed,
 }
 
 /// A place where a probe can stand.
@@ -38,5 +78,15 @@ pub struct Site {
 impl Site {
     pub fn load(file: &str) -> Self {
         Self { file: file.into(), span: Span::default(), probe: Probe::Load }
+    }
+
+    /// The site of another probe at the same place.
+    pub fn with(&self, probe: Probe) -> Self {
+        Self { file: self.file.clone(), span: self.span, probe }
+    }
+
+    /// Whether the probe is hit before its code runs, and so also if that code then crashes.
+    pub fn precedes_its_code(&self) -> bool {
+        matches!(self.probe, Probe::Statement | Probe::Part)
     }
 }

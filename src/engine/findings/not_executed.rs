@@ -25,6 +25,9 @@ pub(super) fn message(execution: &Execution) -> String {
 }
 
 pub(super) fn summary(group: &Group) -> String {
+    if group.only_crashed() {
+        return format!("No passing test completed {}.", group.code_or_count());
+    }
     group.noting_what_ran(match group.unloaded_file() {
         Some(file) => format!("No test loads {file}, where the change touches {}.", group.count()),
         None if group.is_single() => group.own_message(),

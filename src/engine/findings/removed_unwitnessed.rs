@@ -1,6 +1,7 @@
 //! `removed-unwitnessed`: the change takes away code that no passing test executed, or withdraws an export.
 //! It is raised by an unmet [`Removal`].
 
+use super::branch_not_taken::{deed, state};
 use super::statements::Group;
 use crate::model::Removal;
 use crate::model::text::{quote, some_quoted};
@@ -13,6 +14,13 @@ pub(super) fn message(removal: &Removal) -> String {
     match removal {
         Removal::Statement { code } => {
             format!("{} is removed, and no passing test executed it before.", quote(code))
+        }
+        Removal::Part { what, code, way } => {
+            format!(
+                "The {what} {} is dropped, and it was never {} in a passing test.",
+                quote(code),
+                state(*way)
+            )
         }
         Removal::Exports { names } => {
             format!("The export of {} is withdrawn; its users are outside the suite.", some_quoted(names))
@@ -33,6 +41,10 @@ pub(super) fn hint(group: &Group, removal: &Removal) -> String {
     match removal {
         Removal::Exports { .. } => {
             "Keep the export, or have its withdrawal reviewed and waive it with --waive.".to_owned()
+        }
+        Removal::Part { code, way, .. } => {
+            group.missing_test(Some(deed(code, *way)))
+                + " If that cannot happen, have the removal reviewed and waive it with --waive."
         }
         Removal::Statement { .. } if group.statement().depends_on_platform => group.missing_test(None),
         Removal::Statement { .. } => {

@@ -10,7 +10,8 @@ use crate::engine::inference::reverts::{Outcome, PieceProof};
 use crate::engine::{Case, Runs};
 use crate::model::text::{count, quote};
 use crate::model::{
-    Code, Criterion, Finding, Obligation, ObligationKind, Run, Side, Site, Span, Statement, Status, Test,
+    Branch, Code, Criterion, Execution, Finding, Obligation, ObligationKind, Removal, Run, Side, Site, Span,
+    Statement, Status, Test,
 };
 
 /// How far from a statement to look for a tested neighbour, in probes.
@@ -66,8 +67,12 @@ enum Extent<'a> {
 impl<'a> Cause<'a> {
     fn of(proof: &'a Proof, run: &Run) -> Self {
         let (statement, obligation) = (proof.statement, proof.unmet[0]);
-        let is_particular =
-            matches!(obligation.kind, ObligationKind::Branch(_) | ObligationKind::Declaration(_));
+        let is_particular = matches!(
+            obligation.kind,
+            ObligationKind::Branch(_)
+                | ObligationKind::Declaration(_)
+                | ObligationKind::Removal(Removal::Part { .. })
+        );
         let extent = if is_particular || obligation.met_by == Criterion::IMPOSSIBLE {
             Extent::Statement(statement.span)
         } else if statement.status != Status::Kept && !run.ran(&Site::load(&statement.file)) {
@@ -97,10 +102,27 @@ fn shortfall(obligation: &Obligation) -> String {
     }
 }
 
+/// Waivers hold ids that the rules of version 1 made, and those rules had none of the obligations left out here.
+fn is_part_of_id(obligation: &Obligation) -> bool {
+    !matches!(
+        obligation.kind,
+        ObligationKind::Branch(Branch::Operand { .. } | Branch::NewError { .. } | Branch::Targets { .. })
+            | ObligationKind::Removal(Removal::Part { .. })
+    )
+}
+
 impl Group<'_> {
     /// The group's finding, with what reverting showed if that was tried.
     fn findings(&self, case: &Case) -> Vec<Finding> {
         let mut finding = self.finding(case);
+        if self.only_crashed() {
+            finding.message += " Each time that a passing test got there, the statement crashed with an error \
+                                such as an undefined name, a missing attribute or a wrong type.";
+            finding.hint = format!(
+                "Mend the crash or, if it is meant, have the test expect that very error. {}",
+                finding.hint
+            );
+        }
         let all = self.proofs.iter().flat_map(|proof| &proof.pieces);
         let tried: Vec<&PieceProof> =
             all.filter(|piece| piece.outcome > Outcome::Untried && !piece.is_proven()).collect();
@@ -117,7 +139,8 @@ impl Group<'_> {
         let mut subject = vec![self.cause.file.to_owned()];
         for proof in &self.proofs {
             subject.push(proof.statement.digest.clone());
-            subject.extend(proof.unmet.iter().skip(1).map(|obligation| shortfall(obligation)));
+            let further = proof.unmet.iter().skip(1).filter(|obligation| is_part_of_id(obligation));
+            subject.extend(further.map(|obligation| shortfall(obligation)));
         }
         let (message, hint) = match &self.telling().unmet[0].kind {
             ObligationKind::Execution(execution) => {
@@ -164,6 +187,23 @@ impl Group<'_> {
         let sentences: Vec<String> =
             self.proofs[0].unmet.iter().take(2).map(|unmet| shortfall(unmet)).collect();
         sentences.join(" ")
+    }
+
+    fn has_only_crashed(&self, proof: &Proof) -> bool {
+        proof.unmet[0].met_by.sites().iter().any(|site| self.run.only_crashed(site))
+    }
+
+    /// Whether passing tests got to one of the statements, and it crashed there.
+    pub(super) fn only_crashed(&self) -> bool {
+        self.proofs.iter().any(|proof| self.has_only_crashed(proof))
+    }
+
+    /// The code of the one statement, or such as "3 statements in `refund`".
+    pub(super) fn code_or_count(&self) -> String {
+        match &self.proofs[0].unmet[0].kind {
+            ObligationKind::Execution(Execution::InFunction { code }) if self.is_single() => quote(code),
+            _ => format!("{} {}", self.count(), self.place()),
+        }
     }
 
     /// Such as "3 statements".

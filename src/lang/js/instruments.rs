@@ -22,6 +22,7 @@ pub const RUNTIME: Runtime = embed_runtime![
     "package.json",
     "preload.js",
     "record.js",
+    "crashes.js",
     "swap.js",
     "session.js",
     "failure.js",

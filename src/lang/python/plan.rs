@@ -63,10 +63,19 @@ struct FilePlan<'a> {
     mutants: Vec<PlannedMutant<'a>>,
 }
 
+/// A probe's name, with what it needs to know.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum PlannedKind {
+    Plain { kind: Probe },
+    Handler { kind: &'static str, known: Vec<String> },
+}
+
 #[derive(Serialize)]
 struct PlannedProbe {
     slot: usize,
-    kind: Probe,
+    #[serde(flatten)]
+    kind: PlannedKind,
     #[serde(with = "PlannedSpan")]
     span: Span,
 }
@@ -125,7 +134,11 @@ pub fn write<'a>(job: &'a Job, launch: &Launch) -> Result<Vec<&'a str>> {
 fn file_plans<'a>(job: &'a Job) -> BTreeMap<&'a str, FilePlan<'a>> {
     let mut files: BTreeMap<&str, FilePlan> = BTreeMap::new();
     for (slot, site) in job.probes().filter(|(_, site)| site.file.ends_with(".py")) {
-        let probe = PlannedProbe { slot, kind: site.probe, span: site.span };
+        let kind = match site.probe.clone() {
+            Probe::CaughtNew { known } => PlannedKind::Handler { kind: "caughtNew", known },
+            kind => PlannedKind::Plain { kind },
+        };
+        let probe = PlannedProbe { slot, kind, span: site.span };
         files.entry(&site.file).or_default().probes.push(probe);
     }
     for &SwitchedMutant { slot, mutant } in &job.mutants {

@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use oxc_semantic::SymbolId;
 
-use super::probes::Insertion;
+use super::probes::{Insertion, Watch};
 use crate::analysis::outline::Outline;
-use crate::model::{Assertion, BodyKind, Mutant, Site};
+use crate::model::{Assertion, BodyKind, Mutant, Site, Span};
 
 /// What a chain of member accesses starts from.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -125,6 +125,8 @@ pub struct Module {
     pub facts: Vec<Facts>,
     /// What to insert into the text to put a probe at each site.
     pub probes: HashMap<Site, Vec<Insertion>>,
+    /// How to tell whether the statement at a span, or around the part at it, completes.
+    pub watches: HashMap<Span, Watch>,
     /// Where the first statement starts, after any directives.
     pub start: u32,
     /// Probes that are hit each time a loop goes round.
@@ -149,6 +151,7 @@ impl Module {
             outline: Outline::new(path),
             facts: vec![Facts::default()],
             probes: HashMap::new(),
+            watches: HashMap::new(),
             start: 0,
             loops: Vec::new(),
             flows: HashMap::new(),

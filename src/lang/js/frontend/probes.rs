@@ -1,9 +1,12 @@
 //! Inserts probes into a file's text. Lines, function names and TypeScript's narrowing stay as they were.
 
+mod crashes;
+
 use std::cmp::Reverse;
 
 use oxc_span::Span;
 
+pub use self::crashes::{Ending, Region, Watch};
 use super::module::Module;
 use super::source::{Lines, Source, is_typescript};
 use crate::model::{Mutant, Probe, Site};
@@ -76,6 +79,17 @@ impl Insertion {
         Self { name, ..Self::around(chain, "(NAME===null||NAME===void 0||(HIT),", ")") }
     }
 
+    /// Makes a probe that is hit if the name at the head of an optional chain has no value.
+    pub fn if_nullish(chain: Span, name: Span) -> Self {
+        Self { name, ..Self::around(chain, "((NAME===null||NAME===void 0)&&(HIT),", ")") }
+    }
+
+    /// Makes a probe that shows a value to the runtime. An assignment has the value and the type of its right
+    /// side, and TypeScript narrows through it, as it would not through a call.
+    pub fn tap(range: Span) -> Self {
+        Self::around(range, "(TAP=(", "))")
+    }
+
     /// Makes a probe of a property's name, by writing `a?.b` as `a?.[(HIT,"b")]`.
     pub fn as_computed_key(property: Span) -> Self {
         Self::around(property, "[(HIT,\"", "\")]")
@@ -106,20 +120,16 @@ fn global(path: &str) -> &'static str {
     if is_typescript(path) { "(globalThis as any)" } else { "/** @type {any} */(globalThis)" }
 }
 
-/// An insertion with the code that its `HIT` and `FLAG` stand for.
+/// An insertion with the code that each of its words in capitals stands for.
 struct Filled {
     insertion: Insertion,
-    hit: String,
-    /// Only the probe of a `switch` clause uses a flag.
-    flag: Option<String>,
+    words: Vec<(&'static str, String)>,
 }
 
 impl Filled {
     fn expand(&self, template: &str, text: &str) -> String {
-        let mut code = template.replace("HIT", &self.hit);
-        if let Some(flag) = &self.flag {
-            code = code.replace("FLAG", flag);
-        }
+        let code =
+            self.words.iter().fold(template.to_owned(), |code, (word, meaning)| code.replace(word, meaning));
         code.replace("NAME", self.insertion.name.source_text(text))
     }
 }
@@ -145,6 +155,19 @@ fn splice(text: &str, insertions: &[Filled]) -> String {
     spliced + &text[done..]
 }
 
+/// The runtime's name for the values that hit a probe, if the probe looks at one.
+fn wanted_value(probe: &Probe) -> Option<&'static str> {
+    Some(match probe {
+        Probe::IfTrue | Probe::Truthy => "truthy",
+        Probe::IfFalse | Probe::Falsy => "falsy",
+        Probe::NotFalse => "notFalse",
+        Probe::NotTrue => "notTrue",
+        Probe::Present => "present",
+        Probe::Missing => "missing",
+        _ => return None,
+    })
+}
+
 /// Puts a probe at each site, which comes with its slot in the map. `module` was lowered from `text`.
 pub fn probed(text: &str, module: &Module, sites: &[(usize, &Site)]) -> String {
     let path = &module.outline.file;
@@ -155,18 +178,19 @@ pub fn probed(text: &str, module: &Module, sites: &[(usize, &Site)]) -> String {
     let annotation = if is_typescript(path) { ":any" } else { "" };
     let mut insertions = vec![Filled {
         insertion: Insertion::statement(module.start, STATEMENT_PROBE),
-        hit: format!("var {MAP}{annotation}={shared};void {MAP}"),
-        flag: None,
+        words: vec![("HIT", format!("var {MAP}{annotation}={shared};void {MAP}"))],
     }];
     for (slot, site) in sites {
-        for &insertion in module.probes.get(site).into_iter().flatten() {
-            insertions.push(Filled {
-                insertion,
-                hit: format!("{map}[{slot}]=1"),
-                flag: Some(format!("{map}.case{slot}")),
-            });
+        let mut words = vec![("HIT", format!("{map}[{slot}]=1")), ("FLAG", format!("{map}.case{slot}"))];
+        let mut found = module.probes.get(site);
+        if let Some(wanted) = wanted_value(&site.probe) {
+            words.push(("TAP", format!("({}.__verdiff_tap__||{{}}).{wanted}_{slot}", global(path))));
+            found = found.or_else(|| module.probes.get(&site.with(Probe::Truthy)));
         }
+        insertions
+            .extend(found.into_iter().flatten().map(|&insertion| Filled { insertion, words: words.clone() }));
     }
+    insertions.extend(crashes::insertions(module, sites, &map));
     splice(text, &insertions)
 }
 
@@ -188,7 +212,7 @@ pub fn guarded(text: &str, module: &Module) -> String {
     let tick = format!("({}.__verdiff_tick__||Number)()", global(&module.outline.file));
     let bodies = module.loops.iter().filter_map(|site| module.probes.get(site)).flatten();
     let ticks: Vec<_> =
-        bodies.map(|&insertion| Filled { insertion, hit: tick.clone(), flag: None }).collect();
+        bodies.map(|&insertion| Filled { insertion, words: vec![("HIT", tick.clone())] }).collect();
     let text = splice(text, &ticks);
     let start =
         if text.starts_with("#!") { text.find('\n').map_or(text.len(), |newline| newline + 1) } else { 0 };

@@ -4,11 +4,13 @@
 //! stay as it is.
 
 mod definitions;
+mod logic;
 mod parts;
 mod reads;
 mod tokens;
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use oxc_ast::AstKind;
 use oxc_ast::ast::{self, Expression};
@@ -21,7 +23,7 @@ pub use self::reads::Read;
 use super::assertions;
 use super::probes::Insertion;
 use super::source::Source;
-use crate::analysis::outline::Part;
+use crate::analysis::outline::{Check, Logic, Part};
 use crate::model::{Assertion, Site, hash};
 
 pub struct Scanner<'s, 'a> {
@@ -34,6 +36,8 @@ pub struct Scanner<'s, 'a> {
     /// The hashes of the names and literals among the tokens.
     pub words: Vec<u64>,
     pub parts: Vec<Part>,
+    pub logic: Vec<Logic>,
+    pub checks: Vec<Check>,
     /// What to insert into the text for each site of a part.
     pub probes: Vec<(Site, Insertion)>,
     pub reads: Vec<Read>,
@@ -54,6 +58,8 @@ struct Ahead {
     /// The expressions that their parent does not always evaluate, each with what a finding calls it.
     skippable: HashMap<Span, &'static str>,
     conditions: Vec<Span>,
+    /// The operands of `&&`, `||` and `??`, each with its share of the words once it has been walked.
+    operands: HashMap<Span, Range<usize>>,
     /// The operand of the latest `delete`, which would mean something else inside a probe.
     deleted: Span,
 }
@@ -84,6 +90,8 @@ impl<'s, 'a> Scanner<'s, 'a> {
             tokens: Vec::new(),
             words: Vec::new(),
             parts: Vec::new(),
+            logic: Vec::new(),
+            checks: Vec::new(),
             probes: Vec::new(),
             reads: Vec::new(),
             nested: Vec::new(),
@@ -130,6 +138,9 @@ impl<'a> Visit<'a> for Scanner<'_, 'a> {
         let outer_part = self.around.part.clone();
         let outer_chain = self.around.chain;
 
+        let first_word = self.words.len();
+        let is_condition = self.ahead.conditions.last() == Some(&range);
+        let is_whole_chain = self.begin_logic(expression);
         let part = self.begin_part(expression);
         self.note_read_of(expression);
         self.note_assertion(expression);
@@ -138,6 +149,12 @@ impl<'a> Visit<'a> for Scanner<'_, 'a> {
         }
         walk::walk_expression(self, expression);
 
+        if let Some(words) = self.ahead.operands.get_mut(&range) {
+            *words = first_word..self.words.len();
+        }
+        if is_whole_chain {
+            self.end_logic(expression, is_condition);
+        }
         self.around.part = outer_part;
         self.around.chain = outer_chain;
         if let Some((what, way)) = part {

@@ -6,6 +6,7 @@
 
 const fs = require("node:fs");
 const { threadId } = require("node:worker_threads");
+const { isUnexpectedCrash, textOfTest } = require("./crashes.js");
 
 // Tests replace all of these with fakes.
 const { openSync, readSync, writeSync, readFileSync } = fs;
@@ -77,6 +78,54 @@ const reporter = new Proxy(map, {
   },
 });
 
+/** The values that hit each kind of probe. @type {Record<string, (value: unknown) => boolean>} */
+const WANTED = {
+  truthy: (value) => Boolean(value),
+  falsy: (value) => !value,
+  notFalse: (value) => value !== false,
+  notTrue: (value) => value !== true,
+  present: (value) => value !== null && value !== undefined,
+  missing: (value) => value === null || value === undefined,
+};
+
+/** A probe shows a value by assigning it to a key with its kind and slot, such as `truthy_12`. */
+const tap = new Proxy(
+  {},
+  {
+    set(_, key, value) {
+      const [kind, slot] = String(key).split("_");
+      if (WANTED[kind](value)) reporter[Number(slot)] = 1;
+      return true;
+    },
+  },
+);
+
+/** Gives the text of the test that started last. */
+let readTest = () => "";
+
+/** Says which test starts, since what it expects is no crash. @param {string} path @param {string[]} titles */
+function noteTest(path, titles) {
+  /** @type {string | undefined} */
+  let text;
+  readTest = () => (text ??= textOfTest(readFileSync(path, "utf8"), titles));
+}
+
+/**
+ * Marks how the statement under way ended, as control leaves the code around it.
+ * @param {{ completed: number[], crashed: number[] } | null | undefined} statement
+ * @param {unknown} [error] What was thrown, if anything.
+ */
+function settle(statement, error) {
+  if (!statement) return;
+  let slots = statement.crashed;
+  try {
+    if (!isUnexpectedCrash(error, readTest)) slots = statement.completed;
+  } catch {
+    // The code's own error must be the one that goes on. In doubt, the statement has no witness.
+  }
+  for (const slot of slots) reporter[slot] = 1;
+}
+
 let ticks = 0;
 let loopingSince = 0;
 
@@ -91,6 +140,8 @@ function tick() {
 /** Gives a realm's code what its probes need. @param {object} global */
 function expose(global) {
   Reflect.defineProperty(global, "__verdiff__", { value: isClaimed ? map : reporter, configurable: true });
+  Reflect.defineProperty(global, "__verdiff_tap__", { value: tap, configurable: true });
+  Reflect.defineProperty(global, "__verdiff_settle__", { value: settle, configurable: true });
   if (plan.mutated) Reflect.defineProperty(global, "__verdiff_tick__", { value: tick, configurable: true });
 }
 
@@ -162,6 +213,7 @@ module.exports = {
   drain,
   outside,
   claim,
+  noteTest,
   relative,
   read,
 };

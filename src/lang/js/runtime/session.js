@@ -3,7 +3,7 @@
 
 const { relative: pathFrom } = require("node:path");
 const { describeFailure } = require("./failure.js");
-const { ID, plan, testPlan, emit, seconds, drain, outside, read } = require("./record.js");
+const { ID, plan, testPlan, emit, seconds, drain, noteTest, outside, read } = require("./record.js");
 
 const LANGUAGE = "JavaScript";
 
@@ -152,6 +152,7 @@ class FileSession {
     const hits = new Set(test.groups.flatMap((group) => this.#setUp.get(group) ?? []));
     const attempt = { test, hits, started: seconds(), seconds: 0 };
     if (this.#batch.length === 0) this.#announce(test);
+    noteTest(this.path, test.name?.split(" > ") ?? []);
     this.#batch.push(attempt);
     this.#running.set(test, attempt);
   }

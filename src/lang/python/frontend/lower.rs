@@ -5,6 +5,8 @@
 
 mod control;
 mod definitions;
+mod logic;
+mod narrowing;
 mod simple;
 
 use std::collections::BTreeSet;
@@ -148,6 +150,11 @@ impl<'a> Lowerer<'a> {
         for own in &origin.expressions {
             collect_words(own.expression, &mut node.words);
             parts::collect(self.source, own.expression, own.standing, scope.in_function, &mut node.parts);
+            // No passing test can make an assertion's operand false.
+            if !origin.statement.is_some_and(Stmt::is_assert_stmt) {
+                let mut finder = logic::Finder { source: self.source, node: &mut node };
+                finder.visit(own.expression, own.standing, scope.in_function);
+            }
         }
         node
     }

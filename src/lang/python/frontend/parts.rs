@@ -1,6 +1,6 @@
 //! Finds the conditions in an expression, and the pieces of it that can be skipped.
 
-use ruff_python_ast::comparable::ComparableExpr;
+use ruff_python_ast::comparable::{ComparableExpr, ComparableParameters};
 use ruff_python_ast::helpers::map_starred;
 use ruff_python_ast::{Comprehension, Expr};
 
@@ -17,11 +17,13 @@ pub struct Standing {
     pub is_condition: bool,
     /// Whether it runs when something calls it, and not when its parent is evaluated.
     pub is_deferred: bool,
+    /// A hash of the parameters or targets that are bound for it. It is other code if they change.
+    pub bindings: Option<u64>,
 }
 
 impl Standing {
     /// The expression is always evaluated, for its value.
-    pub const VALUE: Self = Self { skippable: None, is_condition: false, is_deferred: false };
+    pub const VALUE: Self = Self { skippable: None, is_condition: false, is_deferred: false, bindings: None };
     /// The expression is always evaluated, to decide what runs next.
     pub const CONDITION: Self = Self { is_condition: true, ..Self::VALUE };
 
@@ -58,7 +60,11 @@ pub fn standings<'a>(expression: &'a Expr, visit: &mut dyn FnMut(&'a Expr, Stand
             for default in parameters.filter_map(|parameter| parameter.default()) {
                 visit(default, Standing::VALUE);
             }
-            visit(&lambda.body, Standing { is_deferred: true, ..Standing::skippable("lambda's body") });
+            let bindings = lambda.parameters.as_deref().map(|list| hash(&ComparableParameters::from(list)));
+            visit(
+                &lambda.body,
+                Standing { is_deferred: true, bindings, ..Standing::skippable("lambda's body") },
+            );
         }
         other => children(other.into(), &mut |child| visit(child, Standing::VALUE)),
     }
@@ -84,8 +90,10 @@ fn comprehension<'a>(
             visit(filter, Standing { is_condition: true, ..Standing::skippable("filter") });
         }
     }
+    let targets = Vec::from_iter(loops.iter().map(|each_loop| ComparableExpr::from(&each_loop.target)));
+    let bindings = Some(hash(&targets));
     for element in body {
-        visit(map_starred(element), Standing::skippable("comprehension's body"));
+        visit(map_starred(element), Standing { bindings, ..Standing::skippable("comprehension's body") });
     }
 }
 
@@ -100,7 +108,7 @@ pub fn collect(
     let in_function = in_function || standing.is_deferred;
     let site = |probe| source.site(probe, expression);
     let part = |what: &str, way| Part {
-        hash: hash(&(what, ComparableExpr::from(expression))),
+        hash: hash(&(what, ComparableExpr::from(expression), standing.bindings)),
         text: source.slice(expression).to_owned(),
         way,
         in_function,

@@ -16,6 +16,7 @@ mod signatures;
 mod syntax;
 mod test_aware;
 mod test_files;
+mod unreachable;
 
 use std::rc::Rc;
 

@@ -10,7 +10,7 @@ use super::{Header, Lowerer, Scope};
 use crate::analysis::outline::Shape;
 use crate::lang::js::frontend::assertions::Block;
 use crate::lang::js::frontend::module::Body;
-use crate::lang::js::frontend::probes::Insertion;
+use crate::lang::js::frontend::probes::{Ending, Insertion, Spot};
 use crate::lang::js::frontend::scan::{Definition, Scanner, Surroundings};
 use crate::model::{BodyKind, Probe, hash};
 
@@ -121,6 +121,11 @@ impl<'s, 'a> Lowerer<'s, 'a> {
         if self.holds_tests {
             self.enter_test_code(function, surroundings, &mut inside);
         }
+        inside.region = match function.body {
+            _ if !in_function => None,
+            FunctionBody::Block(block) => self.region_of_block(&block.statements),
+            FunctionBody::Value(value) => self.region_of_value(function.range, value),
+        };
         self.function_body(function.body, &inside);
     }
 
@@ -134,7 +139,9 @@ impl<'s, 'a> Lowerer<'s, 'a> {
                 let range = value.span();
                 let site = self.site(Probe::Statement, range, vec![Insertion::of(Probe::Part, range)]);
                 self.node(inside).entry = Some(site.clone());
+                let node = self.module.outline.nodes.len();
                 self.returned(Some(value), Header::new(Shape::Statement, "return", range, &site), inside);
+                self.watch(node, range, Spot::At(range.start), Ending::Leaves, inside);
             }
         }
     }

@@ -4,9 +4,9 @@ use oxc_ast::ast::{self, Expression, Statement};
 use oxc_ast_visit::Visit;
 use oxc_span::{GetSpan, Span};
 
-use super::{Header, Lowerer, Scope, start_of};
-use crate::analysis::outline::{Part, PartKind, Shape};
-use crate::lang::js::frontend::probes::{Insertion, Spot};
+use super::{Header, Lowerer, Scope, narrowing, start_of};
+use crate::analysis::outline::{Narrowing, Part, PartKind, Shape, Targets};
+use crate::lang::js::frontend::probes::{Ending, Insertion, Spot};
 use crate::lang::js::frontend::scan::Scanner;
 use crate::model::text::quote;
 use crate::model::{Probe, Site};
@@ -110,7 +110,7 @@ impl<'s, 'a> Lowerer<'s, 'a> {
     /// Lowers a statement that steers control. `spot` is where another statement can be put before it.
     pub(super) fn control(&mut self, statement: &'a Statement<'a>, spot: Spot, site: &Site, scope: &Scope) {
         match statement {
-            Statement::IfStatement(branching) => self.if_statement(branching, site, scope),
+            Statement::IfStatement(branching) => self.if_statement(branching, spot, site, scope),
             Statement::SwitchStatement(switch) => self.switch(switch, spot, site, scope),
             Statement::TryStatement(attempt) => self.try_statement(attempt, site, scope),
             Statement::LabeledStatement(labelled) => {
@@ -140,31 +140,43 @@ impl<'s, 'a> Lowerer<'s, 'a> {
         }
         let inside = self.add(header, scanner, scope);
         let entry = self.body(body, guard, &inside);
+        let left = match statement {
+            Statement::ForInStatement(looping) => Some(&looping.left),
+            Statement::ForOfStatement(looping) => Some(&looping.left),
+            _ => None,
+        };
+        if let Some(left) = left {
+            let mut targets = self.scanner(scope);
+            targets.visit_for_statement_left(left);
+            self.node(&inside).targets = Some(Targets { hash: targets.hash(), bound: entry.clone() });
+        }
         self.module.loops.push(entry);
     }
 
     /// Lowers an `if` and each `else if` after it as the clauses of one statement.
-    fn if_statement(&mut self, mut branch: &'a ast::IfStatement<'a>, site: &Site, scope: &Scope) {
+    fn if_statement(&mut self, mut branch: &'a ast::IfStatement<'a>, spot: Spot, site: &Site, scope: &Scope) {
         let group = self.group(Shape::Container, "if", branch.span, scope);
-        self.branch(branch, site, &group);
+        self.branch(branch, spot, site, &group);
         while let Some(Statement::IfStatement(next)) = &branch.alternate {
             branch = next;
             let site = self.site(Probe::Statement, branch.span, Spot::Bare(branch.span).probe());
-            self.branch(branch, &site, &group);
+            self.branch(branch, Spot::Bare(branch.span), &site, &group);
         }
         if let Some(otherwise) = &branch.alternate {
             let inside = self.group(Shape::Clause, "else", otherwise.span(), &group);
+            self.node(&inside).narrowing = Some(Narrowing::Fallback);
             self.body(otherwise, format!("{} is false", self.quoted(&branch.test)), &inside);
         }
     }
 
-    fn branch(&mut self, branch: &'a ast::IfStatement<'a>, site: &Site, scope: &Scope) {
+    fn branch(&mut self, branch: &'a ast::IfStatement<'a>, spot: Spot, site: &Site, scope: &Scope) {
         let mut scanner = self.scanner(scope);
         scanner.condition(&branch.test);
         let facts = self.mutants(|mutator| mutator.condition(&branch.test));
         let range = Span::new(branch.span.start, branch.consequent.span().start);
         let inside =
             self.add(Header { facts, ..Header::new(Shape::Clause, "if", range, site) }, scanner, scope);
+        self.watch(inside.parent, branch.span, spot, Ending::Tested(branch.test.span()), scope);
         self.body(&branch.consequent, format!("{} is true", self.quoted(&branch.test)), &inside);
     }
 
@@ -183,6 +195,7 @@ impl<'s, 'a> Lowerer<'s, 'a> {
         scanner.visit_expression(&switch.discriminant);
         let range = Span::new(switch.span.start, switch.discriminant.span().end);
         let group = self.add(Header::new(Shape::Statement, "switch", range, site), scanner, scope);
+        self.node(&group).narrowing = narrowing::of_subject(self.source, &switch.discriminant);
         for (number, case) in switch.cases.iter().enumerate() {
             let mut scanner = self.scanner(scope);
             if let Some(label) = &case.test {
@@ -192,6 +205,7 @@ impl<'s, 'a> Lowerer<'s, 'a> {
             let entry = self.site(Probe::Statement, range, self.case_probe(switch, number, spot));
             let inside = self.add(Header::new(Shape::Clause, "case", range, site), scanner, &group);
             self.must_enter(entry, format!("{} is taken", quote(self.source.slice(range))), &inside);
+            self.node(&inside).narrowing = Some(narrowing::of_case(self.source, case));
             self.block(&case.consequent, &Scope { is_conditional: true, ..inside });
         }
     }
@@ -236,7 +250,8 @@ impl<'s, 'a> Lowerer<'s, 'a> {
             !SIGNS_OF_FAILING.iter().any(|sign| text.contains(sign))
         });
         let is_swallowed = scope.is_swallowed || hides_failures;
-        self.plain_clause("try", &attempt.block, &Scope { is_swallowed, ..group.clone() });
+        let region = if scope.in_function { self.region_of_block(&attempt.block.body) } else { None };
+        self.plain_clause("try", &attempt.block, &Scope { is_swallowed, region, ..group.clone() });
         if let Some(handler) = &attempt.handler {
             let mut scanner = self.scanner(scope);
             if let Some(error) = &handler.param {

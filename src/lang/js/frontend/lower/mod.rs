@@ -5,7 +5,9 @@ mod control;
 mod declarations;
 mod exports;
 mod flows;
+mod narrowing;
 mod roles;
+mod watch;
 
 use std::collections::HashSet;
 
@@ -17,7 +19,7 @@ use oxc_span::{GetSpan, Span};
 use super::bindings::{Binder, Binding};
 use super::module::{Facts, Import, Module, Place, Root, Use};
 use super::mutate::Mutator;
-use super::probes::{Insertion, Spot};
+use super::probes::{Insertion, Region, Spot};
 use super::scan::Scanner;
 use super::source::{Source, Unparsed};
 use crate::analysis::outline::{Node, Outline, Shape};
@@ -47,6 +49,8 @@ struct Scope {
     body: Option<usize>,
     /// What `export` adds to, inside a namespace.
     namespace: Option<Place>,
+    /// The code around it in which a crash would be seen. There is none outside functions.
+    region: Option<Region>,
 }
 
 /// A node, before its hash and parts are filled in from its expressions.
@@ -207,6 +211,8 @@ impl<'s, 'a> Lowerer<'s, 'a> {
         node.site = Some(site.clone());
         node.words = scanner.words;
         node.parts = scanner.parts;
+        node.logic = scanner.logic;
+        node.checks = scanner.checks;
         for (site, insertion) in scanner.probes {
             self.module.probes.entry(site).or_default().push(insertion);
         }
@@ -260,6 +266,17 @@ impl<'s, 'a> Lowerer<'s, 'a> {
 
     /// `spot` is where the statement's probe goes, and `top` is the start of its block.
     fn statement(&mut self, statement: &'a Statement<'a>, spot: Spot, top: Spot, scope: &Scope) {
+        let number = self.module.outline.nodes.len();
+        self.lower_statement(statement, spot, top, scope);
+        let Some(ending) = watch::ending_of(statement) else { return };
+        self.watch(number, statement.span(), spot, ending, scope);
+        if let Some(node) = self.module.outline.nodes.get_mut(number) {
+            node.narrowing = narrowing::of_statement(self.source, statement);
+            node.only_fails = matches!(statement, Statement::ThrowStatement(_));
+        }
+    }
+
+    fn lower_statement(&mut self, statement: &'a Statement<'a>, spot: Spot, top: Spot, scope: &Scope) {
         let range = statement.span();
         let site = self.site(Probe::Statement, range, if is_hoisted(statement) { top } else { spot }.probe());
         let header = |tag| Header::new(Shape::Statement, tag, range, &site);

@@ -6,9 +6,9 @@ use oxc_ast_visit::Visit;
 use oxc_span::{GetSpan, Span};
 
 use super::Scanner;
-use crate::analysis::outline::{Part, PartKind};
+use crate::analysis::outline::{Check, Part, PartKind};
 use crate::lang::js::frontend::probes::Insertion;
-use crate::model::{Probe, Site, hash};
+use crate::model::{Probe, Site, Way, hash};
 
 impl<'a> Scanner<'_, 'a> {
     /// Walks an expression whose truth decides what runs next.
@@ -44,6 +44,7 @@ impl<'a> Scanner<'_, 'a> {
             }
             AstKind::ConditionalExpression(conditional) => {
                 self.ahead.conditions.push(conditional.test.span());
+                self.note_arms(conditional);
                 self.may_skip("first arm", &conditional.consequent);
                 self.may_skip("second arm", &conditional.alternate);
             }
@@ -85,7 +86,7 @@ impl<'a> Scanner<'_, 'a> {
         Part { hash, text: self.source.slice(range).to_owned(), way, in_function: self.in_function }
     }
 
-    fn probe(&mut self, probe: Probe, range: Span, insertion: Insertion) -> Site {
+    pub(super) fn probe(&mut self, probe: Probe, range: Span, insertion: Insertion) -> Site {
         let site = self.source.site(probe, range);
         if self.open_start == Some(insertion.start()) {
             self.probes.push((site.clone(), Insertion::statement(insertion.start(), ";")));
@@ -125,8 +126,32 @@ impl<'a> Scanner<'_, 'a> {
         }
     }
 
+    /// Notes the check that `?.` makes of the object before it. The link runs from `object` to `end`.
+    fn note_missing_object(&mut self, object: &Expression<'a>, end: u32) {
+        let Some(chain) = self.around.chain else { return };
+        let site = if let Expression::Identifier(name) = object {
+            self.probe(Probe::Missing, name.span, Insertion::if_nullish(chain, name.span))
+        } else {
+            // Any other object could not be looked at without breaking the chain, so its result must do.
+            self.tap(chain);
+            self.source.site(Probe::Missing, chain)
+        };
+        let code = self.source.slice(object.span());
+        self.checks.push(Check {
+            what: "check of",
+            code: code.to_owned(),
+            test: code.to_owned(),
+            lost: self.source.slice(Span::new(object.span().start, end)).to_owned(),
+            kept: code.to_owned(),
+            way: Way::Missing,
+            site,
+            in_function: self.in_function,
+        });
+    }
+
     /// Probes the link that runs from `object` to `end`. `inside` is a probe within the link, if one fits there.
     fn optional_link(&mut self, object: &Expression<'a>, end: u32, inside: Option<Insertion>) {
+        self.note_missing_object(object, end);
         let insertion = match (object, self.around.chain, inside) {
             // A plain name can be looked at twice, and that leaves the chain as TypeScript knows it.
             (Expression::Identifier(name), Some(chain), _) => Insertion::unless_nullish(chain, name.span),

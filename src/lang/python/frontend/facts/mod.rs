@@ -14,6 +14,7 @@ mod signatures;
 mod syntax;
 mod test_aware;
 mod test_files;
+mod unreachable;
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;

@@ -4,16 +4,26 @@ use ruff_python_ast::comparable::ComparablePattern;
 use ruff_python_ast::{self as ast, Expr, Stmt};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
-use super::{Lowerer, Origin, Scope};
-use crate::analysis::outline::{Node, Part, PartKind, Shape};
+use super::{Lowerer, Origin, Scope, hash_of, narrowing};
+use crate::analysis::outline::{Narrowing, Node, Part, PartKind, Shape, Targets};
 use crate::lang::python::frontend::parts::Standing;
-use crate::lang::python::frontend::source::branches;
+use crate::lang::python::frontend::source::{branches, last_name};
 use crate::model::text::quote;
 use crate::model::{Probe, hash};
 
 /// Makes a clause its own first part: a changed clause must be entered, not just stand in a statement that ran.
 fn must_enter(clause: &mut Node, hash: u64, way: PartKind, scope: Scope) {
     clause.parts.insert(0, Part { hash, text: clause.text.clone(), way, in_function: scope.in_function });
+}
+
+/// Lists the classes that an `except` clause names. One that names none catches the root of them all.
+fn caught_by(error: Option<&Expr>) -> Vec<String> {
+    match error {
+        None => vec!["BaseException".to_owned()],
+        Some(Expr::Tuple(classes)) => classes.iter().flat_map(|class| caught_by(Some(class))).collect(),
+        Some(class @ (Expr::Name(_) | Expr::Attribute(_))) => vec![last_name(class).to_owned()],
+        Some(_) => Vec::new(),
+    }
 }
 
 impl<'a> Lowerer<'a> {
@@ -45,7 +55,9 @@ impl<'a> Lowerer<'a> {
         for branch in branches {
             let Some(test) = branch.test else {
                 let guard = last_test.map(|test| format!("{} is false", self.quoted(test)));
+                let clause = self.outline.nodes.len();
                 self.plain_clause("else", branch.body, guard, inside);
+                self.outline.nodes[clause].narrowing = Some(Narrowing::Fallback);
                 continue;
             };
             let origin = Origin::of_clause().evaluating(Standing::CONDITION, [test]);
@@ -80,6 +92,8 @@ impl<'a> Lowerer<'a> {
         let range = TextRange::new(statement.start(), for_loop.iter.end());
         let mut node = self.node(Shape::Statement, tag, range, &origin, scope);
         node.guard = Some(format!("{} is not empty", self.quoted(&for_loop.iter)));
+        let hash = hash_of(&for_loop.target);
+        node.targets = self.source.entry(&for_loop.body).map(|bound| Targets { hash, bound });
         let inside = self.add(node, origin, scope);
         self.loop_blocks(&for_loop.body, &for_loop.orelse, inside);
     }
@@ -118,6 +132,8 @@ impl<'a> Lowerer<'a> {
             node.own = hash(&(what_it_catches, handler.name.as_deref()));
             node.site = Some(self.source.statement_site(statement));
             node.entry = self.source.entry(&handler.body);
+            // `except*` takes a group apart, so the error that is under way is not what it catches.
+            node.catches = (!attempt.is_star).then(|| caught_by(error));
             let raised = error.map_or("an error".to_owned(), |error| self.quoted(error));
             node.guard = Some(format!("{raised} is raised"));
             if let Some(site) = node.entry.clone() {
@@ -138,7 +154,8 @@ impl<'a> Lowerer<'a> {
     ) {
         let origin = Origin::of_statement(statement).evaluating(Standing::VALUE, [&*matching.subject]);
         let range = TextRange::new(statement.start(), matching.subject.end());
-        let node = self.node(Shape::Statement, "match", range, &origin, scope);
+        let mut node = self.node(Shape::Statement, "match", range, &origin, scope);
+        node.narrowing = self.narrowing_of_subject(&matching.subject, scope);
         let inside = self.add(node, origin, scope);
         for case in &matching.cases {
             self.case(statement, case, inside);
@@ -153,6 +170,7 @@ impl<'a> Lowerer<'a> {
         let pattern = hash(&ComparablePattern::from(&case.pattern));
         node.own = hash(&(node.own, pattern));
         node.words.push(pattern);
+        node.narrowing = narrowing::of_case(case);
         node.site = Some(self.source.statement_site(statement));
         node.entry = self.source.entry(&case.body);
         node.guard = Some(format!("{} matches", quote(&node.text)));

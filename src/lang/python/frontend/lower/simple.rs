@@ -4,7 +4,7 @@ use ruff_python_ast::comparable::ComparableStmt;
 use ruff_python_ast::{self as ast, Expr, Stmt};
 use ruff_text_size::Ranged;
 
-use super::{Lowerer, Origin, Scope};
+use super::{Lowerer, Origin, Scope, narrowing};
 use crate::analysis::outline::Shape;
 use crate::lang::python::frontend::parts::Standing;
 use crate::lang::python::frontend::source::children;
@@ -49,6 +49,8 @@ impl<'a> Lowerer<'a> {
         }
         let origin = origin.evaluating(Standing::VALUE, evaluated_by(statement));
         let mut node = self.node(Shape::Statement, tag_of(statement), statement.range(), &origin, scope);
+        node.narrowing = narrowing::of_statement(statement);
+        node.only_fails = narrowing::only_fails(statement);
         // An assignment is hashed by its expressions alone, so that `a = 1` equals `a: int = 1`.
         if !statement.is_assign_stmt() {
             node.own = hash(&ComparableStmt::from(statement));

@@ -12,7 +12,7 @@ import gc
 import os
 import sys
 
-from . import record
+from . import notes, record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from .protocol import FilePlan
 
 ONLY_AST = 0x400
+# Each `elif` nests in the one before, and a tree takes more frames to walk and compile than its text does.
+MORE_FRAMES = 20_000
 FUTURE_FLAGS = __future__.annotations.compiler_flag | __future__.barry_as_FLUFL.compiler_flag
 
 _files = record.plan["files"]
@@ -73,11 +75,13 @@ def _compile(
     # A syntax tree is many objects and no cycles: the collector would walk the heap for nothing.
     was_collecting = gc.isenabled()
     gc.disable()
+    sys.setrecursionlimit(sys.getrecursionlimit() + MORE_FRAMES)
     try:
         return _real_compile(
             _probed(source, filename, path, flags), filename, mode, flags, True, optimize, **more
         )
     finally:
+        sys.setrecursionlimit(sys.getrecursionlimit() - MORE_FRAMES)
         if was_collecting:
             gc.enable()
 
@@ -118,6 +122,7 @@ def _redirect_imports(checkout: str, tree: str) -> None:
 def install() -> None:
     if redirect := record.plan["redirect"]:
         _redirect_imports(redirect["checkout"], redirect["tree"])
+    setattr(builtins, notes.NAME, notes)
     if not _files:
         return
     for attribute in ("__name__", "__qualname__", "__module__", "__doc__"):

@@ -12,7 +12,21 @@ Outcome = Literal["notRun", "passed", "skipped", "expectedFailure", "failed", "u
 TestKind = Literal["written", "derived"]
 FailureKind = Literal["assertion", "notRaised", "crash"]
 MutantOutcome = Literal["untried", "survived", "crashed", "killed"]
-ProbeKind = Literal["load", "statement", "part", "ifTrue", "ifFalse", "caseMissed"]
+ProbeKind = Literal[
+    "load",
+    "statement",
+    "part",
+    "ifTrue",
+    "ifFalse",
+    "caseMissed",
+    "truthy",
+    "falsy",
+    "notFalse",
+    "notTrue",
+    "caughtNew",
+    "completed",
+    "crashed",
+]
 
 
 class Witness(TypedDict):
@@ -82,7 +96,13 @@ class Span(TypedDict):
     endColumn: int
 
 
-class Probe(TypedDict):
+class HandlerFacts(TypedDict, total=False):
+    """A `caughtNew` probe has the names of the classes that its handler caught on the base."""
+
+    known: list[str]
+
+
+class Probe(HandlerFacts):
     slot: int
     kind: ProbeKind
     span: Span

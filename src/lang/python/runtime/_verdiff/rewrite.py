@@ -8,13 +8,13 @@ from __future__ import annotations
 import ast
 from importlib.util import decode_source
 
-from . import record
+from . import notes, record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, TypeVar
 
-    from .protocol import FilePlan, Span
+    from .protocol import FilePlan, Probe, Span
 
     Node = TypeVar("Node", bound=ast.AST)
     Position = tuple[int, ...]
@@ -25,6 +25,27 @@ LOAD, STORE = ast.Load(), ast.Store()
 # A mutant with no text of its own alters a value.
 ALTERED = "__import__('_verdiff.values').values.altered"
 SAME = "lambda value: value"
+OPERAND_KINDS = ("truthy", "falsy", "notFalse", "notTrue")
+# These evaluate something themselves, and so can crash.
+WATCHED = (
+    *(
+        "Expr",
+        "Assign",
+        "AugAssign",
+        "AnnAssign",
+        "Return",
+        "Raise",
+        "Assert",
+        "Delete",
+        "Import",
+        "ImportFrom",
+    ),
+    *("If", "While", "For", "AsyncFor", "With", "AsyncWith", "Match"),
+)
+# The compiler refuses more than 20 nested blocks, and keeps some for itself.
+MOST_BLOCKS = 18
+# What stands in for `notes` in an interpreter without the instruments.
+NO_NOTES = "type('', (), dict.fromkeys(['operand', 'raising', 'catching'], lambda value, *_: value) | {'CRASHES': ()})"
 
 
 def is_text_of(source: str | bytes, path: str) -> bool:
@@ -84,6 +105,68 @@ def _mark(slot: int, at: dict[str, Any]) -> ast.expr:
     return ast.Call(store, [ast.Constant(slot, **at), ast.Constant(1, **at)], [], **at)
 
 
+def _note(function: str, value: ast.expr, facts: tuple[object, ...], at: dict[str, Any]) -> ast.expr:
+    """An expression that shows a value to a function of `notes`, and has that value."""
+    return ast.Call(
+        _parsed(f"{notes.NAME}.{function}", at),
+        [value, *(_parsed(repr(fact), at) for fact in facts)],
+        [],
+        **at,
+    )
+
+
+def _blocks_of(statement: ast.stmt) -> int:
+    """The most blocks that the compiler opens for a statement, apart from those of the statements in it."""
+    if isinstance(statement, (ast.With, ast.AsyncWith)):
+        return len(statement.items)
+    if hasattr(statement, "handlers"):
+        return 3
+    return int(isinstance(statement, (ast.For, ast.AsyncFor, ast.While)))
+
+
+class Watch:
+    """The slots that say how a statement, and so each of its parts, ended."""
+
+    def __init__(self) -> None:
+        self.completed: list[int] = []
+        self.crashed: list[int] = []
+        # The `completed` slots of the `elif` arms that follow, which have no `try` of their own.
+        self.later_arms: list[int] = []
+
+    def take(self, probes: dict[str, int]) -> None:
+        if "completed" in probes and "crashed" in probes:
+            self.completed.append(probes["completed"])
+            self.crashed.append(probes["crashed"])
+
+    def mark_completion(self, node: ast.stmt) -> None:
+        """Marks the slots wherever control leaves the statement's own code for somewhere other than its end."""
+        at = _at(node)
+        if isinstance(node, ast.Return) and node.value:
+            marks = [_mark(slot, at) for slot in self.completed]
+            node.value = ast.Subscript(
+                ast.Tuple([node.value, *marks], LOAD, **at), ast.Constant(0, **at), LOAD, **at
+            )
+        elif isinstance(node, ast.Raise) and node.exc:
+            node.exc = _note("raising", node.exc, (tuple(self.completed),), at)
+        elif isinstance(node, ast.Raise):
+            self.crashed = []
+        blocks = [getattr(node, field) for field in ("body", "orelse") if hasattr(node, field)]
+        for block in blocks + [case.body for case in getattr(node, "cases", ())]:
+            block[:0] = [_mark_statement(slot, _at(block[0]) if block else at) for slot in self.completed]
+
+    def around(self, node: ast.stmt) -> ast.stmt:
+        """Puts the statement into a `try`. A bare `raise` adds nothing to the traceback."""
+        at = _at(node)
+        settled = (*self.completed, *self.later_arms)
+        on_crash = ast.Expr(_parsed(f"{notes.NAME}.raised({settled}, {tuple(self.crashed)})", at), **at)
+        on_error = [_mark_statement(slot, at) for slot in settled]
+        handlers = [
+            ast.ExceptHandler(_parsed(f"{notes.NAME}.CRASHES", at), None, [on_crash, ast.Raise(**at)], **at),
+            ast.ExceptHandler(None, None, [*on_error, ast.Raise(**at)], **at),
+        ]
+        return ast.Try([node], handlers, [_mark_statement(slot, at) for slot in self.completed], [], **at)
+
+
 def _must_stay_first(statement: ast.stmt, index: int) -> bool:
     if isinstance(statement, ast.ImportFrom):
         return statement.module == "__future__"
@@ -97,13 +180,24 @@ class Rewriter:
         self.statements: dict[Position, int] = {}
         self.missed_cases: dict[Position, int] = {}
         self.parts: dict[Position, dict[str, int]] = {}
+        self.handlers: dict[Position, Probe] = {}
+        self.endings: dict[Position, dict[str, int]] = {}
+        self.watch = Watch()
+        # The blocks around the statement under way, and the most that are nested inside it so far.
+        self.depth = self.height = 0
         for probe in plan["probes"]:
+            start = _planned_start(probe["span"])
             if probe["kind"] == "load":
                 self.load = probe["slot"]
             elif probe["kind"] == "statement":
-                self.statements[_planned_start(probe["span"])] = probe["slot"]
+                self.statements[start] = probe["slot"]
             elif probe["kind"] == "caseMissed":
-                self.missed_cases[_planned_start(probe["span"])] = probe["slot"]
+                self.missed_cases[start] = probe["slot"]
+            elif probe["kind"] == "caughtNew":
+                self.handlers[start] = probe
+            elif _planned_span(probe["span"]) == start * 2:
+                # Only a statement's site is empty.
+                self.endings.setdefault(start, {})[probe["kind"]] = probe["slot"]
             else:
                 self.parts.setdefault(_planned_span(probe["span"]), {})[probe["kind"]] = probe["slot"]
         # The slot and the text of each mutant at a span.
@@ -120,30 +214,50 @@ class Rewriter:
             while first < len(body) and _must_stay_first(body[first], first):
                 first += 1
         result = body[:first] + self.opening(owner, body[min(first, len(body) - 1)] if body else owner)
+        is_elif = isinstance(owner, ast.If) and body is owner.orelse and [*map(type, body)] == [ast.If]
         for index, statement in enumerate(body):
             if slot := self.statements.pop(_start(statement), 0):
                 result.append(_mark_statement(slot, _at(statement)))
             if index >= first:
-                result.append(self.statement(statement))
+                result.append(self.statement(statement, is_elif=is_elif))
         return result
 
     def opening(self, owner: ast.AST, first: ast.AST) -> list[ast.stmt]:
         if isinstance(owner, ast.ClassDef):
             # A metaclass's namespace must not be asked for the name.
-            return [ast.Global([record.MAP_NAME], **_at(first))]
+            return [ast.Global([record.MAP_NAME, notes.NAME], **_at(first))]
         if not isinstance(owner, ast.Module):
             return []
         # An interpreter without the instruments, such as `python -S`, may load this bytecode.
         spare = f"bytearray({record.plan['slots']})"
-        fallback = f"__import__('builtins').{record.MAP_NAME} = {spare}"
+        fallback = f"vars(__import__('builtins')).update({record.MAP_NAME}={spare}, {notes.NAME}={NO_NOTES})"
         guard = f"try: {record.MAP_NAME}\nexcept NameError: {fallback}"
         opening = [_placed(ast.parse(guard).body[0], _at(first))]
         return [*opening, _mark_statement(self.load, _at(first))] if self.load else opening
 
-    def statement(self, node: ast.stmt) -> ast.stmt:
+    def watched(self, node: ast.stmt, *, is_elif: bool) -> ast.stmt:
+        """Probes what is inside a statement, and then how the statement ends."""
+        outer, beside, blocks = self.watch, self.height, _blocks_of(node)
+        watch = self.watch = Watch()
+        watch.take(self.endings.pop(_start(node), {}))
+        self.depth, self.height = self.depth + blocks, 0
         self.inside(node, bool(self.lines) and self.has_parts(node))
-        for slot, text in self.wrong_statements.pop(_span(node), ()):
-            at = _at(node)
+        self.watch, self.depth, height = outer, self.depth - blocks, self.height + blocks
+
+        if watch.completed and type(node).__name__ in WATCHED:
+            watch.mark_completion(node)
+        if is_elif:
+            outer.later_arms += watch.completed + watch.later_arms
+            outer.crashed += watch.crashed
+        elif watch.crashed and type(node).__name__ in WATCHED and self.depth + height + 2 <= MOST_BLOCKS:
+            node, height = watch.around(node), max(height + 1, 2)
+        self.height = max(beside, height)
+        return node
+
+    def statement(self, node: ast.stmt, *, is_elif: bool) -> ast.stmt:
+        span, at = _span(node), _at(node)
+        node = self.watched(node, is_elif=is_elif)
+        for slot, text in self.wrong_statements.pop(span, ()):
             node = ast.If(_slot(slot, LOAD, at), [_placed(ast.parse(text).body[0], at)], [node], **at)
         return node
 
@@ -177,9 +291,13 @@ class Rewriter:
     def child(self, node: ast.AST, has_parts: bool) -> ast.AST:
         if not isinstance(node, ast.expr):
             self.inside(node, has_parts)
+            if isinstance(node, ast.ExceptHandler) and (probe := self.handlers.pop(_start(node), None)):
+                caught = node.type or _parsed("BaseException", _at(node))
+                node.type = _note("catching", caught, (tuple(probe["known"]), probe["slot"]), _at(node))
             return node
         span, at = _span(node), _at(node)
         probes = self.parts.pop(span, {})
+        self.watch.take(probes)
         mutants = self.wrong_expressions.pop(span, ())
         self.inside(node, has_parts)
         for slot, text in mutants:
@@ -188,9 +306,15 @@ class Rewriter:
                 node = ast.Call(chosen, [node], [], **at)
             else:
                 node = ast.IfExp(_slot(slot, LOAD, at), _parsed(text, at), node, **at)
-        if "ifTrue" in probes:
-            true = ast.UnaryOp(ast.Not(), _mark(probes["ifTrue"], at), **at)
-            node = ast.IfExp(node, true, _mark(probes["ifFalse"], at), **at)
+        for kind in OPERAND_KINDS:
+            if kind in probes:
+                node = _note("operand", node, (kind, probes[kind]), at)
+        if "ifTrue" in probes or "ifFalse" in probes:
+            true, false = (
+                _mark(probes[way], at) if way in probes else ast.Constant(None, **at)
+                for way in ("ifTrue", "ifFalse")
+            )
+            node = ast.IfExp(node, ast.UnaryOp(ast.Not(), true, **at), false, **at)
         if "part" in probes:
             node = ast.BoolOp(ast.Or(), [_mark(probes["part"], at), node], **at)
         return node

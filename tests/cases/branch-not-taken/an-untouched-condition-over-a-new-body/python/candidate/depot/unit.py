@@ -1,0 +1,3 @@
+def fill(row, form):
+    if form:
+        copy(source, target, 5)

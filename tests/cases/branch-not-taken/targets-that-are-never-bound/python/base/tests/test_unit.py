@@ -1,0 +1,5 @@
+from depot.unit import *
+
+
+def test_unit():
+    assert names([]) == [] and index([]) == {} and callable(scaler())

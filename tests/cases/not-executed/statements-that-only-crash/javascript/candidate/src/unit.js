@@ -1,0 +1,15 @@
+export function logSale(book) {
+  try {
+    const length = book.append(1);
+  } catch {}
+}
+
+export function reject(count) {
+  throw new CountError(count);
+}
+
+export const label = (name) => ({ text: name.strip() });
+
+export async function size(count) {
+  if (await count.value()) {}
+}
