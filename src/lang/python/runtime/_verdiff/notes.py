@@ -31,7 +31,7 @@ def _truth(value: object) -> bool | None:
     for method in ("__bool__", "__len__"):
         for kind in type(value).__mro__:
             if method in kind.__dict__:
-                return (not not value) if kind.__module__ == "builtins" else None  # noqa: SIM208
+                return bool(value) if kind.__module__ == "builtins" else None
     return True
 
 

@@ -45,7 +45,8 @@ WATCHED = (
 # The compiler refuses more than 20 nested blocks, and keeps some for itself.
 MOST_BLOCKS = 18
 # What stands in for `notes` in an interpreter without the instruments.
-NO_NOTES = "type('', (), dict.fromkeys(['operand', 'raising', 'catching'], lambda value, *_: value) | {'CRASHES': ()})"
+UNNOTED = "lambda value, *_: value"
+NO_NOTES = f"type('', (), dict(operand={UNNOTED}, raising={UNNOTED}, catching={UNNOTED}, CRASHES=()))"
 
 
 def is_text_of(source: str | bytes, path: str) -> bool:
@@ -139,7 +140,7 @@ class Watch:
             self.crashed.append(probes["crashed"])
 
     def mark_completion(self, node: ast.stmt) -> None:
-        """Marks the slots wherever control leaves the statement's own code for somewhere other than its end."""
+        """Marks the slots where the statement has done its work, and control does not get to its end."""
         at = _at(node)
         if isinstance(node, ast.Return) and node.value:
             marks = [_mark(slot, at) for slot in self.completed]
