@@ -1,12 +1,11 @@
 //! Checks how strict JavaScript's assertions are taken to be.
 
-use crate::lang::js::frontend::lower::lower;
+use crate::lang::js::frontend::lower::{Mutants, lower};
 
 #[test]
 fn each_line_has_the_strength_that_its_comment_gives() {
     let text = include_str!("../fixtures/strengths.js");
-    let with_mutants = false;
-    let module = lower("cart.test.js", text, with_mutants).unwrap();
+    let module = lower("cart.test.js", text, Mutants::Skipped).unwrap();
     let [test] = &module.bodies[..] else { panic!("the file has one test") };
     for (number, line) in (1..).zip(text.lines()) {
         let on_line = test.assertions.iter().filter(|assertion| assertion.site.span.line == number);

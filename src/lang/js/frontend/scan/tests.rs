@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 
 use crate::analysis::outline::{Outline, PartKind};
-use crate::lang::js::frontend::lower::lower;
+use crate::lang::js::frontend::lower::{Mutants, lower};
 
 const PLAIN: &str = include_str!("../fixtures/plain.js");
 
 fn outline(path: &str, text: &str) -> Outline {
-    let with_mutants = false;
-    lower(path, text, with_mutants).unwrap().outline
+    lower(path, text, Mutants::Skipped).unwrap().outline
 }
 
 #[test]
