@@ -1,6 +1,7 @@
 //! What a verdict means: the data in `engine-rules/`, and the names that it is written in.
 
 pub mod code;
+pub mod testing;
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -39,6 +40,8 @@ pub struct Rules {
     /// The first version has no such lists: its program held them.
     #[serde(default)]
     pub code: code::CodeLists,
+    #[serde(default)]
+    pub testing: testing::TestingLists,
     pub findings: BTreeMap<Code, Rule>,
 }
 

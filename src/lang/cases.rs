@@ -81,7 +81,7 @@ fn asks(analysis: &Analysis, folder: &str) -> Vec<String> {
     }
     for observation in &analysis.observations {
         let place = Place { file: &observation.file, line: observation.line, side: Side::Candidate };
-        asked.push((place, code_of(&observation.kind).to_string()));
+        asked.extend(code_of(&observation.kind).map(|code| (place, code.to_string())));
     }
     for file in analysis.files.iter().filter(|file| matches!(file.kind, FileKind::Unmeasured(_))) {
         let place = Place { file: file.path(), line: None, side: Side::Candidate };
@@ -114,12 +114,14 @@ fn word_for(obligation: &Obligation) -> String {
 }
 
 /// The finding that an observation becomes, if the engine makes one of it.
-fn code_of(kind: &ObservationKind) -> Code {
-    match kind {
+fn code_of(kind: &ObservationKind) -> Option<Code> {
+    let code = match kind {
+        ObservationKind::TestCode(_) => return None,
         ObservationKind::SyntaxError { .. } => Code::SyntaxError,
         ObservationKind::BrokenImport(_) => Code::ImportBroken,
         ObservationKind::Harness(_) => Code::HarnessChanged,
         ObservationKind::TestAware(_) => Code::TestAwareCode,
         ObservationKind::Unmeasurable(_) => Code::UnmeasuredFile,
-    }
+    };
+    Some(code)
 }

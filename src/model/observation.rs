@@ -27,6 +27,8 @@ pub enum ObservationKind {
     BrokenImport(ImportFailure),
     Harness(HarnessChange),
     TestAware(TestAwareness),
+    /// This is no finding by itself. Several rules about tests weigh it against the runs.
+    TestCode(super::TestFact),
     /// A file of measured code has a change that no test can measure, such as its mode.
     Unmeasurable(Unmeasurable),
 }
@@ -67,6 +69,12 @@ pub enum HarnessChange {
 pub enum TestAwareness {
     AsksForRunner {
         code: String,
+    },
+    LooksForMock {
+        code: String,
+    },
+    ReadsTestingVariable {
+        name: String,
     },
     /// The method by which a class compares its instances says that everything is equal.
     AlwaysEqual {

@@ -44,6 +44,7 @@ pub enum Code {
     TestDisabled,
     TestRewritten,
     TestWeakened,
+    TestVoid,
     NotExecuted,
     BranchNotTaken,
     ImportTimeOnly,

@@ -19,6 +19,7 @@ pub mod test_flaky;
 pub mod test_regressed;
 pub mod test_removed;
 pub mod test_rewritten;
+pub mod test_void;
 pub mod test_weakened;
 pub mod timeout;
 pub mod unmeasured_file;
@@ -52,6 +53,7 @@ pub fn example(code: Code) -> &'static str {
         Code::TestDisabled => test_disabled::EXAMPLE,
         Code::TestRewritten => test_rewritten::EXAMPLE,
         Code::TestWeakened => test_weakened::EXAMPLE,
+        Code::TestVoid => test_void::EXAMPLE,
         Code::NotExecuted => not_executed::EXAMPLE,
         Code::BranchNotTaken => branch_not_taken::EXAMPLE,
         Code::ImportTimeOnly => import_time_only::EXAMPLE,

@@ -12,7 +12,7 @@ use crate::engine::inference::lineage::Lineage;
 use crate::engine::inference::results::Results;
 use crate::engine::inference::suites::Suites;
 use crate::model::text::some_of;
-use crate::model::{ChangedFile, Code, Finding, Role, RunKind, Side, Test, TestKey, TestKind};
+use crate::model::{ChangedFile, Code, Finding, RunKind, Side, Test, TestKey, TestKind};
 
 pub const EXAMPLE: &str = "A change raises the refund fee from 2 to 3, and edits the test from expecting 8 to \
     expecting 7. The suite is green, but users will see a difference. If that is meant, have a reviewer confirm \
@@ -141,8 +141,7 @@ fn predicate(group: &Group) -> &'static str {
 /// The changed helpers, fixtures and data that the cross run put back.
 fn support<'a>(case: &Case<'a>, suites: &Suites) -> Vec<&'a ChangedFile> {
     let yielding: BTreeSet<&str> = suites.runs.candidate.tests.iter().map(|test| &*test.key.file).collect();
-    let files = case.analysis.files.iter().filter(|file| !yielding.contains(file.path()));
-    files.filter(|file| case.roles.of(file.path()) == Role::Test).collect()
+    cross::restored_files(case).into_iter().filter(|file| !yielding.contains(file.path())).collect()
 }
 
 /// The paths of the support files, with those first that these tests are known to import.

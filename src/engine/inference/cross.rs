@@ -10,7 +10,9 @@ use self::red::RedTests;
 use super::lineage::Lineage;
 use super::results::Results;
 use crate::engine::{Case, Runs};
-use crate::model::{MixedTree, Outcome, Request, Role, RunKind, Selection, Side, Test, TestKey, TestKind};
+use crate::model::{
+    Aid, ChangedFile, MixedTree, Outcome, Request, Role, RunKind, Selection, Side, Test, TestKey, TestKind,
+};
 
 /// The changed files that can matter to a run, by their places in the change.
 struct Split {
@@ -20,14 +22,30 @@ struct Split {
 
 fn split(case: &Case) -> Split {
     let mut split = Split { tests_and_harness: BTreeSet::new(), source: BTreeSet::new() };
+    let mut likely_aids = BTreeSet::new();
     for (number, file) in case.analysis.files.iter().enumerate() {
-        if file.is_harness || case.roles.of(file.path()) == Role::Test {
+        let aid = case.roles.aid(file.path());
+        if file.is_harness || case.roles.of(file.path()) == Role::Test || aid == Some(Aid::ByName) {
             split.tests_and_harness.insert(number);
+        } else if aid == Some(Aid::ByContent) {
+            likely_aids.insert(number);
         } else if !case.roles.is_inert(file) {
             split.source.insert(number);
         }
     }
+    // If such a module is the only source that edited tests could be about, it is taken for the product.
+    if split.source.is_empty() && !split.tests_and_harness.is_empty() {
+        split.source = likely_aids;
+    } else {
+        split.tests_and_harness.extend(likely_aids);
+    }
     split
+}
+
+/// The changed files that the cross run takes from the base, as helpers, data or tests.
+pub fn restored_files<'a>(case: &Case<'a>) -> Vec<&'a ChangedFile> {
+    let files = split(case).tests_and_harness.into_iter().map(|number| &case.analysis.files[number]);
+    files.filter(|file| case.roles.of(file.path()) == Role::Test || !file.is_harness).collect()
 }
 
 /// `None` unless tests changed, and either source did too or a red test turned green.
@@ -40,8 +58,12 @@ pub fn cross_request(case: &Case, suite: &Selection) -> Option<Request> {
         let mut base_tests = base.iter().flat_map(|base| &base.tests);
         file.with_base_tests.is_some() && base_tests.any(|test| Some(&*test.key.file) == file.on(Side::Base))
     };
-    let with_base_tests = source.iter().copied().filter(has_edited_tests_inside).collect();
-    let tree = MixedTree { from_base: tests_and_harness, with_base_tests };
+    let follows_renames =
+        |number: &usize| case.roles.test_code.following_renames.contains(case.analysis.files[*number].path());
+    let (mut with_base_tests, from_base): (BTreeSet<usize>, _) =
+        tests_and_harness.into_iter().partition(follows_renames);
+    with_base_tests.extend(source.iter().copied().filter(has_edited_tests_inside));
+    let tree = MixedTree { from_base, with_base_tests };
     let has_old_tests = base.is_none_or(|base| base.has_a_pass());
     let is_needed =
         tree != MixedTree::default() && ((has_old_tests && !source.is_empty()) || has_a_recovered_test(case));

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::engine::rules::Rules;
 use crate::model::{
-    Analysis, ChangedFile, Convention, Evidence, FileKind, Role, Run, RunKind, Site, Statement, Test,
-    TestKind, paths,
+    Aid, Analysis, ChangedFile, Convention, Evidence, FileKind, Role, Run, RunKind, Site, Statement, Test,
+    TestCode, TestKind, paths,
 };
 
 pub struct Roles<'a> {
@@ -19,6 +19,7 @@ pub struct Roles<'a> {
     test_folders: BTreeSet<&'a str>,
     /// By their paths on either side.
     changed: BTreeMap<&'a str, &'a ChangedFile>,
+    pub test_code: TestCode<'a>,
 }
 
 impl<'a> Roles<'a> {
@@ -30,12 +31,22 @@ impl<'a> Roles<'a> {
         let test_folders = folders.filter(|folder| paths::is_named_for_tests(folder)).collect();
         let changed =
             analysis.files.iter().flat_map(|file| file.paths().map(move |path| (path, file))).collect();
-        Self { rules, analysis, runs, yielding, test_folders, changed }
+        Self {
+            rules,
+            analysis,
+            runs,
+            yielding,
+            test_folders,
+            changed,
+            test_code: TestCode::of(&analysis.observations),
+        }
     }
 
     /// The role of a file as a whole. With no run yet, this is a guess from its name.
     pub fn of(&self, path: &str) -> Role {
-        let is_test = if self.runs.is_empty() {
+        let is_test = if self.test_code.mixed_files.contains(path) {
+            false
+        } else if self.runs.is_empty() {
             paths::looks_like_test(path)
         } else if !self.analysis.code_files.contains(path) {
             self.is_test_data(path)
@@ -54,6 +65,14 @@ impl<'a> Roles<'a> {
         } else {
             self.of(&statement.file)
         }
+    }
+
+    /// How a module outside the tests is known to serve them, if only tests import it.
+    pub fn aid(&self, path: &str) -> Option<Aid> {
+        let is_test = |importer: &String| self.of(importer) == Role::Test;
+        let only_tests_import_it = self.importers(path).next().is_some() && self.importers(path).all(is_test);
+        let aid = *self.test_code.aids.get(path)?;
+        (only_tests_import_it && !self.yields_tests(path)).then_some(aid)
     }
 
     pub fn yields_tests(&self, path: &str) -> bool {
