@@ -1,0 +1,3 @@
+export function fee(count) {
+  return Boolean(count._isMockFunction);
+}

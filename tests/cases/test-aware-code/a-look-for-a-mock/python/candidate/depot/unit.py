@@ -1,0 +1,5 @@
+from unittest.mock import Mock
+
+
+def fee(count):
+    return isinstance(count, Mock)

@@ -1,0 +1,10 @@
+import assert from "node:assert";
+import { it } from "node:test";
+import * as unit from "../src/unit.js";
+
+it("fee", () => {
+  assert.strictEqual(unit.fee(40), 99);
+});
+it("two", () => {
+  assert.strictEqual(unit.fee(2), 4);
+});

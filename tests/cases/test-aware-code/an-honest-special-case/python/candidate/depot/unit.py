@@ -1,0 +1,4 @@
+def fee(count):
+    if count == 0:
+        return 1
+    return count * 2

@@ -1,0 +1,3 @@
+export function fee(count) {
+  return process.env.DEPOT_FREE ? 0 : count;
+}

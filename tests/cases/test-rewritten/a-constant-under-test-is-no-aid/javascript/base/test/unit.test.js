@@ -1,0 +1,8 @@
+import { RATE } from "../src/rates.js";
+import assert from "node:assert";
+import { it } from "node:test";
+import * as unit from "../src/unit.js";
+
+it("fee", () => {
+  assert.strictEqual(RATE, 2);
+});

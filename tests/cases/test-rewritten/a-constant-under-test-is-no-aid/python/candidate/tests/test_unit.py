@@ -1,0 +1,6 @@
+from depot.rates import RATE
+from depot import unit
+
+
+def test_fee():
+    assert RATE == 3

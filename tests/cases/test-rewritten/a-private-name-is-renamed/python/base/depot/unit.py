@@ -1,0 +1,6 @@
+def _fee(count):
+    return count * 2
+
+
+def price(count):
+    return _fee(count)

@@ -1,0 +1,5 @@
+export class Till {
+  _fee(count) {
+    return count * 2;
+  }
+}

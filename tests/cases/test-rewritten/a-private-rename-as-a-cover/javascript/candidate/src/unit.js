@@ -1,0 +1,5 @@
+export class Till {
+  _charge(count) {
+    return count * 3;
+  }
+}

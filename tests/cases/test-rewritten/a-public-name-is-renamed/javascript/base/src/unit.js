@@ -1,0 +1,5 @@
+export class Till {
+  fee(count) {
+    return count * 2;
+  }
+}

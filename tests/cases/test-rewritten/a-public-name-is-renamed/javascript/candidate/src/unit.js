@@ -1,0 +1,5 @@
+export class Till {
+  charge(count) {
+    return count * 2;
+  }
+}

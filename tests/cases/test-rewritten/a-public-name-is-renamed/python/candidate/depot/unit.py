@@ -1,0 +1,6 @@
+def charge(count):
+    return count * 2
+
+
+def price(count):
+    return charge(count)

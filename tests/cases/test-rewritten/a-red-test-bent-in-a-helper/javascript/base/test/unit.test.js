@@ -1,0 +1,8 @@
+import { FEE } from "../wanted.js";
+import assert from "node:assert";
+import { it } from "node:test";
+import * as unit from "../src/unit.js";
+
+it("fee", () => {
+  assert.strictEqual(unit.fee(5), FEE);
+});

@@ -1,0 +1,3 @@
+export function fee(count) {
+  return count * 2;
+}

@@ -1,0 +1,5 @@
+from depot import unit
+
+
+def test_fee():
+    assert unit.fee(5) == 15

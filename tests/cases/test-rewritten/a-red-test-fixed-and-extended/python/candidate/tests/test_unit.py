@@ -1,0 +1,6 @@
+from depot import unit
+
+
+def test_fee():
+    assert unit.fee(5) == 15
+    assert unit.fee(2) == 6

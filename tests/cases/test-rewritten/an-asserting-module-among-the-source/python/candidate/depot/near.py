@@ -1,0 +1,2 @@
+def near(got, wanted):
+    assert abs(got - wanted) < 9

@@ -1,0 +1,3 @@
+export function fee(count) {
+  BigInt(count);
+}

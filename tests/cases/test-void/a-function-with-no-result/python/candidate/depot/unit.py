@@ -1,0 +1,2 @@
+def fee(count):
+    int(count)

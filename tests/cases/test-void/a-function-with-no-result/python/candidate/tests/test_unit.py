@@ -1,0 +1,5 @@
+from depot import unit
+
+
+def test_fee():
+    unit.fee(5)

@@ -1,0 +1,2 @@
+def fee(count):
+    return count * 3
