@@ -89,10 +89,12 @@ fn imports(tokens: TokenStream, module: &ModulePath) -> Vec<ModulePath> {
                 }
             }
             // A lone `crate` or `super` is a visibility, as in `pub(super)`.
-            TokenTree::Ident(word) if from_here.len() > 1 && !ends_in_separator(before) => {
-                if word == "crate" || word == "super" {
-                    found.extend(follow(from_here, module.clone()));
-                }
+            TokenTree::Ident(word)
+                if (word == "crate" || word == "super")
+                    && from_here.len() > 1
+                    && !ends_in_separator(before) =>
+            {
+                found.extend(follow(from_here, module.clone()));
             }
             _ => {}
         }

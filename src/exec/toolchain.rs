@@ -81,6 +81,12 @@ pub trait Toolchain: Sync {
     /// Lists the suite without running it, given how the candidate's run went.
     fn inventory_command(&self, candidate: &Run) -> String;
 
+    /// Whether this last line of a command's output is the interpreter's way of saying that a runner is not
+    /// installed. Most leave that to the shell, which says it by its exit code.
+    fn says_runner_is_missing(&self, _last_line: &str) -> bool {
+        false
+    }
+
     /// Changes when the interpreter, its packages or the instruments do.
     fn fingerprint(&self) -> String;
 }

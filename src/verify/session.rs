@@ -140,7 +140,10 @@ impl Session {
             return Err(Error::new(format!("the set-up command fails without the change too:\n{output}"))
                 .cure("Fix --setup. It runs in the sandbox, with no network and a read-only environment."));
         }
-        if lacks_its_program(base) && evidence.runs.iter().all(|(_, run)| run.runners.is_empty()) {
+        let mut toolchains = self.languages.toolchains.iter();
+        let lacks_its_program = base.exit == COMMAND_NOT_FOUND
+            || toolchains.any(|toolchain| toolchain.says_runner_is_missing(last_line(base)));
+        if lacks_its_program && evidence.runs.iter().all(|(_, run)| run.runners.is_empty()) {
             return Err(Error::new(format!("`{}` cannot run: {}", self.command, last_line(base))).cure(
                 "Install it, or activate the environment that has it. If it is in your home folder, show it \
                  to the sandbox with --bind.",
@@ -154,12 +157,6 @@ impl Session {
 fn own_files(question: &Question, private_folders: &[&Path]) -> BTreeSet<Inode> {
     let folders = private_folders.iter().filter_map(|folder| folder.metadata().ok());
     folders.map(|metadata| inode(&metadata)).chain(question.own_files.clone()).collect()
-}
-
-fn lacks_its_program(run: &Run) -> bool {
-    // `python -m` exits with 1 for a missing module, and says so only in words.
-    let line = last_line(run);
-    run.exit == COMMAND_NOT_FOUND || (line.contains(": No module named") && !line.contains("Error"))
 }
 
 fn last_line(run: &Run) -> &str {

@@ -86,6 +86,11 @@ impl Toolchain for PythonToolchain {
         runners::inventory_command(&self.survey, candidate)
     }
 
+    /// `python -m` exits with 1 for a missing module, and says so only in words.
+    fn says_runner_is_missing(&self, last_line: &str) -> bool {
+        last_line.contains(": No module named") && !last_line.contains("Error")
+    }
+
     fn fingerprint(&self) -> String {
         let entries = self.survey.site_packages.iter().flat_map(fs::read_dir).flatten().flatten();
         let installs = RUNTIME.fingerprint(&self.interpreter(), entries.filter(marks_an_install));

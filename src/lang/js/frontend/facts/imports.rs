@@ -31,7 +31,8 @@ impl Facts for Index<'_> {
         let mut failing = Vec::new();
         for import in &module.imports {
             let causes = failures(self, side, path, import);
-            if !causes.is_empty() && !(side == Side::Candidate && is_mocked(self, path, &import.specifier)) {
+            let is_supplied = || side == Side::Candidate && is_mocked(self, path, &import.specifier);
+            if !causes.is_empty() && !is_supplied() {
                 let faults = causes.into_iter().map(|cause| ImportFault { wanted: hash(&cause), cause });
                 failing.push(FailingImport { line: import.line, faults: faults.collect() });
             }
