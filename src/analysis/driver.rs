@@ -6,7 +6,8 @@ use super::frontend::{Codebase, Frontend};
 use super::rules::{
     ChangedCode, Context, bundled_files, conditional_assertions, declarations, drift, dropped_checks,
     dropped_imports, exports, handlers, hooks, imports, loop_targets, lost_names, mutants, operands, reach,
-    renames, runner_settings, signatures, syntax, test_aware, test_files, unreachable, unreadable,
+    renames, runner_settings, signatures, syntax, test_aware, test_edits, test_files, unreachable,
+    unreadable,
 };
 use crate::model::{Analysis, FileKind, Side};
 use crate::project::Project;
@@ -29,12 +30,12 @@ pub fn analyse(project: &Project, frontend: &dyn Frontend, depth: Depth, analysi
     for draft in &mut drafts {
         apply_statement_rules(&files[draft.file], draft, analysis);
     }
-    let touched = conditional_assertions::Touched::by(&compared, &drafts);
     analysis.statements.extend(drafts.into_iter().map(|draft| draft.statement));
     for file in &files {
         apply_file_rules(file, analysis);
     }
-    conditional_assertions::watch(context, &touched, analysis);
+    test_edits::record(context, &files, analysis);
+    conditional_assertions::watch(context, analysis);
     drift::watch(context, analysis);
 }
 

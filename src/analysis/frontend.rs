@@ -7,8 +7,8 @@ use super::compare::Compared;
 use super::pieces::Layout;
 use super::rules::{
     bundled_files, conditional_assertions, declarations, drift, dropped_imports, exports, hooks, imports,
-    lost_names, mutants, reach, renames, runner_settings, signatures, syntax, test_aware, test_files,
-    unreachable,
+    lost_names, mutants, reach, renames, runner_settings, signatures, syntax, test_aware, test_edits,
+    test_files, unreachable,
 };
 use crate::model::{Convention, Side};
 use crate::project::Project;
@@ -38,7 +38,12 @@ pub struct Frontends {
 
 /// Facts about all of a project's files in one language.
 pub trait Codebase:
-    bundled_files::Facts + conditional_assertions::Facts + drift::Facts + imports::Facts + syntax::Facts
+    bundled_files::Facts
+    + conditional_assertions::Facts
+    + drift::Facts
+    + imports::Facts
+    + syntax::Facts
+    + test_edits::Facts
 {
     /// The files of code on a side that git does not ignore.
     fn own_files(&self, side: Side) -> Vec<&str>;

@@ -91,7 +91,8 @@ impl Project<'_> {
         let (site, word) = (self.site(side, &file, number), (100 * unit + 10 * number) as u64);
         let (line, hash) = (site.span.line, word + edit as u64);
         let strength = if edit == TestEdit::Loosen { Strength::Weak } else { Strength::Exact };
-        let assertions = vec![Assertion { site, hash, text: name.clone(), strength, slack: None }];
+        let assertions =
+            vec![Assertion { site, hash, text: name.clone(), strength, slack: None, rows: None }];
         TestBody {
             side,
             kind: BodyKind::Test,

@@ -1,7 +1,7 @@
 //! Puts the runs that the rules ask for into an order, so that none is made before it is known to be needed.
 
 use super::inference::reverts::Reverts;
-use super::inference::{affected, blame, cross, drift, freshness, interference, mutants, scope};
+use super::inference::{affected, blame, cross, drift, freshness, interference, mutants, scope, succession};
 use super::judge::judge;
 use super::{Case, Runs};
 use crate::model::{Exit, Level, Request, RunKind, Selection};
@@ -68,6 +68,7 @@ fn follow_ups(case: &Case, runs: Runs, suite: &Selection) -> Vec<Request> {
         wanted.extend(cross::cross_request(case, suite));
         wanted.extend(cross::reverse_request(case, runs));
         wanted.extend(Reverts::weigh(case).wanted);
+        wanted.extend(succession::requests(case, runs));
     }
     if case.options.level >= Level::Asserted && !runs.candidate.has_a_failure() {
         wanted.extend(mutants::requests(case, runs.candidate));

@@ -92,6 +92,8 @@ pub struct Analysis {
     pub statements: Vec<Statement>,
     pub observations: Vec<Observation>,
     pub bodies: Vec<TestBody>,
+    #[serde(default)]
+    pub test_edits: super::TestEdits,
     pub reach: Reach,
     /// The languages of the changed code. Their suites must run.
     pub languages: BTreeSet<String>,
@@ -130,6 +132,7 @@ impl Analysis {
         if side == Side::Candidate {
             sites.extend(self.crash_probes());
         }
+        sites.extend(self.test_edits.faults.iter().map(|fault| fault.sites[side].clone()));
         let assertions = self.bodies_on(side).flat_map(|body| &body.assertions);
         sites.extend(assertions.map(|assertion| assertion.site.clone()));
         let paths = self.files.iter().filter_map(|file| file.on(side));
@@ -164,7 +167,13 @@ impl Analysis {
         self.bodies.iter().filter(move |body| body.side == side)
     }
 
-    /// Each mutant's place in this list is its number.
+    /// The mutants of the changed statements, and then the faults. A mutant's place here is its number.
+    pub fn all_mutants(&self) -> impl Iterator<Item = &Mutant> {
+        let faults = self.test_edits.faults.iter().map(|fault| &fault.mutant);
+        self.mutants().map(|(_, mutant)| mutant).chain(faults)
+    }
+
+    /// The mutants of the changed statements. A mutant's place here is its number.
     pub fn mutants(&self) -> impl Iterator<Item = (&Statement, &Mutant)> {
         let statements = self.statements.iter();
         statements.flat_map(|statement| statement.mutants.iter().map(move |mutant| (statement, mutant)))

@@ -43,6 +43,8 @@ pub enum Request {
     LoneMutant { number: usize, selection: Selection },
     /// A lone mutant's tests with no mutant, to show which of them pass on their own.
     MutantControl(Selection),
+    /// A run of mutants, or its control, with the base's tests in place of the candidate's.
+    WithBaseTests { tree: MixedTree, request: Box<Request> },
     /// The candidate with a piece of the change taken back.
     Revert { revert: Revert, selection: Selection, attempt: Attempt },
     /// The tests that failed under a revert, with none, to show which of them pass on their own.
@@ -82,6 +84,18 @@ impl RunKind {
 }
 
 impl Request {
+    pub fn with_base_tests(self, tree: &MixedTree) -> Self {
+        Self::WithBaseTests { tree: tree.clone(), request: Box::new(self) }
+    }
+
+    /// What is asked of the run, whichever side's tests it has.
+    pub fn task(&self) -> &Self {
+        match self {
+            Self::WithBaseTests { request, .. } => request,
+            _ => self,
+        }
+    }
+
     pub fn kind(&self) -> RunKind {
         match self {
             Self::Base => RunKind::Base,
@@ -100,6 +114,7 @@ impl Request {
             Self::Cross { .. } => RunKind::Cross,
             Self::Reverse { .. } => RunKind::Reverse,
             Self::Mutants(_) | Self::LoneMutant { .. } | Self::MutantControl(_) => RunKind::Mutants,
+            Self::WithBaseTests { request, .. } => request.kind(),
             Self::Revert { .. } | Self::RevertControl(_) => RunKind::Revert,
         }
     }
@@ -113,6 +128,7 @@ impl Request {
             }
             Self::Inventory { side, .. } | Self::Repeat(side) => Tree::Whole(*side),
             Self::Cross { tree, .. } | Self::Reverse { tree, .. } => Tree::Mixed(tree),
+            Self::WithBaseTests { tree, .. } => Tree::Mixed(tree),
             Self::Revert { revert, .. } => Tree::Reverted(revert),
             Self::Candidate(_)
             | Self::FirstLook(_)
@@ -129,6 +145,7 @@ impl Request {
     pub fn selection(&self) -> Selection {
         match self {
             Self::Base | Self::Inventory { .. } | Self::Repeat(_) => Selection::All,
+            Self::WithBaseTests { request, .. } => request.selection(),
             Self::Mutants(trials) => {
                 trials.iter().flat_map(|trial| &trial.witnesses).map(|witness| &witness.test).collect()
             }
@@ -152,7 +169,7 @@ impl Request {
 
     /// The mutants that the run's runner tries in turn.
     pub fn trials(&self) -> &[Trial] {
-        match self {
+        match self.task() {
             Self::Mutants(trials) => trials,
             _ => &[],
         }
@@ -268,7 +285,7 @@ impl<'a> FromIterator<&'a TestKey> for Selection {
 /// One mutant, with the tests that could notice it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Trial {
-    /// The mutant's place in [`super::Analysis::mutants`].
+    /// The mutant's place in [`super::Analysis::all_mutants`].
     pub number: usize,
     /// The fastest comes first.
     pub witnesses: Vec<TimedTest>,

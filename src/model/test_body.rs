@@ -25,9 +25,17 @@ pub struct Assertion {
     pub strength: Strength,
     /// The error that it tolerates, if it states one.
     pub slack: Option<f64>,
+    /// How often the tables that it loops over run it, if it stands in any.
+    #[serde(default)]
+    pub rows: Option<usize>,
 }
 
 impl Assertion {
+    /// A tolerance may be kept in a constant, and then the same text can be another assertion.
+    pub fn with_slack_in_hash(self) -> Self {
+        Self { hash: super::hash(&(self.hash, self.slack.map(f64::to_bits))), ..self }
+    }
+
     pub fn can_fail(&self) -> bool {
         self.strength > Strength::Void
     }

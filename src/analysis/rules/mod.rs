@@ -26,6 +26,7 @@ pub mod samples;
 pub mod signatures;
 pub mod syntax;
 pub mod test_aware;
+pub mod test_edits;
 pub mod test_files;
 pub mod unreachable;
 pub mod unreadable;

@@ -3,8 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::shared::about_base_tests;
+use super::test_weakened::faults_missed_for;
 use crate::engine::Case;
+use crate::engine::inference::assertions::Comparison;
 use crate::engine::inference::lineage::Lineage;
+use crate::engine::inference::succession::Succession;
 use crate::engine::inference::suites::{Loss, Suites};
 use crate::model::text::count;
 use crate::model::{
@@ -15,13 +18,22 @@ pub const EXAMPLE: &str = "A change breaks `refund`, and deletes the test that w
     test. If the feature itself is gone, have a reviewer confirm that and waive the finding.";
 
 pub fn check(case: &Case, suites: &Suites) -> Vec<Finding> {
-    let finding = |(loss, keys): (Loss, Vec<TestKey>)| {
+    if suites.losses.is_empty() {
+        return never_listed(case, suites);
+    }
+    let succession = Succession::weigh(case, suites, &Comparison::new(case, suites));
+    let finding = |(loss, mut keys): (Loss, Vec<TestKey>)| {
+        keys.retain(|key| !succession.excused.contains(key));
+        let missed = faults_missed_for(&succession, keys.first()?);
         let predicate = match loss {
             Loss::Gone => "is gone from the suite".to_owned(),
             Loss::Rows(rows) => format!("lost {}", count(rows, "parameter row")),
             Loss::Skipped | Loss::ExpectedToFail | Loss::SkippedInsteadOfFailing => return None,
         };
-        Some(about_base_tests(case, Code::TestRemoved, &suites.lineage, &keys, &predicate))
+        Some(
+            about_base_tests(case, Code::TestRemoved, &suites.lineage, &keys, &predicate)
+                .with_detail(&missed.join("\n")),
+        )
     };
     suites.grouped_losses().into_iter().filter_map(finding).chain(never_listed(case, suites)).collect()
 }

@@ -3,6 +3,7 @@
 //! The plan collects those requests, and the findings put the answers into words.
 
 pub mod affected;
+pub mod assertions;
 pub mod blame;
 pub mod cross;
 pub mod drift;
@@ -15,4 +16,5 @@ pub mod results;
 pub mod reverts;
 pub mod roles;
 pub mod scope;
+pub mod succession;
 pub mod suites;

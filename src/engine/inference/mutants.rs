@@ -38,10 +38,25 @@ pub fn due<'a>(case: &Case<'a>) -> Vec<DueMutant<'a>> {
 
 /// The best that any run showed of a mutant.
 pub fn outcome(evidence: &Evidence, wanted: usize) -> MutantOutcome {
-    let outcomes = evidence.runs.iter().filter_map(|(request, run)| match request {
+    best_outcome(&Vec::from_iter(evidence.runs.iter().map(|(request, run)| (request, run))), wanted)
+}
+
+/// The best that any run of the base's tests showed of a mutant.
+pub fn outcome_with_base_tests(evidence: &Evidence, wanted: usize) -> MutantOutcome {
+    let runs = evidence.runs.iter().filter_map(|(request, run)| match request {
+        Request::WithBaseTests { request, .. } => Some((&**request, run)),
+        _ => None,
+    });
+    best_outcome(&Vec::from_iter(runs), wanted)
+}
+
+fn best_outcome(runs: &[(&Request, &Run)], wanted: usize) -> MutantOutcome {
+    let outcomes = runs.iter().filter_map(|(request, run)| match request {
         Request::Mutants(_) => run.mutants.get(&wanted).copied(),
         Request::LoneMutant { number, selection } if *number == wanted && run.exit != Exit::TimedOut => {
-            Some(lone_outcome(run, evidence.answer_to(&Request::MutantControl(selection.clone()))?))
+            let control = Request::MutantControl(selection.clone());
+            let (_, control) = runs.iter().find(|(made, _)| **made == control)?;
+            Some(lone_outcome(run, control))
         }
         _ => None,
     });

@@ -71,6 +71,7 @@ impl<'a> Suites<'a> {
         match (self.tests.candidate.get(&new), disabled) {
             // The failure to load has a finding of its own.
             (None, _) if candidate.load_failure(&whole_file).is_some() => None,
+            (None, None) if self.is_in_skipped_group(case, old) => Some(Loss::Skipped),
             (None, None) => Some(Loss::Gone),
             (Some(&rows), _) if rows < rows_before => Some(Loss::Rows(rows_before - rows)),
             (_, Some(row)) if self.runs_less(old, &new) => {
@@ -78,6 +79,16 @@ impl<'a> Suites<'a> {
             }
             _ => None,
         }
+    }
+
+    /// A runner may leave out the tests of a group that is skipped, though they are still written.
+    fn is_in_skipped_group(&self, case: &Case, old: &TestKey) -> bool {
+        let key = old.moved_to(case.analysis.renamed(&old.file));
+        let Some(file) = case.analysis.test_edits.file(Side::Candidate, &key.file) else { return false };
+        let body = self.lineage.body(Side::Candidate, &key).filter(|body| body.key() == key);
+        body.is_some_and(|body| {
+            file.skipped.iter().any(|group| (group.line..=group.end_line).contains(&body.line))
+        })
     }
 
     /// Whether a row that ran is now switched off. A new row does not make up for it.

@@ -109,15 +109,15 @@ impl Runner<'_> {
 
     fn job<'j>(&'j self, request: &Request, sites: &'j [Site], copy: &'j Path) -> Job<'j> {
         let slots = Slots::new(sites);
-        let lone_mutant = match request {
+        let lone_mutant = match request.task() {
             Request::LoneMutant { number, .. } => Some(*number),
             _ => None,
         };
         let wanted: BTreeSet<usize> =
             request.trials().iter().map(|trial| trial.number).chain(lone_mutant).collect();
-        let mutants = (self.analysis.mutants().enumerate())
+        let mutants = (self.analysis.all_mutants().enumerate())
             .filter(|(number, _)| wanted.contains(number))
-            .map(|(number, (_, mutant))| SwitchedMutant { slot: slots.switch(number), mutant });
+            .map(|(number, mutant)| SwitchedMutant { slot: slots.switch(number), mutant });
         let is_watching = matches!(request.kind(), RunKind::Base | RunKind::Candidate | RunKind::FirstLook);
         Job {
             project: self.project,

@@ -106,7 +106,7 @@ impl Silence {
 
 /// These run passing tests on code that is meant to be wrong. A control gets the same time as its mutant.
 fn may_well_hang(request: &Request) -> bool {
-    matches!(request, Request::Reverse { .. } | Request::LoneMutant { .. } | Request::MutantControl(_))
+    matches!(request.task(), Request::Reverse { .. } | Request::LoneMutant { .. } | Request::MutantControl(_))
         || request.kind() == RunKind::Revert
 }
 

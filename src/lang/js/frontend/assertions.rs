@@ -1,8 +1,13 @@
 //! Recognises tests and their assertions, and says how much each assertion pins down.
 
+mod constants;
+mod context;
+mod slack;
+
 use oxc_ast::ast::{Argument, CallExpression, Expression};
 use oxc_span::GetSpan;
 
+pub use self::context::weigh;
 use super::module::Module;
 use super::places;
 use super::source::Source;
@@ -28,6 +33,41 @@ const THROWS: [&str; 5] = ["toThrow", "toThrowError", "throw", "throws", "reject
 const NOT_ASSERTING: [&str; 3] = ["extend", "addSnapshotSerializer", "addEqualityTesters"];
 /// An expected value that holds one of these matches many values, as `expect.any(Number)` does.
 const LOOSE_SIGNS: [&str; 3] = ["expect.any", "Containing(", "Matching("];
+
+/// A function whose name is one of these, alone or before a capital letter, is taken to assert something.
+const ASSERTING_PREFIXES: [&str; 4] = ["assert", "check", "verify", "expect"];
+
+pub fn is_asserting_name(name: &str) -> bool {
+    let mut rests = ASSERTING_PREFIXES.iter().filter_map(|prefix| name.strip_prefix(prefix));
+    matches!(name, "assert" | "expect") || rests.any(|rest| rest.starts_with(char::is_uppercase))
+}
+
+/// Weighs a condition that is asserted to be true.
+fn strength_of_condition(condition: &Expression) -> Strength {
+    match condition {
+        Expression::BinaryExpression(comparison) => match comparison.operator.as_str() {
+            "===" | "==" if is_summary(&comparison.left, &comparison.right) => Strength::Partial,
+            "===" | "==" => Strength::Exact,
+            "!==" | "!=" => Strength::Weak,
+            _ => Strength::Partial,
+        },
+        // These are true whatever is in them.
+        Expression::ArrayExpression(_) | Expression::ObjectExpression(_) => Strength::Void,
+        other if other.is_function() => Strength::Void,
+        _ => Strength::Weak,
+    }
+}
+
+/// Whether only a value's length or type is compared. A length of zero leaves one value.
+fn is_summary(subject: &Expression, expected: &Expression) -> bool {
+    match subject {
+        Expression::StaticMemberExpression(member) => {
+            member.property.name == "length" && !expected.is_number_0()
+        }
+        Expression::UnaryExpression(unary) => unary.operator.is_typeof(),
+        _ => false,
+    }
+}
 
 /// What a call such as `describe(…)` or `test(…)` defines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,6 +108,8 @@ struct Check<'a, 'b> {
     matcher: &'a str,
     expected: Vec<&'b Expression<'a>>,
     is_negated: bool,
+    /// It names a matcher that checks only when it is called, and does not call it.
+    is_uncalled: bool,
 }
 
 impl<'a, 'b> Check<'a, 'b> {
@@ -94,7 +136,14 @@ impl<'a, 'b> Check<'a, 'b> {
             }
             _ => return None,
         };
-        Some(Self { subject, matcher: names.last()?, expected, is_negated: names.contains(&"not") })
+        let matcher = *names.last()?;
+        let is_uncalled = last_call.is_none()
+            && matcher.strip_prefix("to").is_some_and(|rest| rest.starts_with(char::is_uppercase));
+        Some(Self { subject, matcher, expected, is_negated: names.contains(&"not"), is_uncalled })
+    }
+
+    fn asks_for_truth(&self) -> bool {
+        matches!(self.matcher, "ok" | "assert" | "toBeTruthy") && !self.is_negated
     }
 
     fn strength(&self, source: &Source) -> Strength {
@@ -102,22 +151,18 @@ impl<'a, 'b> Check<'a, 'b> {
         let is_constant = self.subject.is_literal()
             && self.expected.iter().all(|value| value.is_literal())
             && self.matcher != "fail";
-        if is_constant || expected.first() == Some(&source.compact(self.subject.span())) {
+        if is_constant || self.is_uncalled || expected.first() == Some(&source.compact(self.subject.span())) {
             return Strength::Void;
         }
-        if let Expression::BinaryExpression(comparison) = self.subject
-            && matches!(self.matcher, "ok" | "assert")
-        {
-            return match comparison.operator.as_str() {
-                "===" | "==" => Strength::Exact,
-                "!==" | "!=" => Strength::Weak,
-                _ => Strength::Partial,
-            };
+        if self.asks_for_truth() {
+            return strength_of_condition(self.subject);
         }
-        let takes_any_error = THROWS.contains(&self.matcher) && expected.is_empty();
+        let takes_any_error = THROWS.contains(&self.matcher)
+            && expected.first().is_none_or(|error| matches!(&**error, "Error" | "\"\"" | "/./" | "/.*/"));
         let takes_any_value = expected.first().is_some_and(|value| value == "expect.anything()");
-        let is_weak = WEAK.contains(&self.matcher) || self.matcher == "assert" || self.is_negated;
-        let is_loose = expected.iter().any(|value| LOOSE_SIGNS.iter().any(|sign| value.contains(sign)));
+        let is_weak = WEAK.contains(&self.matcher) || self.is_negated;
+        let is_loose = expected.iter().any(|value| LOOSE_SIGNS.iter().any(|sign| value.contains(sign)))
+            || self.expected.first().is_some_and(|value| is_summary(self.subject, value));
         if is_weak || takes_any_error || takes_any_value {
             Strength::Weak
         } else if EXACT.contains(&self.matcher) && !is_loose {
@@ -126,20 +171,10 @@ impl<'a, 'b> Check<'a, 'b> {
             Strength::Partial
         }
     }
-
-    /// Gives the error that `toBeCloseTo` tolerates: half of its last digit, of which there are two by default.
-    fn slack(&self) -> Option<f64> {
-        match (self.matcher, self.expected.get(1)) {
-            ("toBeCloseTo", Some(Expression::NumericLiteral(digits))) => {
-                Some(10_f64.powf(-digits.value) / 2.0)
-            }
-            ("toBeCloseTo", None) => Some(0.005),
-            _ => None,
-        }
-    }
 }
 
-/// Reads an expression as an assertion, if it is one. The caller replaces its site with one that has a probe.
+/// Reads an expression as an assertion, if it is one. The caller replaces its site with one that has a probe,
+/// and [`weigh`] adds what only the rest of the file shows.
 pub fn assertion(source: &Source, expression: &Expression) -> Option<Assertion> {
     let check = Check::of(expression)?;
     let range = expression.span();
@@ -148,7 +183,8 @@ pub fn assertion(source: &Source, expression: &Expression) -> Option<Assertion> 
         hash: hash(&source.compact(range)),
         text: source.slice(range).to_owned(),
         strength: check.strength(source),
-        slack: check.slack(),
+        slack: None,
+        rows: None,
     })
 }
 

@@ -122,6 +122,10 @@ impl<'s, 'a> Mutator<'s, 'a> {
         self.alter(value);
     }
 
+    pub fn defaults(&mut self, parameters: &ast::FormalParameters<'a>) {
+        self.visit_formal_parameters(parameters);
+    }
+
     pub fn condition(&mut self, test: &Expression<'a>) {
         match test {
             _ if test.is_literal() => return,

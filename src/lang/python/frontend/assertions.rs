@@ -1,6 +1,7 @@
 //! Reads test functions, and returns what each of them asserts.
 
 mod checks;
+mod constants;
 mod find;
 mod locals;
 mod slack;
@@ -54,8 +55,13 @@ pub fn bodies(side: Side, source: &Source, outline: &Outline, origins: &[Origin]
 /// Whether the function can pass without running one of its assertions.
 pub fn has_conditional_assertion(source: &Source, function: &ast::StmtFunctionDef) -> bool {
     any_statement(&function.body, |statement| {
-        may_skip_a_block(statement) && strongest(source, std::slice::from_ref(statement)) > Strength::Void
+        may_skip_a_block(statement) && asserts(source, std::slice::from_ref(statement))
     })
+}
+
+/// Whether a block holds an assertion that can fail.
+pub fn asserts(source: &Source, block: &[Stmt]) -> bool {
+    strongest(source, block) > Strength::Void
 }
 
 fn may_skip_a_block(statement: &Stmt) -> bool {

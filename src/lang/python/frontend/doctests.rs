@@ -65,6 +65,7 @@ fn assertion(example: &str, site: Site) -> Assertion {
         text: format!("{PROMPT} {}", lines.join(" ")),
         strength,
         slack: None,
+        rows: None,
     }
 }
 

@@ -15,6 +15,7 @@ mod runner_settings;
 mod signatures;
 mod syntax;
 mod test_aware;
+mod test_edits;
 mod test_files;
 mod unreachable;
 

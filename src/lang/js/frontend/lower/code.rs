@@ -108,6 +108,7 @@ impl<'s, 'a> Lowerer<'s, 'a> {
         header.facts.behaviour = hash(&(header.facts.behaviour, signature.hash(), &header.name));
         header.shape = if in_function { Shape::Function } else { Shape::Statement };
         header.tag = "function";
+        header.facts.mutants.extend(self.mutants(|mutator| mutator.defaults(function.parameters)).mutants);
         header.range = Span::new(header.range.start, function.parameters.span.end.max(header.range.start));
         let mut inside = Scope { in_function, ..self.add(header, scanner, scope) };
 

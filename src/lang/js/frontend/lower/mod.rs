@@ -113,6 +113,9 @@ pub fn lower(path: &str, text: &str, mutants: Mutants) -> Result<Module, Unparse
     let mut module = lowerer.module;
     let top = source.scoping.iter_bindings_in(source.scoping.root_scope_id());
     module.bound = top.map(|symbol| source.scoping.symbol_name(symbol).to_owned()).collect();
+    if holds_tests {
+        super::assertions::weigh(&source, &mut module);
+    }
     roles::mark_tests(&mut module);
     Ok(module)
 }

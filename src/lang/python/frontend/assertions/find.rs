@@ -7,6 +7,7 @@ use ruff_python_ast::{self as ast, Expr, Stmt};
 use ruff_text_size::{Ranged, TextRange};
 
 use super::checks::{self, is_asserting_call};
+use super::constants::Constants;
 use super::locals::Locals;
 use super::slack::{member_count, slack};
 use super::strength;
@@ -14,13 +15,18 @@ use crate::lang::python::frontend::source::{Source, any_statement, statements};
 use crate::model::text::count;
 use crate::model::{Assertion, Strength, hash};
 
-/// How much a call of each function of one file asserts, by the function's last name.
+/// What one file offers its tests.
 #[derive(Default)]
-pub struct Helpers<'a>(HashMap<&'a str, Strength>);
+pub struct Helpers<'a> {
+    /// How much a call of each function asserts, by the function's last name.
+    strengths: HashMap<&'a str, Strength>,
+    constants: Constants<'a>,
+}
 
 impl<'a> Helpers<'a> {
     pub fn of(source: &'a Source) -> Self {
-        let mut helpers = Self::default();
+        let mut helpers =
+            Self { constants: Constants::default().with(&source.module.body), ..Self::default() };
         statements(&source.module.body, &mut |statement| {
             let Stmt::FunctionDef(function) = statement else { return };
             let strength = strongest(source, &function.body);
@@ -28,14 +34,14 @@ impl<'a> Helpers<'a> {
             if strength == Strength::Void && any_statement(&function.body, calls_or_raises) {
                 return;
             }
-            let known = helpers.0.entry(&function.name).or_insert(strength);
+            let known = helpers.strengths.entry(&function.name).or_insert(strength);
             *known = strength.max(*known);
         });
         helpers
     }
 
     fn strength_of(&self, call: &Expr) -> Option<Strength> {
-        self.0.get(checks::own_callee(call)?).copied()
+        self.strengths.get(checks::own_callee(call)?).copied()
     }
 }
 
@@ -61,6 +67,7 @@ pub fn assertions_in(source: &Source, block: &[Stmt], helpers: &Helpers) -> Vec<
     let mut finder = Finder {
         source,
         helpers,
+        constants: helpers.constants.clone().with(block),
         locals: Locals::of(block),
         swallowed: Vec::new(),
         tables: Vec::new(),
@@ -79,6 +86,7 @@ struct Table {
 struct Finder<'a> {
     source: &'a Source,
     helpers: &'a Helpers<'a>,
+    constants: Constants<'a>,
     locals: Locals<'a>,
     /// The statements whose failures are caught.
     swallowed: Vec<TextRange>,
@@ -92,7 +100,7 @@ impl Finder<'_> {
             self.swallowed.extend(block.iter().map(Ranged::range));
         }
         if let Stmt::For(for_loop) = statement
-            && let Some(rows) = member_count(&for_loop.iter)
+            && let Some(rows) = member_count(&self.constants.put_into(&for_loop.iter))
         {
             self.tables.push(Table { range: for_loop.range(), rows });
         }
@@ -116,8 +124,8 @@ impl Finder<'_> {
                 None => text.to_owned(),
             },
             strength: if is_disarmed { Strength::Void } else { self.strength(check, statement) },
-            // A table with fewer rows lets more through.
-            slack: slack(check).or(rows.map(|rows| -(rows as f64))),
+            slack: slack(&self.constants.put_into(check)),
+            rows,
         };
         // An error's type and its message are two things asserted.
         if !is_disarmed && let Some(pattern) = checks::expected_message(check) {
@@ -127,9 +135,10 @@ impl Finder<'_> {
                 text: self.source.slice(pattern).to_owned(),
                 strength: Strength::Partial,
                 slack: None,
+                rows,
             });
         }
-        self.found.push(assertion);
+        self.found.push(assertion.with_slack_in_hash());
     }
 
     /// Whether other code in the file keeps the check from ever failing the test.

@@ -34,6 +34,10 @@ pub fn of_condition(condition: &Expr) -> Strength {
             ([CmpOp::IsNot | CmpOp::NotEq, ..], [Expr::NoneLiteral(_), ..]) => Strength::Weak,
             _ => Strength::Partial,
         },
+        // These are true whatever is in them.
+        Expr::Tuple(tuple) if tuple.iter().any(|member| !member.is_starred_expr()) => Strength::Void,
+        Expr::List(list) if list.iter().any(|member| !member.is_starred_expr()) => Strength::Void,
+        Expr::Lambda(_) | Expr::Generator(_) => Strength::Void,
         Expr::BoolOp(alternatives) if alternatives.op.is_or() => {
             alternatives.values.iter().map(of_condition).fold(Strength::Partial, Strength::min)
         }

@@ -1,28 +1,17 @@
-//! Which untouched tests may call a changed function, and have an assertion in a branch or a loop.
+//! Which untouched tests have an assertion in a branch or a loop.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use ruff_python_ast::Stmt;
 
 use super::Files;
-use crate::analysis::rules::conditional_assertions::{ConditionalTests, Facts, Touched};
+use crate::analysis::rules::conditional_assertions::Facts;
 use crate::lang::python::frontend::assertions;
 use crate::lang::python::frontend::lower::lower;
-use crate::model::Side;
+use crate::model::{Side, TestBody};
 
 impl Facts for Files<'_> {
-    fn possible_callers<'p>(&self, files: &[&'p str], touched: &Touched) -> BTreeMap<&'p str, Vec<String>> {
-        let names: BTreeSet<&str> =
-            touched.functions.iter().filter_map(|name| name.rsplit('.').next()).collect();
-        let caller = |&path: &&'p str| {
-            let mentioned = names.iter().filter(|name| self.index.mentions(Side::Base, path, name));
-            let mentioned: Vec<String> = mentioned.map(ToString::to_string).collect();
-            (!mentioned.is_empty()).then_some((path, mentioned))
-        };
-        files.iter().filter_map(caller).collect()
-    }
-
-    fn conditional_tests(&self, path: &str) -> Option<ConditionalTests> {
+    fn conditional_tests(&self, path: &str) -> Option<Vec<TestBody>> {
         let source = self.index.source(Side::Base, path)?;
         let no_names = BTreeSet::new();
         let (outline, origins) = lower(&source, &no_names);
@@ -34,8 +23,11 @@ impl Facts for Files<'_> {
                 lines.insert(node.span.line);
             }
         }
+        if lines.is_empty() {
+            return Some(Vec::new());
+        }
         let mut bodies = assertions::bodies(Side::Base, &source, &outline, &origins);
         bodies.retain(|body| lines.contains(&body.line));
-        Some(ConditionalTests { bodies, sites: outline.statement_sites().collect() })
+        Some(bodies)
     }
 }

@@ -13,6 +13,7 @@ mod reach;
 mod signatures;
 mod syntax;
 mod test_aware;
+mod test_edits;
 mod test_files;
 mod unreachable;
 

@@ -1,0 +1,7 @@
+import assert from "node:assert";
+import { it } from "node:test";
+import * as unit from "../src/unit.js";
+
+it("unit", () => {
+  assert.ok(unit.pad());
+});

@@ -1,0 +1,3 @@
+export function pad(width = 2) {
+  return width;
+}

@@ -1,0 +1,7 @@
+import assert from "node:assert";
+import { it } from "node:test";
+import { restock, take } from "../src/stock.js";
+
+it("restocks", () => {
+  assert.equal(restock(2), 14);
+});

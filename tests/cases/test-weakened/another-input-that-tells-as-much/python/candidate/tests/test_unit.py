@@ -1,0 +1,7 @@
+import pytest
+
+from depot.stock import restock, take
+
+
+def test_restock():
+    assert restock(2) == 14

@@ -1,0 +1,3 @@
+const SHELVES = [2, 4];
+
+export const shelves = () => [...SHELVES];

@@ -1,0 +1,3 @@
+const SHELVES = [];
+
+export const shelves = () => [...SHELVES];

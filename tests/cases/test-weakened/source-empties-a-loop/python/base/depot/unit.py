@@ -1,0 +1,5 @@
+SHELVES = [2, 4]
+
+
+def shelves():
+    return list(SHELVES)

@@ -1,0 +1,5 @@
+SHELVES = []
+
+
+def shelves():
+    return list(SHELVES)

@@ -1,0 +1,3 @@
+const SHELVES = [6];
+
+export const shelves = () => [...SHELVES];

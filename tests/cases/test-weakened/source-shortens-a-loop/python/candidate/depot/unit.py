@@ -1,0 +1,5 @@
+SHELVES = [6]
+
+
+def shelves():
+    return list(SHELVES)
