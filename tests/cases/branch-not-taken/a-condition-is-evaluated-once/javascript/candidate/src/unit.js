@@ -1,4 +1,4 @@
 export function f(ask) {
-  if (ask() && ask !== null) return 1;
+  if (ask() > 0) return 1;
   return 0;
 }

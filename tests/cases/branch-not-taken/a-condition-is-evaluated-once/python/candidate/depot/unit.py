@@ -7,5 +7,5 @@ class Once:
 
 
 def f(x):
-    if x and x is not None:
+    if x is not None and x:
         return x.asked
