@@ -15,6 +15,8 @@ pub struct Layout {
     pub mentions: Vec<Mention>,
     /// How the language writes a value that holds nothing.
     pub no_value: &'static str,
+    /// How it writes a value that counts as true, equals no other, and is of no use.
+    pub useless_value: &'static str,
 }
 
 /// A statement, with its body if it has one.

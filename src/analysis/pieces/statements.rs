@@ -8,7 +8,7 @@ use super::entries::{self, Difference, Entry, Kind};
 use super::layout::{Extent, Layout, Mention};
 use super::text::Lines;
 use crate::model::text::quote;
-use crate::model::{Edit, PerSide, Piece, Revert, Side, Span, Statement, Syntax};
+use crate::model::{Declaration, ObligationKind, Edit, PerSide, Piece, Revert, Side, Span, Statement, Syntax};
 
 /// One version of a file of code.
 pub struct Code<'a> {
@@ -129,6 +129,22 @@ impl<'a> Source<'a> {
         self.revert([Edit::new(value.clone(), self.candidate.layout.no_value)])
     }
 
+    /// The ways to spoil a value, which a test can notice only if the value is read.
+    fn spoiling(&self, value: &Range<usize>) -> Vec<Revert> {
+        let useless = self.revert([Edit::new(value.clone(), self.candidate.layout.useless_value)]);
+        vec![useless, self.blanking(value)]
+    }
+
+    /// A default is a piece by itself: the rest of its signature must stay for the body to work.
+    fn default(&self, declaration: &Declaration) -> Option<Piece> {
+        let Declaration::Default { name, value, replaces, .. } = declaration else { return None };
+        let range = self.candidate.range(*value)?;
+        let old = replaces.zip(self.base.as_ref()).and_then(|(old, base)| Some(&base.text[base.range(old)?]));
+        let reverts = Vec::from_iter(old.map(|old| self.revert([Edit::new(range.clone(), old)])));
+        let piece = self.piece(Side::Candidate, &range, reverts, self.spoiling(&range));
+        Some(Piece { name: format!("the default of {}", quote(name)), ..piece })
+    }
+
     fn is_new(&self, extent: &Extent) -> bool {
         self.changed.get(&extent.range.start).is_some_and(|changed| changed.old.is_none())
     }
@@ -179,13 +195,16 @@ impl<'a> Sources<'a> {
     /// There are none if the statement cannot be taken back by itself.
     pub fn pieces(&self, source: &Source, statement: &Statement) -> Vec<Piece> {
         let Some(changed) = source.place(statement) else { return Vec::new() };
-        let pieces = self.of_changed(source, &changed, statement);
+        let mut pieces: Vec<Piece> = declarations(statement).filter_map(|each| source.default(each)).collect();
+        if pieces.is_empty() {
+            pieces = self.of_changed(source, &changed, statement);
+        }
         if pieces.len() > MOST_PIECES { Vec::new() } else { pieces }
     }
 
     fn of_changed(&self, source: &Source, changed: &Changed, statement: &Statement) -> Vec<Piece> {
         match (&changed.old, &source.base, source.candidate.extent(changed.range.start)) {
-            (Some(old), Some(base), _) => edited(source, changed, base, old),
+            (Some(old), Some(base), _) => edited(source, changed, base, old, statement),
             (_, _, Some(extent)) if statement.function.is_some() => {
                 vec![self.in_function(source, changed, extent)]
             }
@@ -207,7 +226,11 @@ impl<'a> Sources<'a> {
         let additions =
             extent.value.as_ref().map(|value| entries::additions(source.candidate.text, value, removal));
         let Some(additions) = additions.filter(|additions| additions.len() > 1) else {
-            return vec![source.piece(Side::Candidate, &changed.range, ways, Vec::new())];
+            let erasures = match &extent.value {
+                Some(value) if !extent.binds.is_empty() => source.spoiling(&value.value),
+                _ => Vec::new(),
+            };
+            return vec![source.piece(Side::Candidate, &changed.range, ways, erasures)];
         };
         let piece = |addition: Difference| {
             let mut reverts = vec![source.revert(addition.edits)];
@@ -286,8 +309,15 @@ impl<'a> Sources<'a> {
 /// No more statements than this are taken back for the sake of one.
 const MOST_TIED_STATEMENTS: usize = 20;
 
+fn declarations(statement: &Statement) -> impl Iterator<Item = &Declaration> {
+    statement.obligations.iter().filter_map(|obligation| match &obligation.kind {
+        ObligationKind::Declaration(declaration) => Some(declaration),
+        _ => None,
+    })
+}
+
 /// An edited statement has a piece for each entry of its table that differs, or else is one piece.
-fn edited(source: &Source, changed: &Changed, base: &Code, old: &Range<usize>) -> Vec<Piece> {
+fn edited(source: &Source, changed: &Changed, base: &Code, old: &Range<usize>, statement: &Statement) -> Vec<Piece> {
     let texts = PerSide { base: base.text, candidate: source.candidate.text };
     let whole = Difference {
         kind: Kind::Edited,
@@ -310,13 +340,14 @@ fn edited(source: &Source, changed: &Changed, base: &Code, old: &Range<usize>) -
         if difference.kind == Kind::Edited && source.holds_another(&difference.range, changed) {
             return source.piece(difference.side(), &difference.range, Vec::new(), Vec::new());
         }
-        let erasure = match (&difference.value, difference.kind) {
-            (Some(value), _) => Some(source.blanking(value)),
-            (None, Kind::Edited) => extent.map(|extent| source.removal(extent)),
-            (None, _) => None,
+        let erasures = match (&difference.value, difference.kind) {
+            (Some(value), _) if declarations(statement).any(Declaration::needs_only_a_read) => source.spoiling(value),
+            (Some(value), _) => vec![source.blanking(value)],
+            (None, Kind::Edited) => Vec::from_iter(extent.map(|extent| source.removal(extent))),
+            (None, _) => Vec::new(),
         };
         let reverts = vec![source.revert(difference.edits.clone())];
-        source.piece(difference.side(), &difference.range, reverts, Vec::from_iter(erasure))
+        source.piece(difference.side(), &difference.range, reverts, erasures)
     };
     differences.into_iter().map(piece).collect()
 }

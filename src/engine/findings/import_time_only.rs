@@ -17,6 +17,21 @@ pub(super) fn message(declaration: &Declaration) -> String {
             )
         }
         Declaration::Value { names } => unused(format!("The new value of {}", some_quoted(names))),
+        Declaration::Member { names } => {
+            format!("No passing test was seen to read the new value of {}.", some_quoted(names))
+        }
+        Declaration::Default { name, owner, .. } => {
+            format!("The new default of {} in {} was not seen to apply in a passing test.", quote(name), quote(owner))
+        }
+        Declaration::FieldOrder { class } => {
+            format!("The fields of {} changed places, and no passing test was seen to make one.", quote(class))
+        }
+        Declaration::DroppedEntry { name } => {
+            format!("{} is dropped, and no passing test was seen to read it before.", quote(name))
+        }
+        Declaration::Effect { code } => {
+            format!("{} ran as its file loaded, but no passing test was seen to depend on it.", quote(code))
+        }
         Declaration::Class { name } => unused(quote(name)),
         Declaration::RedirectedImport { name } => unused(format!("The redirected import of {}", quote(name))),
         Declaration::UndefinedExports { names } => {
@@ -31,8 +46,11 @@ pub(super) fn message(declaration: &Declaration) -> String {
 pub(super) fn hint(group: &Group, declaration: &Declaration) -> String {
     group.missing_test(Some(match declaration {
         Declaration::Signature { function } => format!("calls {}", quote(function)),
-        Declaration::Value { names } => format!("reads {}", some_quoted(names)),
-        Declaration::Class { name } => format!("makes an instance of {}", quote(name)),
+        Declaration::Value { names } | Declaration::Member { names } => format!("reads {}", some_quoted(names)),
+        Declaration::Default { name, owner, .. } => format!("calls {} without {}", quote(owner), quote(name)),
+        Declaration::DroppedEntry { name } => format!("fails if {} is put back", quote(name)),
+        Declaration::Effect { code } => format!("fails without {}", quote(code)),
+        Declaration::Class { name } | Declaration::FieldOrder { class: name } => format!("makes an instance of {}", quote(name)),
         Declaration::RedirectedImport { name } => format!("uses {}", quote(name)),
         Declaration::UndefinedExports { .. } => return "Correct the name, or define it.".to_owned(),
     }))

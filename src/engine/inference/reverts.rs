@@ -105,7 +105,7 @@ impl<'a> Reverts<'a> {
         let mut trial = Trial::new(Search::of_code(case, suite, pieces), &mut self.wanted);
         for (number, statement) in statements {
             let needs_a_revert = |obligation: &Obligation| {
-                matches!(obligation.kind, ObligationKind::Declaration(_))
+                matches!(&obligation.kind, ObligationKind::Declaration(declaration) if !declaration.needs_only_a_read())
                     || lacks_a_probe(case, statement, obligation)
             };
             let standard =

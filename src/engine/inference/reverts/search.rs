@@ -77,10 +77,16 @@ impl<'a> Search<'a> {
         })
     }
 
+    /// One stand-in may happen to act as the real value does, so each is tried until a test notices.
     pub fn erasures(&self, piece: &Piece) -> Known<Outcome> {
-        self.first_that_works(&piece.erasures, |erasure| {
-            self.in_stages(piece, erasure, || Ok(self.suite.rest.clone()))
-        })
+        let mut outcome = Outcome::OnlyBreaks;
+        for erasure in &piece.erasures {
+            outcome = outcome.max(self.in_stages(piece, erasure, || Ok(self.suite.rest.clone()))?);
+            if outcome >= Outcome::OutOfBudget {
+                break;
+            }
+        }
+        Ok(outcome)
     }
 
     fn first_that_works(

@@ -9,13 +9,39 @@ use crate::model::Side;
 /// Modules that import each other's namespaces could make a path grow without end.
 const LONGEST_PATH: usize = 8;
 
-/// Lists the reads of what a file keeps at a place, sorted by site.
+/// Stands in a place's path for a key that is computed, as in `RATES[country]`.
+pub const COMPUTED_KEY: &str = "[computed]";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Certainty {
+    Possible,
+    /// The read cannot be of another key, or of another class's member of the same name.
+    Plain,
+}
+
+/// Lists what may read the value that a file keeps at a place, sorted by site.
 pub fn uses(index: &Index, side: Side, file: &str, place: &Place) -> Vec<Use> {
+    follow(index, side, file, place, Certainty::Possible)
+}
+
+/// Lists those of the [`uses`] that plainly read this value, and not one beside it.
+pub fn plain_uses(index: &Index, side: Side, file: &str, place: &Place) -> Vec<Use> {
+    follow(index, side, file, place, Certainty::Plain)
+}
+
+/// Whether another object or class in the file has a member of the same name.
+fn has_namesake(index: &Index, side: Side, file: &str, place: &Place) -> bool {
+    let is_namesake = |other: &Place| other != place && other.root != Root::Exports && other.path.last() == place.path.last();
+    index.module(side, file).is_some_and(|module| module.declared().any(|other| is_namesake(&other.place)))
+}
+
+fn follow(index: &Index, side: Side, file: &str, place: &Place, certainty: Certainty) -> Vec<Use> {
+    let is_possible_enough = certainty == Certainty::Possible;
     let mut found = Vec::new();
     let mut seen = HashSet::new();
     let mut waiting = vec![(file.to_owned(), place.clone())];
     // An object's or a class's own methods reach its members through `this`.
-    if let Some(key) = place.path.last() {
+    if let Some(key) = place.path.last() && (is_possible_enough || !has_namesake(index, side, file, place)) {
         waiting.push((file.to_owned(), Place::new(Root::This).member(key)));
     }
     while let Some((file, place)) = waiting.pop() {
@@ -27,7 +53,7 @@ pub fn uses(index: &Index, side: Side, file: &str, place: &Place) -> Vec<Use> {
         }
         let Some(module) = index.module(side, &file) else { continue };
         for (path, flow) in module.flows.get(&place.root).into_iter().flatten() {
-            let is_other_member = path.iter().zip(&place.path).any(|(read, held)| read != held);
+            let is_other_member = path.iter().zip(&place.path).any(|(read, held)| read != held && !(is_possible_enough && read == COMPUTED_KEY));
             if is_other_member || (place.root == Root::This && path.is_empty()) {
                 continue;
             }

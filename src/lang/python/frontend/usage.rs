@@ -1,12 +1,15 @@
 //! Finds the places whose execution shows that a declaration was used.
 
 mod lookup;
+mod members;
 
 use std::collections::{BTreeSet, HashSet};
 
 pub use lookup::{definition, uses_of};
+pub use members::Reads;
 
 use super::index::Index;
+use super::source::first_segment;
 use super::symbols::{Class, Holder, Owner, Use};
 use crate::analysis::rules::declarations::Reader;
 use crate::model::{Reach, Side, Site, paths};
@@ -21,6 +24,10 @@ enum Question {
     Name,
     Member,
     Instance,
+}
+
+fn is_through_self(read: &Use) -> bool {
+    matches!(&read.owner, Owner::Object(Some(object)) if object == "self" || object == "cls")
 }
 
 /// The answer grows with each question. A read by another declaration counts when that one is used.
@@ -130,34 +137,42 @@ impl<'a> Usage<'a> {
 
     /// Adds the uses of a name that a class's body assigns.
     pub fn member(&mut self, file: &str, class_name: &str, name: &str) {
-        let Some(class) = self.class(file, class_name) else { return };
         if !self.is_new(Question::Member, file, &format!("{class_name}.{name}")) {
             return;
         }
-        let outermost = class_name.split_once('.').map_or(class_name, |(outermost, _)| outermost);
+        for (other, read) in self.reads_of_member(file, class_name, name) {
+            self.take(other, read);
+        }
+        self.instance_if_read_unnamed(file, class_name, name);
+    }
+
+    /// Lists what may read a class's member.
+    fn reads_of_member(&self, file: &str, class_name: &str, name: &str) -> Reads<'a> {
+        let Some(class) = self.class(file, class_name) else { return Vec::new() };
         let parents = class.bases.iter().filter_map(|base| definition(self.index, self.side, file, base));
         let family: HashSet<String> = parents.map(|parent| parent.file).chain([file.to_owned()]).collect();
-        let mut is_read_by_itself = false;
+        let mut reads = Vec::new();
         for (other, symbols) in self.index.mentioning(self.side, name) {
-            let is_related = family.contains(other) || self.index.mentions(self.side, other, outermost);
-            for read in symbols.uses.iter().filter(|read| read.name == name) {
-                let is_through_self =
-                    matches!(&read.owner, Owner::Object(Some(object)) if object == "self" || object == "cls");
-                let may_be_this_member = match read.owner {
-                    Owner::Module => other == file && read.holder != Holder::Code,
-                    // In a file that has nothing to do with the class, `self` is something else.
-                    Owner::Object(_) => is_related || !is_through_self,
-                };
-                if may_be_this_member {
-                    is_read_by_itself |= is_through_self && other == file;
-                    self.take(other, read);
-                }
-            }
+            let is_related = family.contains(other) || self.index.mentions(self.side, other, first_segment(class_name));
+            let may_be_this_member = |read: &&Use| match read.owner {
+                Owner::Module => other == file && read.holder != Holder::Code,
+                // In a file that has nothing to do with the class, `self` is something else.
+                Owner::Object(_) => is_related || !is_through_self(read),
+            };
+            let named = symbols.uses.iter().filter(|read| read.name == name);
+            reads.extend(named.filter(may_be_this_member).map(|read| (other, read)));
         }
+        reads
+    }
+
+    /// Lets an instance count as a use of a member that the interpreter or a framework may read.
+    fn instance_if_read_unnamed(&mut self, file: &str, class_name: &str, name: &str) {
+        let Some(class) = self.class(file, class_name) else { return };
+        let mut reads = self.index.symbols(self.side, file).into_iter().flat_map(|symbols| &symbols.uses);
         // A constant that the class's own code reads is no framework's.
-        let is_constant = is_read_by_itself && !name.contains(char::is_lowercase);
+        let is_constant = !name.contains(char::is_lowercase) && reads.any(|read| read.name == name && is_through_self(read));
         if name.starts_with("__") || (self.has_framework(file, class, 0) && !is_constant) {
-            self.instance(file, outermost);
+            self.instance(file, first_segment(class_name));
         }
     }
 
@@ -172,10 +187,7 @@ impl<'a> Usage<'a> {
             return self.instance(file, outer);
         }
         // An enum's instances exist from the start, so any mention of it has one.
-        let is_enum = class
-            .bases
-            .iter()
-            .any(|base| ["Enum", "Flag", "Choices"].iter().any(|ending| base.ends_with(ending)));
+        let is_enum = class.is_enum();
         let has_constructor = class.methods.iter().any(|(name, _)| CONSTRUCTORS.contains(&name.as_str()));
         if self.side == Side::Base || is_enum || !has_constructor {
             for (user, read) in uses_of(self.index, self.side, file, name) {

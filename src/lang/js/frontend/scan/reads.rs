@@ -7,6 +7,7 @@ use oxc_span::{GetSpan, Span};
 use super::Scanner;
 use crate::lang::js::frontend::module::Place;
 use crate::lang::js::frontend::places;
+use crate::lang::js::frontend::usage::COMPUTED_KEY;
 use crate::model::Site;
 
 pub struct Read {
@@ -40,6 +41,11 @@ impl<'a> Scanner<'_, 'a> {
         match node {
             AstKind::IdentifierReference(name) => {
                 self.note_read(places::of_name(self.source, name), name.span)
+            }
+            AstKind::ComputedMemberExpression(lookup) if lookup.static_property_name().is_none() => {
+                if let Some(table) = places::of(self.source, &lookup.object) {
+                    self.note_read(table.member(COMPUTED_KEY), lookup.object.span());
+                }
             }
             // Making an instance reads no static member.
             AstKind::NewExpression(construction) => {

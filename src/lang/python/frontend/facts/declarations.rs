@@ -1,5 +1,9 @@
 //! What a statement declares as its file loads, and who reads that.
 
+mod defaults;
+mod effects;
+mod tables;
+
 use std::collections::BTreeSet;
 
 use ruff_python_ast::helpers::{any_over_expr, is_dunder};
@@ -7,13 +11,13 @@ use ruff_python_ast::{Expr, Stmt, StmtClassDef};
 
 use super::{Changed, class_of, value_of};
 use crate::analysis::compare::Edit;
-use crate::analysis::rules::declarations::{Declared, Facts, Readers, Value};
+use crate::analysis::rules::declarations::{Declared, Facts, Member, Readers, Value};
 use crate::lang::python::frontend::lower::Origin;
 use crate::lang::python::frontend::source::{dotted, last_name};
 use crate::lang::python::frontend::symbols::{Import, declared};
 use crate::lang::python::frontend::typing;
 use crate::lang::python::frontend::usage::{Usage, definition};
-use crate::model::Side;
+use crate::model::{Declaration, Side};
 
 impl Facts for Changed<'_> {
     fn changed_declarations(&self, edit: Edit) -> Vec<Declared> {
@@ -52,6 +56,37 @@ impl Facts for Changed<'_> {
         }
         Readers::Code(usage.into_readers())
     }
+
+    fn changed_members(&self, edit: Edit) -> Vec<Member<Declaration>> {
+        let mut members = self.changed_defaults(edit);
+        if let Some(statement) = self.declaring_statement(edit) {
+            members.extend(self.changed_entries(edit).into_iter().flatten());
+            members.extend(self.overwritten(statement));
+        }
+        members.extend(self.moved_field(edit));
+        members
+    }
+
+    fn lost_entries(&self, base: usize) -> Vec<Member<String>> {
+        self.entries_gone_from(base).into_iter().flatten().collect()
+    }
+
+    fn removed_member(&self, base: usize) -> Option<Member<String>> {
+        let statement = self.statement(Side::Base, base)?;
+        if tables::only_target(statement)?.is_subscript_expr() {
+            return self.entries_gone_from(base)?.into_iter().next();
+        }
+        self.removed_from_class(base, declared(statement).first()?)
+    }
+
+    fn is_effect(&self, edit: Edit) -> bool {
+        self.acts_on_others(edit)
+    }
+
+    fn called_names(&self, node: usize) -> Vec<String> {
+        let value = self.statement(Side::Candidate, node).and_then(value_of);
+        value.filter(|value| value.is_call_expr()).map_or(Vec::new(), effects::chain)
+    }
 }
 
 impl<'a> Changed<'a> {
@@ -69,6 +104,34 @@ impl<'a> Changed<'a> {
         origin.statement
     }
 
+    /// A field or constant that a class lost, unless the whole class is gone or nothing could read it.
+    fn removed_from_class(&self, node: usize, name: &str) -> Option<Member<String>> {
+        let (outline, file) = (&self.compared.base, self.path(Side::Base));
+        let definition = self.origins.base[node].class?;
+        let class = class_of(outline, node);
+        let successor = self.symbols.candidate.classes.iter().find(|other| other.name == class)?;
+        let is_kept = successor.attributes.iter().chain(successor.methods.iter().map(|(method, _)| method)).any(|own| own == name);
+        if is_kept || typing::is_shape(definition) || is_migration(definition) {
+            return None;
+        }
+        let usage = || Usage::new(self.index, Side::Base);
+        let mut any = usage();
+        let reads = any.reads_of(file, Some(&class), name);
+        any.take_if(&reads, |_| true);
+        if any.is_empty() || any.is_enum(file, &class) {
+            any.this_member(file, &class, name);
+        }
+        // A read may be of a sibling's member, so the test must also have to do with this class.
+        let along_with = any.has_namesake(file, &class, name).then(|| {
+            let mut own = usage();
+            own.this_member(file, &class, name);
+            own.instance(file, &class);
+            own.into_readers()
+        });
+        let readers = any.into_readers();
+        (!readers.is_empty()).then(|| Member { what: format!("{class}.{name}"), readers, along_with })
+    }
+
     fn values(&self, statement: &Stmt, node: usize) -> Vec<Value> {
         let mut names = declared(statement);
         let in_class = self.origins.candidate[node].class.is_some();
@@ -76,7 +139,7 @@ impl<'a> Changed<'a> {
             return Vec::new();
         }
         if !in_class {
-            // Changing another module's object, or a fact about the package, needs only to load.
+            // Changing another module's object is an effect. A fact about the package needs only to load.
             let symbols = &self.symbols.candidate;
             let is_imported = |name: &str| symbols.imports.iter().any(|import| import.bound == name);
             names.retain(|name| symbols.bound.contains(name) && !is_imported(name) && !is_dunder(name));
@@ -111,6 +174,14 @@ impl<'a> Changed<'a> {
         }) {
             return Readers::LikelyTypeCheckers;
         }
+        if let (Some(_), [Value { name, .. }]) = (origin.class, values) {
+            let class = class_of(&self.compared.candidate, edit.candidate);
+            if usage.is_enum(file, &class) || usage.has_namesake(file, &class, name) {
+                let mut own = Usage::new(self.index, Side::Candidate);
+                own.this_member(file, &class, name);
+                return Readers::AmongOthers(own.into_readers());
+            }
+        }
         // A table that only a framework reads, such as a list of routes, is used when a new entry is called.
         if usage.is_empty() && origin.class.is_none() && origin.statement.is_some_and(fills_a_table) {
             let before = edit.base.map_or(BTreeSet::new(), |base| dotted_names(&self.origins.base[base]));
@@ -144,9 +215,8 @@ impl<'a> Changed<'a> {
     fn names_the_same_definition(&self, name: &str) -> bool {
         let on = |side| definition(self.index, side, self.path(side), name);
         let Some((before, after)) = on(Side::Base).zip(on(Side::Candidate)) else { return false };
-        let project = self.index.project;
-        let has_moved = project.changed(Side::Base, &before.file).is_some()
-            && project.changed(Side::Candidate, &after.file).is_some();
+        let defines = |side, file: &str| self.index.symbols(side, file).is_some_and(|symbols| symbols.defines(&after.name));
+        let has_moved = !defines(Side::Candidate, &before.file) && !defines(Side::Base, &after.file);
         before.name == after.name && (before.file == after.file || has_moved)
     }
 }

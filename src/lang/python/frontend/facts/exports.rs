@@ -5,9 +5,10 @@ use ruff_python_ast::{Expr, Stmt};
 use super::{Changed, value_of};
 use crate::analysis::compare::Edit;
 use crate::analysis::rules::exports::{ExportStyle, Facts};
-use crate::lang::python::frontend::index::stem_of;
+use crate::lang::python::frontend::index::{Module, stem_of};
 use crate::lang::python::frontend::source::{children, last_name};
 use crate::lang::python::frontend::symbols::{Import, declared, imports_of};
+use crate::lang::python::frontend::usage::definition;
 use crate::model::{Side, paths};
 
 /// The names that a statement puts into `__all__`.
@@ -42,7 +43,8 @@ impl Facts for Changed<'_> {
             return Vec::new();
         }
         let unlisted = listed_by(statement).into_iter().filter(|name| !self.is_still_exported(name));
-        let dropped = imports_of(statement).into_iter().filter(|import| self.is_dropped_re_export(import));
+        let imports = imports_of(statement).into_iter().flat_map(|import| self.spelled_out(import));
+        let dropped = imports.filter(|import| self.is_dropped_re_export(import));
         unlisted.map(str::to_owned).chain(dropped.map(|import| import.bound)).collect()
     }
 
@@ -72,10 +74,46 @@ impl Changed<'_> {
             && self.exports.base.is_empty()
             && import.name.is_some()
             && !name.starts_with('_')
-            && self.symbols.base.bound.contains(name)
+            && (self.symbols.base.bound.contains(name) || import.name.as_deref() == Some("*"))
             && !self.symbols.base.uses.iter().any(|read| read.name == *name)
             && !self.index.starts(Side::Base, file, import).is_empty();
-        was_offered && !self.symbols.candidate.is_open && !self.symbols.candidate.bound.contains(name)
+        was_offered && !self.may_still_offer(name)
+    }
+
+    fn may_still_offer(&self, name: &str) -> bool {
+        let (file, symbols) = (self.path(Side::Candidate), &self.symbols.candidate);
+        let mut stars = symbols.imports.iter().filter(|import| import.bound == "*").peekable();
+        let has_only_known_stars = stars.peek().is_some()
+            && !symbols.bound.contains("__getattr__")
+            && stars.all(|star| self.source_of(Side::Candidate, star).is_some());
+        symbols.bound.contains(name)
+            || (symbols.is_open && !has_only_known_stars)
+            || definition(self.index, Side::Candidate, file, name).is_some()
+    }
+
+    /// The project's file that an import takes names from.
+    fn source_of(&self, side: Side, import: &Import) -> Option<String> {
+        let stems = self.index.stems(side, self.path(side), import);
+        stems.iter().find_map(|stem| match self.index.locate(side, stem)? {
+            Module::File(file) => Some(file),
+            _ => None,
+        })
+    }
+
+    /// Gives one import for each name that a star of the base takes. Any other import stays as it is.
+    fn spelled_out(&self, import: Import) -> Vec<Import> {
+        if import.bound != "*" {
+            return vec![import];
+        }
+        let Some(file) = self.source_of(Side::Base, &import) else { return Vec::new() };
+        let Some((source, symbols)) = self.index.source(Side::Base, &file).zip(self.index.symbols(Side::Base, &file)) else {
+            return Vec::new();
+        };
+        let mut names: Vec<&str> = source.module.body.iter().flat_map(listed_by).collect();
+        if names.is_empty() {
+            names.extend(symbols.bound.iter().map(String::as_str).filter(|name| symbols.defines(name)));
+        }
+        names.into_iter().map(|name| Import { bound: name.to_owned(), ..import.clone() }).collect()
     }
 
     fn may_define(&self, name: &str) -> bool {

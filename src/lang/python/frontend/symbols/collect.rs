@@ -1,13 +1,14 @@
 //! Walks a file's statements to collect its symbols.
 
 use std::collections::HashSet;
+use std::ptr;
 
 use ruff_python_ast::helpers::map_subscript;
 use ruff_python_ast::{self as ast, Stmt};
 
 use super::bindings::{Bindings, declared};
 use super::reads::{Activity, Reader};
-use super::{Class, Holder, Import, Symbols, imports_of};
+use super::{Access, Class, Holder, Import, Symbols, imports_of};
 use crate::lang::python::frontend::source::{
     Source, annotations, any_statement, branches, children, class_header, decorators_and_defaults, dotted,
 };
@@ -124,7 +125,11 @@ impl<'a> Collector<'a> {
             _ => {
                 let is_active = statement.is_raise_stmt() || !scope.in_function;
                 let activity = if is_active { Activity::Active } else { Activity::Passive };
-                children(statement.into(), &mut |expression| self.read(expression, &reader, activity));
+                children(statement.into(), &mut |expression| {
+                    let is_iterated = statement.as_for_stmt().is_some_and(|each| ptr::eq(&*each.iter, expression));
+                    let access = if is_iterated { Access::Iterated } else { Access::Other };
+                    self.read_as(expression, &reader, activity, &access);
+                });
                 for block in blocks_of(statement) {
                     self.block(block, &scope.uncertain());
                 }
@@ -222,11 +227,14 @@ impl<'a> Collector<'a> {
             reader.holder = Holder::Class(qualified_name.clone());
             let bases =
                 typing::telling_bases(class).map(|base| dotted(map_subscript(base)).unwrap_or_default());
+            let span = self.source.span(class);
             self.symbols.classes.push(Class {
                 name: qualified_name.clone(),
                 bases: bases.collect(),
                 has_machinery: typing::has_own_machinery(class),
                 methods: Vec::new(),
+                attributes: class.body.iter().flat_map(declared).collect(),
+                lines: span.line..=span.end_line,
             });
         }
         for expression in class_header(class) {

@@ -5,7 +5,7 @@ use ruff_python_ast::helpers::any_over_expr;
 
 use super::bindings::Bindings;
 use super::collect::Collector;
-use super::{Holder, Owner, Use};
+use super::{Access, Holder, Owner, Use};
 use crate::lang::python::frontend::parts::standings;
 use crate::lang::python::frontend::source::{dotted, last_name};
 use crate::model::{Probe, Site};
@@ -62,6 +62,11 @@ fn opens_the_module(name: &str, owner: &Owner) -> bool {
 impl<'a> Collector<'a> {
     /// Records a use for each name and attribute that the expression reads, at any depth.
     pub fn read(&mut self, expression: &'a Expr, reader: &Reader, activity: Activity) {
+        self.read_as(expression, reader, activity, &Access::Other);
+    }
+
+    /// Does the same for an expression of which it is known what becomes of its value.
+    pub fn read_as(&mut self, expression: &'a Expr, reader: &Reader, activity: Activity, access: &Access) {
         if let Expr::Attribute(attribute) = expression
             && &attribute.attr == "path"
             && dotted(&attribute.value).as_deref() == Some("sys")
@@ -79,6 +84,7 @@ impl<'a> Collector<'a> {
                 statement: reader.statement.clone(),
                 span: self.source.span(expression),
                 holder: reader.holder.clone(),
+                access: access.clone(),
                 is_active: activity == Activity::Active,
             });
         }
@@ -86,13 +92,14 @@ impl<'a> Collector<'a> {
         let activity = activity.inside(expression);
         self.locals.push(Bindings::of_expression(expression).names);
         standings(expression, &mut |child, standing| {
+            let access = access.inside(self.source, expression, child);
             let can_be_probed = standing.skippable.is_some() && !reader.in_assertion;
             if can_be_probed && any_over_expr(child, Expr::is_name_expr) {
                 let holder = if standing.is_deferred { Holder::Code } else { reader.holder.clone() };
                 let site = self.source.site(Probe::Part, child);
-                self.read(child, &Reader { site, holder, ..reader.clone() }, activity);
+                self.read_as(child, &Reader { site, holder, ..reader.clone() }, activity, &access);
             } else {
-                self.read(child, reader, activity);
+                self.read_as(child, reader, activity, &access);
             }
         });
         self.locals.pop();
