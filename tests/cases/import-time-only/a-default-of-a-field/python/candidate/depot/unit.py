@@ -1,0 +1,6 @@
+from typing import NamedTuple
+
+
+class Crate(NamedTuple):
+    width: int
+    depth: int = 9

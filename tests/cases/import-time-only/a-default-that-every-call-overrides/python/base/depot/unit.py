@@ -1,0 +1,2 @@
+def pack(items, size=6):
+    return items // size

@@ -1,0 +1,2 @@
+def pack(items, size=8):
+    return items // size

@@ -1,0 +1,2 @@
+def pack(items, size=2 * 3):
+    return items // size

@@ -1,0 +1,8 @@
+KINDS = []
+
+
+def register(kind):
+    KINDS.append(kind)
+
+
+register("box")

@@ -1,0 +1,9 @@
+KINDS = []
+
+
+def register(kind):
+    KINDS.append(kind)
+
+
+register("bag")
+register("box")

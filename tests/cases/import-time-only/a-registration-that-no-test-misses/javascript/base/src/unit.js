@@ -1,0 +1,7 @@
+export const KINDS = [];
+
+function register(kind) {
+  KINDS.push(kind);
+}
+
+register("box");

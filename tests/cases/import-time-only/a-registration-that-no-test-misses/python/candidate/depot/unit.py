@@ -1,0 +1,9 @@
+KINDS = []
+
+
+def register(kind):
+    KINDS.append(kind)
+
+
+register("box")
+register("bag")

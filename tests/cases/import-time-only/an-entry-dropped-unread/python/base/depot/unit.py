@@ -1,0 +1,5 @@
+SIZES = {"box": 6, "crate": 24}
+
+
+def size(kind):
+    return SIZES[kind]

@@ -1,0 +1,5 @@
+SIZES = {"box": 6}
+
+
+def size(kind):
+    return SIZES[kind]

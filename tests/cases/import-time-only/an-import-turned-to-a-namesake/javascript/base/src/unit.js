@@ -1,0 +1,3 @@
+import { SIZE } from "./small.js";
+
+export const size = () => SIZE;

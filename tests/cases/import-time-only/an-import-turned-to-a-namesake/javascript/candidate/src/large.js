@@ -1,0 +1,2 @@
+export const SIZE = 9;
+export const LARGE = 1;

@@ -1,0 +1,2 @@
+export const SIZE = 1;
+export const SMALL = 1;

@@ -1,0 +1,3 @@
+import { SIZE } from "./large.js";
+
+export const size = () => SIZE;

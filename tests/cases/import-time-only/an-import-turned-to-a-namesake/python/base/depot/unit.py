@@ -1,0 +1,5 @@
+from depot.small import SIZE
+
+
+def size():
+    return SIZE

@@ -1,0 +1,5 @@
+from depot.large import SIZE
+
+
+def size():
+    return SIZE

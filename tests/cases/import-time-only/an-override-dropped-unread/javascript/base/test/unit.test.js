@@ -1,0 +1,7 @@
+import assert from "node:assert";
+import test from "node:test";
+import * as unit from "../src/unit.js";
+
+test("unit", () => {
+  assert.equal(unit.Parcel.fits(1), true);
+});

@@ -1,0 +1,1 @@
+export const SIZES = { box: 6, crate: 12 };

@@ -1,0 +1,1 @@
+SIZES = {"box": 6, "crate": 24}

@@ -1,0 +1,6 @@
+from typing import NamedTuple
+
+
+class Crate(NamedTuple):
+    depth: int
+    width: int

@@ -1,0 +1,3 @@
+export const SIZE = 6;
+
+console.debug("loaded");
