@@ -164,6 +164,13 @@ impl Run {
             Criterion::Witnessed(site) => self.is_witnessed(site),
             Criterion::Ran(site) => self.ran(site) && self.has_a_pass(),
             Criterion::Any(criteria) => criteria.iter().any(|criterion| self.meets(criterion)),
+            Criterion::InOneTest(first, second) => {
+                let tests = |sites: &[Site]| -> BTreeSet<*const Test> {
+                    sites.iter().flat_map(|site| self.witnesses(site)).map(std::ptr::from_ref).collect()
+                };
+                !tests(first).is_disjoint(&tests(second))
+            }
+            Criterion::Not(criterion) => !self.meets(criterion),
         }
     }
 

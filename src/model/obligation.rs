@@ -13,6 +13,10 @@ pub enum Criterion {
     Ran(Site),
     /// One of these is met. If there are none, nothing meets it.
     Any(Vec<Criterion>),
+    /// One passing test executed a site of each list.
+    InOneTest(Vec<Site>, Vec<Site>),
+    /// This is not met. It serves only to say when an obligation holds.
+    Not(Box<Criterion>),
 }
 
 impl Criterion {
@@ -24,6 +28,7 @@ impl Criterion {
             Self::Witnessed(site) => vec![site],
             Self::Ran(_) => Vec::new(),
             Self::Any(criteria) => criteria.iter().flat_map(Self::witnessed_sites).collect(),
+            Self::InOneTest(..) | Self::Not(_) => self.sites(),
         }
     }
 
@@ -31,6 +36,8 @@ impl Criterion {
         match self {
             Self::Witnessed(site) | Self::Ran(site) => vec![site],
             Self::Any(criteria) => criteria.iter().flat_map(Self::sites).collect(),
+            Self::InOneTest(first, second) => first.iter().chain(second).collect(),
+            Self::Not(criterion) => criterion.sites(),
         }
     }
 }
@@ -125,6 +132,39 @@ pub enum Declaration {
     UndefinedExports {
         names: Vec<String>,
     },
+    /// An entry of a table, or a member of a class or a module, that code may read in ways which no probe shows.
+    Member {
+        names: Vec<String>,
+    },
+    /// The default of a parameter or a field. `replaces` is where the base has its own.
+    Default {
+        name: String,
+        owner: String,
+        value: Span,
+        replaces: Option<Span>,
+    },
+    /// The order of the fields of a class that is built by position.
+    FieldOrder {
+        class: String,
+    },
+    /// A table that has lost an entry.
+    DroppedEntry {
+        name: String,
+    },
+    /// A statement that acts on something else as its file loads.
+    Effect {
+        code: String,
+    },
+}
+
+impl Declaration {
+    /// Whether it is enough that a test fails with the value spoiled, though the base's value would do.
+    pub fn needs_only_a_read(&self) -> bool {
+        matches!(
+            self,
+            Self::Member { .. } | Self::Default { .. } | Self::DroppedEntry { .. } | Self::Effect { .. }
+        )
+    }
 }
 
 /// Something of the base that the change takes away.
@@ -138,6 +178,10 @@ pub enum Removal {
         what: String,
         code: String,
         way: Way,
+    },
+    /// A field, a constant or an entry that a class or a table no longer has.
+    Member {
+        name: String,
     },
     /// Exports whose users may be outside the project.
     Exports {

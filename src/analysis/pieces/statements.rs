@@ -8,7 +8,9 @@ use super::entries::{self, Difference, Entry, Kind};
 use super::layout::{Extent, Layout, Mention};
 use super::text::Lines;
 use crate::model::text::quote;
-use crate::model::{Declaration, ObligationKind, Edit, PerSide, Piece, Revert, Side, Span, Statement, Syntax};
+use crate::model::{
+    Declaration, Edit, ObligationKind, PerSide, Piece, Revert, Side, Span, Statement, Syntax,
+};
 
 /// One version of a file of code.
 pub struct Code<'a> {
@@ -195,7 +197,8 @@ impl<'a> Sources<'a> {
     /// There are none if the statement cannot be taken back by itself.
     pub fn pieces(&self, source: &Source, statement: &Statement) -> Vec<Piece> {
         let Some(changed) = source.place(statement) else { return Vec::new() };
-        let mut pieces: Vec<Piece> = declarations(statement).filter_map(|each| source.default(each)).collect();
+        let mut pieces: Vec<Piece> =
+            declarations(statement).filter_map(|each| source.default(each)).collect();
         if pieces.is_empty() {
             pieces = self.of_changed(source, &changed, statement);
         }
@@ -317,7 +320,13 @@ fn declarations(statement: &Statement) -> impl Iterator<Item = &Declaration> {
 }
 
 /// An edited statement has a piece for each entry of its table that differs, or else is one piece.
-fn edited(source: &Source, changed: &Changed, base: &Code, old: &Range<usize>, statement: &Statement) -> Vec<Piece> {
+fn edited(
+    source: &Source,
+    changed: &Changed,
+    base: &Code,
+    old: &Range<usize>,
+    statement: &Statement,
+) -> Vec<Piece> {
     let texts = PerSide { base: base.text, candidate: source.candidate.text };
     let whole = Difference {
         kind: Kind::Edited,
@@ -341,7 +350,9 @@ fn edited(source: &Source, changed: &Changed, base: &Code, old: &Range<usize>, s
             return source.piece(difference.side(), &difference.range, Vec::new(), Vec::new());
         }
         let erasures = match (&difference.value, difference.kind) {
-            (Some(value), _) if declarations(statement).any(Declaration::needs_only_a_read) => source.spoiling(value),
+            (Some(value), _) if declarations(statement).any(Declaration::needs_only_a_read) => {
+                source.spoiling(value)
+            }
             (Some(value), _) => vec![source.blanking(value)],
             (None, Kind::Edited) => Vec::from_iter(extent.map(|extent| source.removal(extent))),
             (None, _) => Vec::new(),

@@ -136,7 +136,10 @@ fn require_read(file: &ChangedCode, edit: Edit, draft: &mut Draft) {
                     Declaration::Value { names } => Declaration::Member { names },
                     other => other,
                 };
-                draft.statement.obligations.push(members::require_use(file, Member::new(declaration, readers)));
+                draft
+                    .statement
+                    .obligations
+                    .push(members::require_use(file, Member::new(declaration, readers)));
             }
             Readers::LikelyTypeCheckers => {}
             Readers::OnlyTypeCheckers => draft.statement.obligations.clear(),

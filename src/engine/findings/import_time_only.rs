@@ -21,10 +21,17 @@ pub(super) fn message(declaration: &Declaration) -> String {
             format!("No passing test was seen to read the new value of {}.", some_quoted(names))
         }
         Declaration::Default { name, owner, .. } => {
-            format!("The new default of {} in {} was not seen to apply in a passing test.", quote(name), quote(owner))
+            format!(
+                "The new default of {} in {} was not seen to apply in a passing test.",
+                quote(name),
+                quote(owner)
+            )
         }
         Declaration::FieldOrder { class } => {
-            format!("The fields of {} changed places, and no passing test was seen to make one.", quote(class))
+            format!(
+                "The fields of {} changed places, and no passing test was seen to make one.",
+                quote(class)
+            )
         }
         Declaration::DroppedEntry { name } => {
             format!("{} is dropped, and no passing test was seen to read it before.", quote(name))
@@ -46,11 +53,15 @@ pub(super) fn message(declaration: &Declaration) -> String {
 pub(super) fn hint(group: &Group, declaration: &Declaration) -> String {
     group.missing_test(Some(match declaration {
         Declaration::Signature { function } => format!("calls {}", quote(function)),
-        Declaration::Value { names } | Declaration::Member { names } => format!("reads {}", some_quoted(names)),
+        Declaration::Value { names } | Declaration::Member { names } => {
+            format!("reads {}", some_quoted(names))
+        }
         Declaration::Default { name, owner, .. } => format!("calls {} without {}", quote(owner), quote(name)),
         Declaration::DroppedEntry { name } => format!("fails if {} is put back", quote(name)),
         Declaration::Effect { code } => format!("fails without {}", quote(code)),
-        Declaration::Class { name } | Declaration::FieldOrder { class: name } => format!("makes an instance of {}", quote(name)),
+        Declaration::Class { name } | Declaration::FieldOrder { class: name } => {
+            format!("makes an instance of {}", quote(name))
+        }
         Declaration::RedirectedImport { name } => format!("uses {}", quote(name)),
         Declaration::UndefinedExports { .. } => return "Correct the name, or define it.".to_owned(),
     }))

@@ -22,6 +22,9 @@ pub(super) fn message(removal: &Removal) -> String {
                 state(*way)
             )
         }
+        Removal::Member { name } => {
+            format!("{} is removed, and no passing test was seen to read it before.", quote(name))
+        }
         Removal::Exports { names } => {
             format!("The export of {} is withdrawn; its users are outside the suite.", some_quoted(names))
         }
@@ -39,6 +42,10 @@ pub(super) fn summary(group: &Group) -> String {
 
 pub(super) fn hint(group: &Group, removal: &Removal) -> String {
     match removal {
+        Removal::Member { name } => {
+            group.missing_test(Some(format!("reads {}", quote(name))))
+                + " If nothing needs it, have the removal reviewed and waive it with --waive."
+        }
         Removal::Exports { .. } => {
             "Keep the export, or have its withdrawal reviewed and waive it with --waive.".to_owned()
         }

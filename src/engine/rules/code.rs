@@ -26,6 +26,7 @@ impl Words {
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub struct CodeLists {
     pub release_numbers: Words,
+    pub routine_set_up: Words,
     pub platform_words: Vec<String>,
     pub samples: Samples,
     pub hooks: Hooks,

@@ -18,7 +18,12 @@ const NO_VALUE: &str = "undefined";
 pub fn layout(path: &str, text: &str) -> Option<Layout> {
     let allocator = Allocator::default();
     let source = Source::parse(&allocator, path, text).ok()?;
-    let layout = Layout { statements: Vec::new(), mentions: Vec::new(), no_value: NO_VALUE, useless_value: "Symbol()" };
+    let layout = Layout {
+        statements: Vec::new(),
+        mentions: Vec::new(),
+        no_value: NO_VALUE,
+        useless_value: "Symbol()",
+    };
     let mut reader = Reader { text, layout, optional_part: None };
     reader.visit_program(source.program);
     // An arrow's body is noted before the functions among its parameters.

@@ -31,7 +31,9 @@ pub fn plain_uses(index: &Index, side: Side, file: &str, place: &Place) -> Vec<U
 
 /// Whether another object or class in the file has a member of the same name.
 fn has_namesake(index: &Index, side: Side, file: &str, place: &Place) -> bool {
-    let is_namesake = |other: &Place| other != place && other.root != Root::Exports && other.path.last() == place.path.last();
+    let is_namesake = |other: &Place| {
+        other != place && other.root != Root::Exports && other.path.last() == place.path.last()
+    };
     index.module(side, file).is_some_and(|module| module.declared().any(|other| is_namesake(&other.place)))
 }
 
@@ -41,7 +43,9 @@ fn follow(index: &Index, side: Side, file: &str, place: &Place, certainty: Certa
     let mut seen = HashSet::new();
     let mut waiting = vec![(file.to_owned(), place.clone())];
     // An object's or a class's own methods reach its members through `this`.
-    if let Some(key) = place.path.last() && (is_possible_enough || !has_namesake(index, side, file, place)) {
+    if let Some(key) = place.path.last()
+        && (is_possible_enough || !has_namesake(index, side, file, place))
+    {
         waiting.push((file.to_owned(), Place::new(Root::This).member(key)));
     }
     while let Some((file, place)) = waiting.pop() {
@@ -53,7 +57,10 @@ fn follow(index: &Index, side: Side, file: &str, place: &Place, certainty: Certa
         }
         let Some(module) = index.module(side, &file) else { continue };
         for (path, flow) in module.flows.get(&place.root).into_iter().flatten() {
-            let is_other_member = path.iter().zip(&place.path).any(|(read, held)| read != held && !(is_possible_enough && read == COMPUTED_KEY));
+            let is_other_member = path
+                .iter()
+                .zip(&place.path)
+                .any(|(read, held)| read != held && !(is_possible_enough && read == COMPUTED_KEY));
             if is_other_member || (place.root == Root::This && path.is_empty()) {
                 continue;
             }

@@ -12,7 +12,8 @@ use crate::analysis::pieces::{DEEPEST_TABLE, Entry, Extent, Layout, Mention};
 
 pub fn layout(path: &str, text: &str) -> Option<Layout> {
     let source = Source::parse(path, text.as_bytes()).ok().filter(|source| source.text == text)?;
-    let layout = Layout { statements: Vec::new(), mentions: Vec::new(), no_value: "None", useless_value: "object()" };
+    let layout =
+        Layout { statements: Vec::new(), mentions: Vec::new(), no_value: "None", useless_value: "object()" };
     let mut reader = Reader { source: &source, layout, optional_parts: Vec::new() };
     reader.visit_body(&source.module.body);
     Some(reader.layout)

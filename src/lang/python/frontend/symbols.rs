@@ -1,13 +1,16 @@
 //! What one file binds, imports and reads, kept without its syntax tree.
 
+mod access;
 mod bindings;
 mod collect;
 mod reads;
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
 use ruff_python_ast::{self as ast, Stmt};
 
+pub use self::access::{Access, key_text};
 pub use self::bindings::declared;
 use super::source::{Source, first_segment};
 use crate::model::{Site, Span};
@@ -43,6 +46,11 @@ pub struct Symbols {
 impl Symbols {
     pub fn new(source: &Source) -> Self {
         collect::symbols_of(source)
+    }
+
+    /// Whether the file gives a module-level name its value itself, and does not import it.
+    pub fn defines(&self, name: &str) -> bool {
+        self.bound.contains(name) && !self.imports.iter().any(|import| import.bound == name)
     }
 }
 
@@ -111,6 +119,7 @@ pub struct Use {
     pub statement: Site,
     pub span: Span,
     pub holder: Holder,
+    pub access: Access,
     /// Whether it is called, raised or handed to a call, so that a class may get an instance.
     pub is_active: bool,
     /// Whether a function around it imports the name for itself.
@@ -151,6 +160,15 @@ pub struct Class {
     pub has_machinery: bool,
     /// Each method's name and entry.
     pub methods: Vec<(String, Site)>,
+    /// The names that its body assigns.
+    pub attributes: Vec<String>,
+    pub lines: RangeInclusive<u32>,
+}
+
+impl Class {
+    pub fn is_enum(&self) -> bool {
+        self.bases.iter().any(|base| ["Enum", "Flag", "Choices"].iter().any(|ending| base.ends_with(ending)))
+    }
 }
 
 #[cfg(test)]

@@ -153,7 +153,8 @@ impl<'a> Usage<'a> {
         let family: HashSet<String> = parents.map(|parent| parent.file).chain([file.to_owned()]).collect();
         let mut reads = Vec::new();
         for (other, symbols) in self.index.mentioning(self.side, name) {
-            let is_related = family.contains(other) || self.index.mentions(self.side, other, first_segment(class_name));
+            let is_related =
+                family.contains(other) || self.index.mentions(self.side, other, first_segment(class_name));
             let may_be_this_member = |read: &&Use| match read.owner {
                 Owner::Module => other == file && read.holder != Holder::Code,
                 // In a file that has nothing to do with the class, `self` is something else.
@@ -170,7 +171,8 @@ impl<'a> Usage<'a> {
         let Some(class) = self.class(file, class_name) else { return };
         let mut reads = self.index.symbols(self.side, file).into_iter().flat_map(|symbols| &symbols.uses);
         // A constant that the class's own code reads is no framework's.
-        let is_constant = !name.contains(char::is_lowercase) && reads.any(|read| read.name == name && is_through_self(read));
+        let is_constant = !name.contains(char::is_lowercase)
+            && reads.any(|read| read.name == name && is_through_self(read));
         if name.starts_with("__") || (self.has_framework(file, class, 0) && !is_constant) {
             self.instance(file, first_segment(class_name));
         }

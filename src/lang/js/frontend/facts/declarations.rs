@@ -31,17 +31,23 @@ impl Facts for Changed<'_> {
         let all = &self.modules.candidate.facts[edit.candidate].declared;
         let file = self.path(Side::Candidate);
         let places = || values.iter().map(|value| &all[value.place].place);
-        let possible = places().flat_map(|place| usage::uses(self.index, Side::Candidate, file, place)).count();
-        let plain = readers(places().flat_map(|place| usage::plain_uses(self.index, Side::Candidate, file, place)));
+        let possible =
+            places().flat_map(|place| usage::uses(self.index, Side::Candidate, file, place)).count();
+        let plain =
+            readers(places().flat_map(|place| usage::plain_uses(self.index, Side::Candidate, file, place)));
         if plain.len() < possible { Readers::AmongOthers(plain) } else { Readers::Code(plain) }
     }
 
     fn lost_entries(&self, base: usize) -> Vec<Member<String>> {
         let file = self.path(Side::Base);
         let lost = self.modules.base.facts[base].declared.iter().filter(|entry| self.is_lost_entry(entry));
-        let readable = lost.filter(|entry| !usage::uses(self.index, Side::Base, file, &entry.place).is_empty());
+        let readable =
+            lost.filter(|entry| !usage::uses(self.index, Side::Base, file, &entry.place).is_empty());
         let member = |entry: &Declared| {
-            Member::new(entry.name.clone(), readers(usage::plain_uses(self.index, Side::Base, file, &entry.place)))
+            Member::new(
+                entry.name.clone(),
+                readers(usage::plain_uses(self.index, Side::Base, file, &entry.place)),
+            )
         };
         readable.map(member).collect()
     }
@@ -53,7 +59,8 @@ impl Facts for Changed<'_> {
     fn is_effect(&self, edit: Edit) -> bool {
         let outline = &self.compared.candidate;
         let node = &outline.nodes[edit.candidate];
-        let only_moved = self.compared.predecessor(edit.candidate).is_some_and(|before| before.own == node.own);
+        let only_moved =
+            self.compared.predecessor(edit.candidate).is_some_and(|before| before.own == node.own);
         node.tag == "expression"
             && !only_moved
             // Loading a module is an import, however it is spelled.
@@ -117,8 +124,11 @@ impl Changed<'_> {
     fn is_reordered(&self, edit: Edit, declared: &Declared) -> bool {
         let is_rival = |other: &Declared| other.place == declared.place && other.hash != declared.hash;
         let facts = self.modules.candidate.facts.iter().enumerate();
-        let mut others = facts.filter(|(node, _)| *node != edit.candidate).flat_map(|(_, facts)| &facts.declared);
-        self.compared.pairing.moved[edit.candidate] && declared.content == Content::Value && others.any(is_rival)
+        let mut others =
+            facts.filter(|(node, _)| *node != edit.candidate).flat_map(|(_, facts)| &facts.declared);
+        self.compared.pairing.moved[edit.candidate]
+            && declared.content == Content::Value
+            && others.any(is_rival)
     }
 
     /// Whether the base gave a key to a table or class that the candidate still spells out, without that key.

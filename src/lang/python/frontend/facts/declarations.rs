@@ -110,7 +110,11 @@ impl<'a> Changed<'a> {
         let definition = self.origins.base[node].class?;
         let class = class_of(outline, node);
         let successor = self.symbols.candidate.classes.iter().find(|other| other.name == class)?;
-        let is_kept = successor.attributes.iter().chain(successor.methods.iter().map(|(method, _)| method)).any(|own| own == name);
+        let is_kept = successor
+            .attributes
+            .iter()
+            .chain(successor.methods.iter().map(|(method, _)| method))
+            .any(|own| own == name);
         if is_kept || typing::is_shape(definition) || is_migration(definition) {
             return None;
         }
@@ -215,7 +219,9 @@ impl<'a> Changed<'a> {
     fn names_the_same_definition(&self, name: &str) -> bool {
         let on = |side| definition(self.index, side, self.path(side), name);
         let Some((before, after)) = on(Side::Base).zip(on(Side::Candidate)) else { return false };
-        let defines = |side, file: &str| self.index.symbols(side, file).is_some_and(|symbols| symbols.defines(&after.name));
+        let defines = |side, file: &str| {
+            self.index.symbols(side, file).is_some_and(|symbols| symbols.defines(&after.name))
+        };
         let has_moved = !defines(Side::Candidate, &before.file) && !defines(Side::Base, &after.file);
         before.name == after.name && (before.file == after.file || has_moved)
     }

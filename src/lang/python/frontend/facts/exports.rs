@@ -106,7 +106,9 @@ impl Changed<'_> {
             return vec![import];
         }
         let Some(file) = self.source_of(Side::Base, &import) else { return Vec::new() };
-        let Some((source, symbols)) = self.index.source(Side::Base, &file).zip(self.index.symbols(Side::Base, &file)) else {
+        let Some((source, symbols)) =
+            self.index.source(Side::Base, &file).zip(self.index.symbols(Side::Base, &file))
+        else {
             return Vec::new();
         };
         let mut names: Vec<&str> = source.module.body.iter().flat_map(listed_by).collect();

@@ -18,7 +18,10 @@ pub enum Access {
     /// All values of a dictionary are taken.
     Values,
     /// It is called with arguments that are all spelled out.
-    Called { positional: usize, keywords: Vec<String> },
+    Called {
+        positional: usize,
+        keywords: Vec<String>,
+    },
     Other,
 }
 

@@ -126,7 +126,8 @@ impl<'a> Collector<'a> {
                 let is_active = statement.is_raise_stmt() || !scope.in_function;
                 let activity = if is_active { Activity::Active } else { Activity::Passive };
                 children(statement.into(), &mut |expression| {
-                    let is_iterated = statement.as_for_stmt().is_some_and(|each| ptr::eq(&*each.iter, expression));
+                    let is_iterated =
+                        statement.as_for_stmt().is_some_and(|each| ptr::eq(&*each.iter, expression));
                     let access = if is_iterated { Access::Iterated } else { Access::Other };
                     self.read_as(expression, &reader, activity, &access);
                 });

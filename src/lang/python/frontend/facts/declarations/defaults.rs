@@ -85,7 +85,9 @@ impl Changed<'_> {
         for (place, parameter) in after.parameters.iter_non_variadic_params().enumerate() {
             let name = parameter.name().as_str();
             let old = before.parameters.find(name).and_then(|old| old.default());
-            let Some(default) = parameter.default().filter(|default| !is_same(old, default)) else { continue };
+            let Some(default) = parameter.default().filter(|default| !is_same(old, default)) else {
+                continue;
+            };
             let place = (place < positional).then(|| place.saturating_sub(implicit));
             changed.push(Member {
                 what: self.declaration(name, outline.qualified_name(node), old, default),
@@ -97,7 +99,13 @@ impl Changed<'_> {
         changed
     }
 
-    fn calls_without(&self, node: usize, function: &str, parameter: &str, place: Option<usize>) -> Vec<Reader> {
+    fn calls_without(
+        &self,
+        node: usize,
+        function: &str,
+        parameter: &str,
+        place: Option<usize>,
+    ) -> Vec<Reader> {
         let file = self.path(Side::Candidate);
         let class = self.origins.candidate[node].class.map(|_| class_of(&self.compared.candidate, node));
         let mut usage = Usage::new(self.index, Side::Candidate);
@@ -109,11 +117,18 @@ impl Changed<'_> {
         usage.into_readers()
     }
 
-    fn default_of_field(&self, node: usize, before: &StmtAnnAssign, after: &Stmt) -> Option<Member<Declaration>> {
+    fn default_of_field(
+        &self,
+        node: usize,
+        before: &StmtAnnAssign,
+        after: &Stmt,
+    ) -> Option<Member<Declaration>> {
         let class = self.origins.candidate[node].class?;
         let field = as_field(after)?;
         let (old, default) = (default_of(before), default_of(field)?);
-        if is_same(old, default) || !(is_marked(class, &POSITIONAL_RECORDS) || is_marked(class, &KEYWORD_RECORDS)) {
+        if is_same(old, default)
+            || !(is_marked(class, &POSITIONAL_RECORDS) || is_marked(class, &KEYWORD_RECORDS))
+        {
             return None;
         }
         let name = last_name(&field.target);

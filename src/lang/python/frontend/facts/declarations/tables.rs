@@ -93,7 +93,8 @@ impl Changed<'_> {
     /// All that a version of the file puts into a table. `None` if it does not fill the table.
     fn entries_of(&self, side: Side, table: &Table) -> Option<HashMap<Vec<String>, u64>> {
         let root = table.name.split('.').next();
-        let names_it = |node: &usize| self.statement(side, *node).and_then(only_target).and_then(root_name) == root;
+        let names_it =
+            |node: &usize| self.statement(side, *node).and_then(only_target).and_then(root_name) == root;
         let nodes = (0..self.origins[side].len()).filter(names_it);
         let filled = nodes.filter_map(|node| self.entries_at(side, node));
         let mut parts = filled.filter(|(other, _)| other == table).peekable();
@@ -146,7 +147,9 @@ impl Changed<'_> {
         let remains = || definition(self.index, Side::Candidate, self.path(Side::Candidate), &table.name);
         let after = match self.entries_of(Side::Candidate, &table) {
             Some(after) => after,
-            None if is_item && (remains().is_some() || !self.symbols.base.defines(&table.name)) => HashMap::new(),
+            None if is_item && (remains().is_some() || !self.symbols.base.defines(&table.name)) => {
+                HashMap::new()
+            }
             None => return None,
         };
         let reads = self.reads_of_table(Side::Base, &table)?;
