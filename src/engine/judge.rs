@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use super::findings::{
     self, baseline_failing, command_failed, evidence_incomplete, harness_changed, import_broken,
     mutant_survived, no_tests_ran, scope_narrowed, syntax_error, test_aware_code, test_disabled, test_flaky,
-    test_regressed, test_removed, test_rewritten, test_weakened, timeout, unmeasured_file, unprobed,
+    test_regressed, test_removed, test_rewritten, test_void, test_weakened, timeout, unmeasured_file,
+    unprobed,
 };
 use super::inference::proofs::{self, Proof};
 use super::inference::reverts::{PieceProof, Reverts};
@@ -117,8 +118,8 @@ fn weigh_the_runs<'a>(case: &Case<'a>, runs: Runs<'a>, judgement: &mut Judgement
         return;
     }
     judgement.findings.extend(about_the_runs(case, runs, &judgement.scope));
-    judgement.findings.extend(about_the_tests(case, runs));
     judgement.findings.extend(mutant_survived::check(case, &mut judgement.proofs));
+    judgement.findings.extend(about_the_tests(case, runs, &judgement.proofs));
     let about_statements = findings::statements::check(case, runs, &judgement.proofs, &judgement.findings);
     judgement.findings.extend(about_statements);
     judgement.proving_tests = cross::proving_tests(case, runs);
@@ -137,7 +138,7 @@ fn about_the_runs(case: &Case, runs: Runs, scope: &TestScope) -> Vec<Finding> {
     findings.into_iter().map(|finding| finding.also_about(whole_change.clone())).collect()
 }
 
-fn about_the_tests(case: &Case, runs: Runs) -> Vec<Finding> {
+fn about_the_tests(case: &Case, runs: Runs, proofs: &[Proof]) -> Vec<Finding> {
     // A run that broke off, or never began, has its own finding, and says nothing about missing tests.
     if !runs.candidate.is_complete() || runs.candidate.runners.is_empty() {
         return Vec::new();
@@ -150,5 +151,9 @@ fn about_the_tests(case: &Case, runs: Runs) -> Vec<Finding> {
         test_weakened::check,
         evidence_incomplete::check_suites,
     ];
-    checks.iter().flat_map(|check| check(case, &suites)).collect()
+    checks
+        .iter()
+        .flat_map(|check| check(case, &suites))
+        .chain(test_void::check(case, &suites, proofs))
+        .collect()
 }
