@@ -3,6 +3,9 @@
 mod question;
 mod saved;
 mod session;
+mod siblings;
+
+use std::collections::BTreeSet;
 
 pub use question::{Answer, Question};
 pub use saved::SavedEvidence;
@@ -10,7 +13,7 @@ pub use session::Session;
 
 use crate::analysis::Depth;
 use crate::engine::{Case, PlanOptions, judge, plan, rules};
-use crate::model::{Code, Evidence};
+use crate::model::{Code, Evidence, Run, RunKind, Verdict};
 use crate::project::settings::Drift;
 use crate::report;
 use crate::support::control::Control;
@@ -21,7 +24,23 @@ pub fn verify(question: &Question, control: &Control) -> Result<Answer> {
 }
 
 /// Judges the change in a session that was opened for this question.
-pub fn answer(question: &Question, session: Session) -> Result<Answer> {
+pub fn answer(question: &Question, mut session: Session) -> Result<Answer> {
+    loop {
+        match attempt(question, &session)? {
+            Attempt::Answered(answer) => return Ok(*answer),
+            Attempt::UsesSiblings(paths) => session = session.adopt(&paths)?,
+        }
+    }
+}
+
+enum Attempt {
+    Answered(Box<Answer>),
+    /// The suite uses these changed files outside the project, so it must run again with them measured.
+    UsesSiblings(BTreeSet<String>),
+}
+
+fn attempt(question: &Question, session: &Session) -> Result<Attempt> {
+    let change = session.project.change();
     let settings = &session.project.settings;
     // A part of the suite leaves most code idle, so it can show no drift.
     let looks_for_drift =
@@ -49,15 +68,26 @@ pub fn answer(question: &Question, session: Session) -> Result<Answer> {
         && !requests.is_empty()
     {
         runner.make(requests, &mut evidence)?;
+        let used = siblings::used(question, change, &evidence);
+        if !used.is_empty() {
+            return Ok(Attempt::UsesSiblings(used));
+        }
         session.check_the_command_exists(&evidence)?;
+        if change.has_only_siblings() && evidence.run(RunKind::Candidate).is_some_and(Run::is_green) {
+            return Err(session.nothing_to_judge(question));
+        }
     }
 
     let case = Case::new(rules::current(), &analysis, &evidence, plan_options);
     let judgement = judge::judge(&case);
+    // A test can fail by a file's mere presence or absence, without opening it.
+    if change.has_only_siblings() && judgement.verdict != Verdict::Unsafe {
+        return Err(session.nothing_to_judge(question));
+    }
     context.read_texts(&session.project, &analysis, &judgement.findings);
     let mut report = report::assemble(&case, &judgement, &context);
     report::policy::apply(&mut report, &settings.policy(&question.waivers))?;
     let saved =
         SavedEvidence { analysis, evidence, plan_options, context, settings: session.settings_text() };
-    Ok(Answer { report, diff: session.diff, saved })
+    Ok(Attempt::Answered(Box::new(Answer { report, diff: session.diff.clone(), saved })))
 }

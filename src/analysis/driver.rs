@@ -4,9 +4,9 @@ use super::Depth;
 use super::compare::{self, Compared, Draft};
 use super::frontend::{Codebase, Frontend};
 use super::rules::{
-    ChangedCode, Context, bundled_files, conditional_assertions, declarations, drift, dropped_checks,
-    dropped_imports, exports, handlers, hooks, imports, loop_targets, lost_names, mutants, operands, reach,
-    renames, runner_settings, signatures, syntax, test_aware, test_edits, test_files, unreachable,
+    ChangedCode, Context, broken_uses, bundled_files, conditional_assertions, declarations, drift,
+    dropped_checks, dropped_imports, exports, handlers, hooks, imports, loop_targets, mutants, operands,
+    reach, renames, runner_settings, signatures, syntax, test_aware, test_edits, test_files, unreachable,
     unreadable,
 };
 use crate::model::{Analysis, FileKind, Side};
@@ -17,9 +17,11 @@ pub fn analyse(project: &Project, frontend: &dyn Frontend, depth: Depth, analysi
     let context = Context { project, language: frontend.name(), code, depth };
 
     analysis.observations.extend(syntax::check(context));
-    if !analysis.fails_a_gate() {
-        analysis.observations.extend(imports::check(context));
+    if analysis.fails_a_gate() {
+        return;
     }
+    let imports = imports::check(context);
+    analysis.observations.extend(imports.broken);
     if analysis.fails_a_gate() {
         return;
     }
@@ -33,6 +35,10 @@ pub fn analyse(project: &Project, frontend: &dyn Frontend, depth: Depth, analysi
     analysis.statements.extend(drafts.into_iter().map(|draft| draft.statement));
     for file in &files {
         apply_file_rules(file, analysis);
+    }
+    let importers = imports.in_doubt.iter().map(|import| import.file.as_str());
+    if let Some(first) = files.iter().map(ChangedCode::path).chain(importers).next() {
+        broken_uses::check(context, first, &imports.in_doubt, analysis);
     }
     test_edits::record(context, &files, analysis);
     conditional_assertions::watch(context, analysis);
@@ -88,5 +94,4 @@ fn apply_file_rules(file: &ChangedCode, analysis: &mut Analysis) {
     test_files::record(file, analysis);
     renames::require_load(file, analysis);
     analysis.statements.extend(exports::withdrawn_from_declarations(file));
-    analysis.statements.extend(lost_names::remaining_uses(file));
 }

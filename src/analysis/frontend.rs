@@ -6,8 +6,8 @@
 use super::compare::Compared;
 use super::pieces::Layout;
 use super::rules::{
-    bundled_files, conditional_assertions, declarations, drift, dropped_imports, exports, hooks, imports,
-    lost_names, mutants, reach, renames, runner_settings, signatures, syntax, test_aware, test_edits,
+    broken_uses, bundled_files, conditional_assertions, declarations, drift, dropped_imports, exports, hooks,
+    imports, mutants, reach, renames, runner_settings, signatures, syntax, test_aware, test_edits,
     test_files, unreachable,
 };
 use crate::model::{Convention, Side};
@@ -38,7 +38,8 @@ pub struct Frontends {
 
 /// Facts about all of a project's files in one language.
 pub trait Codebase:
-    bundled_files::Facts
+    broken_uses::Facts
+    + bundled_files::Facts
     + conditional_assertions::Facts
     + drift::Facts
     + imports::Facts
@@ -58,7 +59,6 @@ pub trait FileFacts:
     + dropped_imports::Facts
     + exports::Facts
     + hooks::Facts
-    + lost_names::Facts
     + mutants::Facts
     + reach::Facts
     + renames::Facts

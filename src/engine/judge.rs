@@ -87,6 +87,7 @@ fn from_the_text(case: &Case) -> Vec<Finding> {
     let checks = [
         syntax_error::check,
         import_broken::check,
+        evidence_incomplete::check_observations,
         harness_changed::check,
         test_aware_code::check,
         unmeasured_file::check_observations,

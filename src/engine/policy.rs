@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::str::FromStr;
 
+use super::rules;
 use crate::model::{Code, Finding, Globs, Verdict, paths};
 
 /// The findings about changed statements, for which `min-proven` speaks.
-const ABOUT_STATEMENTS: [Code; 4] =
-    [Code::NotExecuted, Code::BranchNotTaken, Code::ImportTimeOnly, Code::MutantSurvived];
+const ABOUT_STATEMENTS: [Code; 5] =
+    [Code::UseBroken, Code::NotExecuted, Code::BranchNotTaken, Code::ImportTimeOnly, Code::MutantSurvived];
 
 /// What a team and its reviewers accept.
 #[derive(Clone, Debug, Default)]
@@ -24,6 +25,14 @@ pub struct Policy {
 pub struct Allowance {
     pub code: Code,
     pub paths: Option<Globs>,
+}
+
+impl Allowance {
+    /// A policy that was written for older rules keeps its effect on what they reported under another code.
+    fn covers(&self, code: Code) -> bool {
+        let rule = rules::current().findings.get(&code);
+        self.code == code || rule.is_some_and(|rule| rule.was.contains(&self.code))
+    }
 }
 
 /// A reviewer's approval of one finding.
@@ -134,7 +143,7 @@ impl Policy {
     }
 
     fn allows(&self, finding: &Finding) -> bool {
-        let allowances = self.allow.iter().filter(|allowance| allowance.code == finding.code);
+        let allowances = self.allow.iter().filter(|allowance| allowance.covers(finding.code));
         let places: Option<Vec<&Globs>> = allowances.map(|allowance| allowance.paths.as_ref()).collect();
         // An allowance with no paths holds everywhere.
         places.is_none_or(|places| lies_within(finding, |path| places.iter().any(|globs| globs.covers(path))))

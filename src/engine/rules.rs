@@ -90,6 +90,9 @@ pub struct Rule {
     pub effect: Verdict,
     #[serde(default)]
     pub level: Level,
+    /// The codes under which earlier rules reported some of these findings.
+    #[serde(default)]
+    pub was: Vec<Code>,
     pub when: String,
     pub cure: String,
 }

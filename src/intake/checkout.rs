@@ -14,6 +14,7 @@ use walkdir::WalkDir;
 use super::snapshot::{Origin, Snapshot, Stamp};
 use super::state::{self, State};
 use super::{formats, git};
+use crate::model::paths;
 use crate::support::control::Control;
 use crate::support::error::{Context, Error, Result};
 use crate::support::limits;
@@ -141,6 +142,11 @@ impl Checkout {
         Ok(self.is_repository.then(|| Repository::open(&self.top)).transpose()?)
     }
 
+    /// Turns a path from the project's root into one from the top.
+    pub fn path_from_top(&self, path: &str) -> String {
+        paths::resolve(&self.prefix, path)
+    }
+
     /// What is listed at a path from the top.
     pub fn entry(&self, path: &Path) -> Option<&Entry> {
         self.position(path).map(|position| &self.entries[position])
@@ -161,7 +167,7 @@ impl Checkout {
     }
 
     /// Whether git knows this file, or any in this folder. The path is from the top.
-    pub(super) fn is_tracked(&self, path: &Path) -> bool {
+    pub fn is_tracked(&self, path: &Path) -> bool {
         let key = path.as_os_str().as_bytes();
         let inside = [key, b"/"].concat();
         self.state.contains_key(key)

@@ -8,7 +8,7 @@ use super::lfs::{self, Pointer};
 use super::state::{self, Blob, State};
 use super::stored::{self, Made, Unpacker};
 use super::{line_ends, switch};
-use crate::model::{Change, FileChange, Mode, Version, text};
+use crate::model::{Change, FileChange, Mode, Sibling, Version, paths, text};
 use crate::support::control::Control;
 use crate::support::error::{Error, Result};
 use crate::support::limits;
@@ -21,20 +21,20 @@ pub struct SizeLimit {
 
 impl SizeLimit {
     pub fn add(&mut self, path: &str, size: u64) -> Result<()> {
-        self.total += size;
         let cause = if size > limits::FILE_BYTES {
             format!("{path} is over the limit of {} for a changed file", limits::in_mib(limits::FILE_BYTES))
-        } else if self.total > limits::CHANGE_BYTES {
+        } else if self.total + size > limits::CHANGE_BYTES {
             format!("the changed files are over the limit of {}", limits::in_mib(limits::CHANGE_BYTES))
         } else {
+            self.total += size;
             return Ok(());
         };
         Err(Error::new(cause).cure("Have git ignore what is no part of the change."))
     }
 }
 
-/// Gives the change to the project, and the state that the base's runs have: `base` inside the project, and
-/// the listed files outside it. `candidate` unpacks the listed state.
+/// Gives the change, and the state that the base's runs have. That is `base`, but for the files outside the
+/// project whose change cannot be read. `candidate` unpacks the listed state.
 pub fn with_base(
     checkout: &mut Checkout,
     base: &State,
@@ -51,24 +51,25 @@ pub fn with_base(
     let mut reader = Reader { checkout, repository, base: &unpacker, limit: SizeLimit::default() };
     let mut change = Change::default();
     let mut base_state = checkout.state.clone();
+    let mut take_from_base = |key: &Vec<u8>| match base.get(key) {
+        Some(blob) => base_state.insert(key.clone(), *blob),
+        None => base_state.remove(key),
+    };
     for key in &inside {
         control.check()?;
-        let new = checkout.state.get(key).map(|blob| reader.candidate_version(key, *blob)).transpose()?;
-        let old = base.get(key).map(|blob| reader.base_version(key, *blob, new.as_ref())).transpose()?;
-        match base.get(key) {
-            Some(blob) => base_state.insert(key.clone(), *blob),
-            None => base_state.remove(key),
-        };
-        // A file that only moved into LFS, or out of it, has another id and the same contents.
-        if old != new {
-            change.files.push(FileChange { old, new });
+        change.files.extend(reader.file_change(key, base)?);
+        take_from_base(key);
+    }
+    for key in &outside {
+        control.check()?;
+        let read = reader.file_change(key, base).map_err(|error| error.cause);
+        if read.is_ok() {
+            take_from_base(key);
         }
+        let path = paths::relative(&checkout.prefix, &key.to_str_lossy());
+        change.siblings.extend(read.transpose().map(|change| Sibling { path, change }));
     }
     change.notes = filter_notes(&change, &checkout.prefix, &unpacker)?;
-    if !outside.is_empty() {
-        let paths = text::some_of(outside.iter().map(|key| key.as_bstr()));
-        change.notes.push(format!("Changes outside this project were not judged: {paths}."));
-    }
     Ok((change, base_state))
 }
 
@@ -81,7 +82,14 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn path(&self, key: &[u8]) -> Result<String> {
-        Ok(state::checked_path(key)?[self.checkout.prefix.len()..].to_owned())
+        Ok(paths::relative(&self.checkout.prefix, state::checked_path(key)?))
+    }
+
+    /// `None` for a file that only moved into LFS, or out of it: it has another id and the same contents.
+    fn file_change(&mut self, key: &[u8], base: &State) -> Result<Option<FileChange>> {
+        let new = self.checkout.state.get(key).map(|blob| self.candidate_version(key, *blob)).transpose()?;
+        let old = base.get(key).map(|blob| self.base_version(key, *blob, new.as_ref())).transpose()?;
+        Ok((old != new).then_some(FileChange { old, new }))
     }
 
     fn candidate_version(&mut self, key: &[u8], blob: Blob) -> Result<Version> {

@@ -5,7 +5,7 @@ use git2::{DiffOptions, ObjectType, Oid, Patch};
 
 use super::diff::binary::write_literal;
 use super::diff::quote::quote;
-use crate::model::{Change, Mode, Version};
+use crate::model::{Change, Mode, Version, paths};
 use crate::support::error::Result;
 
 /// `prefix` is the project's path from the top of its repository, where git's paths start.
@@ -28,7 +28,8 @@ pub fn git_diff(change: &Change, prefix: &str) -> Result<Vec<u8>> {
 
 fn write_file(old: Option<&Version>, new: Option<&Version>, prefix: &str, out: &mut Vec<u8>) -> Result<()> {
     let (Some(source), Some(target)) = (old.or(new), new.or(old)) else { return Ok(()) };
-    let name = |side: &str, version: &Version| quote(&format!("{side}{prefix}{}", version.path));
+    let name =
+        |side: &str, version: &Version| quote(&format!("{side}{}", paths::resolve(prefix, &version.path)));
     let (old_mode, new_mode) = (source.mode.git(), target.mode.git());
     let mut header = format!("diff --git {} {}\n", name("a/", source), name("b/", target));
     if old.is_none() {

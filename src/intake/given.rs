@@ -38,7 +38,7 @@ pub fn read(
 }
 
 fn key(checkout: &Checkout, version: &Version) -> Vec<u8> {
-    format!("{}{}", checkout.prefix, version.path).into_bytes()
+    checkout.path_from_top(&version.path).into_bytes()
 }
 
 /// The change was applied to the disk a moment after it was listed. If the two differ, the base's tree id
@@ -78,10 +78,10 @@ fn replace_pointers(checkout: &Checkout, repository: &Repository, change: &mut C
 
 fn candidate_state(checkout: &Checkout, repository: Option<&Repository>, change: &Change) -> Result<State> {
     let mut state = checkout.state.clone();
-    for version in change.files.iter().filter_map(|file| file.old.as_ref()) {
+    for version in change.files_and_siblings().filter_map(|file| file.old.as_ref()) {
         state.remove(&key(checkout, version));
     }
-    for version in change.files.iter().filter_map(|file| file.new.as_ref()) {
+    for version in change.files_and_siblings().filter_map(|file| file.new.as_ref()) {
         let key = key(checkout, version);
         let id = match version.mode {
             Mode::Submodule => {

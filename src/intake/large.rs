@@ -1,6 +1,6 @@
 //! Finds the ignored folders that are too large to copy for each run, such as data sets and build output.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::checkout::{Checkout, Entry, Kind};
 use crate::model::{Change, Mode};
@@ -18,8 +18,8 @@ pub struct LargeFolder {
 
 /// The outermost large folders that a suite may be shown just as they are on disk.
 pub fn folders(checkout: &Checkout, change: &Change) -> Vec<LargeFolder> {
-    let versions = change.files.iter().flat_map(|file| file.versions());
-    let changed = versions.map(|version| Path::new(&checkout.prefix).join(&version.path));
+    let versions = change.files_and_siblings().flat_map(|file| file.versions());
+    let changed = versions.map(|version| PathBuf::from(checkout.path_from_top(&version.path)));
     // A folder that holds one of these must differ from the disk. A `.git` may hold credentials.
     let special =
         Vec::from_iter(changed.chain(checkout.withheld.clone()).chain(checkout.repositories.clone()));

@@ -14,6 +14,7 @@ mod line_ends;
 mod merge;
 pub mod renames;
 mod settings_file;
+pub mod siblings;
 pub mod snapshot;
 mod source;
 pub mod state;
@@ -59,7 +60,9 @@ pub fn read(source: &Source, checkout: &mut Checkout, scratch: &Path, control: &
         Source::Local(work, against) => history::local(checkout, *work, against, control)?,
         Source::Commit(name) => history::commit(checkout, name, control)?,
     };
-    if intake.change.files.is_empty() && !matches!(source, Source::Nothing) {
+    siblings::drop_unshown(&mut intake.change, checkout);
+    let is_empty = intake.change.files.is_empty() && intake.change.siblings.is_empty();
+    if is_empty && !matches!(source, Source::Nothing) {
         return Err(nothing_changed(source, &intake.change.notes));
     }
     renames::pair(&mut intake.change);

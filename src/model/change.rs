@@ -69,10 +69,36 @@ impl FileChange {
     }
 }
 
+/// A changed file outside the project's folder. It is judged only if the suite loads or opens it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sibling {
+    /// The path from the project's root, which starts with `../`.
+    pub path: String,
+    /// Its versions, or why they cannot be read. Both sides then have the file as it is listed.
+    pub change: Result<FileChange, String>,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Change {
     /// Sorted by [`FileChange::path`]. No path occurs twice on one side.
     pub files: Vec<FileChange>,
+    /// The changed files outside the project that the suite is not known to use.
+    pub siblings: Vec<Sibling>,
     /// What the user should know about how the change was read, one sentence each.
     pub notes: Vec<String>,
+}
+
+impl Change {
+    pub fn readable_siblings(&self) -> impl Iterator<Item = &FileChange> {
+        self.siblings.iter().filter_map(|sibling| sibling.change.as_ref().ok())
+    }
+
+    /// The files that each side has its own version of, whether they are judged or not.
+    pub fn files_and_siblings(&self) -> impl Iterator<Item = &FileChange> {
+        self.files.iter().chain(self.readable_siblings())
+    }
+
+    pub fn has_only_siblings(&self) -> bool {
+        self.files.is_empty() && !self.siblings.is_empty()
+    }
 }

@@ -1,6 +1,7 @@
 //! The data that the other layers pass to each other. It imports none of them, and does no I/O.
 
 mod analysis;
+mod broken_use;
 mod change;
 mod evidence;
 mod finding;
@@ -25,6 +26,7 @@ pub mod paths;
 pub mod text;
 
 pub use analysis::*;
+pub use broken_use::*;
 pub use change::*;
 pub use evidence::*;
 pub use finding::*;

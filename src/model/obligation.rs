@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Code, Mutant, Piece, Role, Side, Site, Span, Way};
+use super::{BrokenUse, Code, Mutant, Piece, Role, Side, Site, Span, Way};
 
 /// The evidence that meets an obligation.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,6 +59,7 @@ impl Obligation {
     /// The finding that is raised if the obligation is not met.
     pub fn code(&self) -> Code {
         match self.kind {
+            ObligationKind::Use(_) => Code::UseBroken,
             ObligationKind::Execution(_) => Code::NotExecuted,
             ObligationKind::Branch(_) => Code::BranchNotTaken,
             ObligationKind::Declaration(_) => Code::ImportTimeOnly,
@@ -71,6 +72,8 @@ impl Obligation {
 /// What an obligation is about. Each kind belongs to one finding, whose file puts it into words.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ObligationKind {
+    /// A use that a checker holds to be broken must be seen to work.
+    Use(BrokenUse),
     Execution(Execution),
     Branch(Branch),
     Declaration(Declaration),
@@ -92,8 +95,6 @@ pub enum Execution {
     Touched { code: String },
     /// A module must load under its new name.
     RenamedModule { path: String },
-    /// A use of a name that the change took out of `file`.
-    UseOfLostName { name: String, file: String },
 }
 
 /// A way through a statement that executing the statement does not prove.

@@ -25,6 +25,10 @@ pub enum ObservationKind {
         message: String,
     },
     BrokenImport(ImportFailure),
+    /// The search for broken uses gave no answer. The cause follows "the type checker".
+    UsesUnchecked {
+        cause: String,
+    },
     Harness(HarnessChange),
     TestAware(TestAwareness),
     /// This is no finding by itself. Several rules about tests weigh it against the runs.
@@ -47,6 +51,21 @@ pub enum ImportFailure {
     NotOffered {
         module: String,
     },
+}
+
+impl ImportFailure {
+    pub fn module(&self) -> &str {
+        let (Self::NoModule { module } | Self::NoName { module, .. } | Self::NotOffered { module }) = self;
+        module
+    }
+
+    /// The name or the module that is not there.
+    pub fn wanted(&self) -> &str {
+        match self {
+            Self::NoName { name, .. } => name,
+            Self::NoModule { module } | Self::NotOffered { module } => module,
+        }
+    }
 }
 
 /// A change to how tests are chosen or judged.

@@ -12,6 +12,33 @@ pub fn join(folder: &str, name: &str) -> String {
     if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
 }
 
+/// Whether a path leads out of the project, to another part of its repository.
+pub fn is_outside(path: &str) -> bool {
+    path.starts_with("../")
+}
+
+/// Joins a path that may start with `../` to a folder, and leaves no `..` in the result.
+pub fn resolve(folder: &str, path: &str) -> String {
+    let (mut folder, mut path) = (folder.trim_end_matches('/'), path);
+    let root = if folder.starts_with('/') { "/" } else { "" };
+    while let Some(rest) = path.strip_prefix("../") {
+        folder = parent(folder);
+        path = rest;
+    }
+    if folder.is_empty() { format!("{root}{path}") } else { join(folder, path) }
+}
+
+/// The way from a folder to a path, where both start at the top of the repository.
+pub fn relative(folder: &str, path: &str) -> String {
+    let mut folder = folder.trim_end_matches('/');
+    let mut way_up = String::new();
+    while !is_under(path, folder) {
+        folder = parent(folder);
+        way_up += "../";
+    }
+    way_up + path[folder.len()..].trim_start_matches('/')
+}
+
 /// The folders above a path, nearest first, without the root.
 pub fn folders(path: &str) -> impl Iterator<Item = &str> {
     path.rmatch_indices('/').map(|(at, _)| &path[..at])

@@ -45,6 +45,7 @@ pub enum Code {
     TestRewritten,
     TestWeakened,
     TestVoid,
+    UseBroken,
     NotExecuted,
     BranchNotTaken,
     ImportTimeOnly,

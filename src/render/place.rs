@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use crate::model::paths;
 use crate::report::{Finding, Hunk, Report, Side};
 
 /// A line of a hunk, with the numbers that it has or would have on each side.
@@ -57,7 +58,7 @@ impl<'a> Places<'a> {
 
     /// A file's path from the top of the repository.
     pub fn path(&self, file: &str) -> String {
-        if self.folder.is_empty() { file.to_owned() } else { format!("{}/{file}", self.folder) }
+        paths::resolve(self.folder, file)
     }
 
     /// The finding's first and last line. What was removed is marked where it used to be.

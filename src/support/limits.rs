@@ -1,5 +1,7 @@
 //! The most that verdiff reads of anything. Larger input is refused with an error that names the limit.
 
+use std::time::Duration;
+
 const MIB: u64 = 1 << 20;
 
 /// A diff, as given.
@@ -24,6 +26,8 @@ pub const EVIDENCE_BYTES: u64 = 1024 * MIB;
 pub const EVENT_BYTES: u64 = 64 * MIB;
 /// How much of the end of a run's output is kept. The rest is read and dropped.
 pub const OUTPUT_BYTES: usize = 16 * 1024;
+/// How long a type checker may look for broken uses.
+pub const TYPE_CHECK_TIME: Duration = Duration::from_secs(120);
 /// The stack of each thread that walks syntax trees. Only what is used of it takes memory.
 pub const STACK_BYTES: usize = 1 << 30;
 

@@ -50,10 +50,32 @@ impl Session {
         let project = Project::new(checkout, intake, settings);
         let sandbox = Sandbox::new(&question.access, &private, control)?;
         sandbox.check_shows(&project.checkout.project, project.change())?;
+        check_no_sibling_is_bound(&project, &sandbox)?;
         control.say("checking syntax and imports");
         let languages = Languages::find(&project, &sandbox, scratch.path())?;
-        let command = languages.command(&project)?;
+        let command = match languages.command(&project) {
+            // With no suite, nothing can load a file outside the project.
+            Err(_) if project.change().has_only_siblings() => return Err(all_unused(question, &project)),
+            command => command?,
+        };
         Ok(Self { project, sandbox, languages, command, diff, cache, scratch })
+    }
+
+    /// Makes these changed files outside the project part of what is judged. The test command stays as it is.
+    pub fn adopt(self, used: &BTreeSet<String>) -> Result<Self> {
+        let Project { checkout, mut intake, settings, .. } = self.project;
+        intake::siblings::adopt(&mut intake.change, used)?;
+        let diff = intake::emit::git_diff(&intake.change, &checkout.prefix)?;
+        let project = Project::new(checkout, intake, settings);
+        // Each adoption leaves fewer siblings, so their number names a fresh folder.
+        let folder = self.scratch.path().join(format!("languages-{}", project.change().siblings.len()));
+        let languages = Languages::find(&project, &self.sandbox, &folder)?;
+        Ok(Self { project, languages, diff, ..self })
+    }
+
+    /// The error for a change that lies wholly outside the project, and that the suite does not use.
+    pub fn nothing_to_judge(&self, question: &Question) -> Error {
+        all_unused(question, &self.project)
     }
 
     pub fn analyse(&self, depth: Depth) -> Analysis {
@@ -97,11 +119,12 @@ impl Session {
 
     /// What is being judged, and where.
     pub fn report_context(&self) -> ReportContext {
+        let change = self.project.change();
         ReportContext {
             subject: self.subject(),
             environment: self.environment(),
             level: self.project.settings.level,
-            notes: self.project.change().notes.clone(),
+            notes: change.notes.iter().cloned().chain(intake::siblings::note(change)).collect(),
             texts: PerSide::default(),
         }
     }
@@ -151,6 +174,24 @@ impl Session {
         }
         Ok(())
     }
+}
+
+fn all_unused(question: &Question, project: &Project) -> Error {
+    intake::siblings::all_unused(&question.source, project.change(), &project.checkout.prefix)
+}
+
+/// A `--bind` inside the repository shows the checkout's files on both sides, and their use goes unseen.
+fn check_no_sibling_is_bound(project: &Project, sandbox: &Sandbox) -> Result<()> {
+    let checkout = &project.checkout;
+    let inside = sandbox.bound().filter_map(|path| path.strip_prefix(&checkout.top).ok());
+    for folder in inside.filter(|folder| *folder != "") {
+        let mut paths = project.change().siblings.iter().map(|sibling| &sibling.path);
+        if let Some(path) = paths.find(|path| Path::new(&checkout.path_from_top(path)).starts_with(folder)) {
+            return Err(Error::new(format!("--bind {} would hide the change to {path}", folder.display()))
+                .cure("Leave it out: the suite has a copy of the whole repository."));
+        }
+    }
+    Ok(())
 }
 
 /// What verdiff itself reads and writes, which is no part of the change even if it is inside the project.

@@ -1,6 +1,6 @@
 //! Dropping an import needs no proof, unless loading the imported module may have had an effect.
 //!
-//! A use of the dropped name that is left behind is the business of `lost_names`.
+//! A use of the dropped name that is left behind is the business of `broken_uses`.
 
 use super::ChangedCode;
 use crate::analysis::compare::{Difference, Draft, Edit};

@@ -4,6 +4,7 @@
 //! in `frontend.rs`, call the rule from `driver.rs`, and implement the trait in each frontend's `facts/` folder.
 //! Names that a rule exempts belong in `engine-rules/`.
 
+pub mod broken_uses;
 pub mod bundled_files;
 pub mod conditional_assertions;
 pub mod declarations;
@@ -15,7 +16,6 @@ pub mod handlers;
 pub mod hooks;
 pub mod imports;
 pub mod loop_targets;
-pub mod lost_names;
 pub mod mutants;
 pub mod operands;
 pub mod platform;

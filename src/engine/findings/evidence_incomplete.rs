@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::failures::{self, Alike};
-use super::shared::{about_base_tests, output_tail};
+use super::shared::{about_base_tests, observed, output_tail};
 use super::timeout;
 use crate::engine::inference::blame::{Blame, Blamed};
 use crate::engine::inference::results::Results;
@@ -12,7 +12,8 @@ use crate::engine::inference::suites::Suites;
 use crate::engine::{Case, Runs};
 use crate::model::text::{count, some_of};
 use crate::model::{
-    Code, Exit, Finding, OtherCopy, Outcome, Phase, Role, Run, RunKind, Scope, Side, Test, TestKey, TestScope,
+    Code, Exit, Finding, Observation, ObservationKind, OtherCopy, Outcome, Phase, Role, Run, RunKind, Scope,
+    Side, Test, TestKey, TestScope,
 };
 
 pub const EXAMPLE: &str = "The tests import an installed copy of the package, and not the checkout, so they never \
@@ -52,6 +53,17 @@ pub fn unrun_by_any_shard(case: &Case, tests: Vec<String>, broken: &Run) -> Find
             "Give each shard a command that also works without the change: name folders, not new files.",
         )
         .with_detail(&broken.output)
+}
+
+pub fn check_observations(case: &Case) -> Vec<Finding> {
+    let unchecked = |observation: &Observation| {
+        let ObservationKind::UsesUnchecked { cause } = &observation.kind else { return None };
+        let message =
+            format!("The type checker {cause}, so uses that the change breaks may have been missed.");
+        let hint = "Run verdiff again. If this stays, run a type checker yourself, and waive the finding with --waive.";
+        Some(observed(case, Code::EvidenceIncomplete, observation, message).with_hint(hint))
+    };
+    case.analysis.observations.iter().filter_map(unchecked).collect()
 }
 
 pub fn check_failures(case: &Case, failures: &[Blamed]) -> Vec<Finding> {

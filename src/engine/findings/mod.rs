@@ -23,6 +23,7 @@ pub mod test_void;
 pub mod test_weakened;
 pub mod timeout;
 pub mod unmeasured_file;
+pub mod use_broken;
 pub mod witness_drift;
 
 // What several findings have in common.
@@ -54,6 +55,7 @@ pub fn example(code: Code) -> &'static str {
         Code::TestRewritten => test_rewritten::EXAMPLE,
         Code::TestWeakened => test_weakened::EXAMPLE,
         Code::TestVoid => test_void::EXAMPLE,
+        Code::UseBroken => use_broken::EXAMPLE,
         Code::NotExecuted => not_executed::EXAMPLE,
         Code::BranchNotTaken => branch_not_taken::EXAMPLE,
         Code::ImportTimeOnly => import_time_only::EXAMPLE,

@@ -15,12 +15,6 @@ pub(super) fn message(execution: &Execution) -> String {
         Execution::RenamedModule { path } => {
             format!("The module is renamed, and the suite never loaded it as {path}.")
         }
-        Execution::UseOfLostName { name, file } => {
-            format!(
-                "{} is no longer defined in {file}, and no passing test executed this use of it.",
-                quote(name)
-            )
-        }
     }
 }
 

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{
-    branch_not_taken, import_time_only, not_executed, pieces, removed_unwitnessed, unprobed, witness_drift,
+    branch_not_taken, import_time_only, not_executed, pieces, removed_unwitnessed, unprobed, use_broken,
+    witness_drift,
 };
 use crate::engine::inference::proofs::Proof;
 use crate::engine::inference::reverts::{Outcome, PieceProof};
@@ -60,6 +61,8 @@ enum Extent<'a> {
     UnloadedFile,
     TopLevel,
     Function(&'a str),
+    /// The uses of a name that are broken in one function, or at the top level.
+    Use(&'a str, Option<&'a str>),
     /// The statement needs a test of its own.
     Statement(Span),
 }
@@ -75,6 +78,8 @@ impl<'a> Cause<'a> {
         );
         let extent = if is_particular || obligation.met_by == Criterion::IMPOSSIBLE {
             Extent::Statement(statement.span)
+        } else if let ObligationKind::Use(broken) = &obligation.kind {
+            Extent::Use(&broken.name, statement.function.as_ref().map(|function| function.name.as_str()))
         } else if statement.status != Status::Kept && !run.ran(&Site::load(&statement.file)) {
             Extent::UnloadedFile
         } else {
@@ -94,6 +99,7 @@ pub(super) struct Group<'a> {
 /// One sentence on what an obligation lacks.
 fn shortfall(obligation: &Obligation) -> String {
     match &obligation.kind {
+        ObligationKind::Use(broken) => use_broken::message(broken),
         ObligationKind::Execution(execution) => not_executed::message(execution),
         ObligationKind::Branch(branch) => branch_not_taken::message(branch),
         ObligationKind::Declaration(declaration) => import_time_only::message(declaration),
@@ -143,6 +149,9 @@ impl Group<'_> {
             subject.extend(further.map(|obligation| shortfall(obligation)));
         }
         let (message, hint) = match &self.telling().unmet[0].kind {
+            ObligationKind::Use(broken) => {
+                (use_broken::summary(self, broken), use_broken::hint(self, broken))
+            }
             ObligationKind::Execution(execution) => {
                 (not_executed::summary(self), not_executed::hint(self, execution))
             }

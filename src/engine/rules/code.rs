@@ -29,6 +29,7 @@ pub struct CodeLists {
     pub routine_set_up: Words,
     pub platform_words: Vec<String>,
     pub samples: Samples,
+    pub suppliers: Suppliers,
     pub hooks: Hooks,
     pub unmutated: UnmutatedCalls,
 }
@@ -39,6 +40,14 @@ pub struct Samples {
     pub among_tests: Words,
     pub anywhere: Words,
     pub placeholders: Words,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub struct Suppliers {
+    pub search_paths: Words,
+    pub stand_ins: Words,
+    pub skips: Words,
 }
 
 #[derive(Default, Deserialize)]

@@ -28,6 +28,7 @@ impl Runner<'_> {
             format!("{:?}", self.sandbox.access),
             format!("{:?}", self.sandbox.environment.passed),
             text::digest(self.watched()),
+            text::digest(self.project.change().siblings.iter().map(|sibling| &sibling.path)),
             text::digest(self.revertible(Side::Base)),
             text::digest(self.probes.base.iter().map(|site| format!("{site:?}"))),
         ])

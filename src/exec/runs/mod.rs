@@ -21,10 +21,10 @@ use time_limits::{Silence, TimeLimits};
 use crate::exec::openings::Openings;
 use crate::exec::sandbox::{Launch, Sandbox};
 use crate::exec::toolchain::Toolchain;
-use crate::exec::tree::scratch;
+use crate::exec::tree::{scratch, siblings};
 use crate::model::{
     Analysis, Attempt, Code, Cut, Evidence, Exit, FileKind, PerSide, Phase, RegionMap, Request, Run, RunKind,
-    Side, Site, Unprobed, text,
+    Side, Site, Tree, Unprobed, text,
 };
 use crate::project::Project;
 use crate::support::error::Result;
@@ -144,18 +144,35 @@ impl<'a> Runner<'a> {
         let sites = self.sites(request, evidence);
         let launch = self.equip(request, evidence, &sites, folder, limit)?;
 
-        let copy = folder.join("tree").join(&self.project.checkout.prefix);
+        let top = folder.join("tree");
+        let siblings = self.add_siblings(request, &top)?;
+        let copy = top.join(&self.project.checkout.prefix);
         let openings =
             Openings::watch(&copy, request.probed_side().into_iter().flat_map(|side| self.revertible(side)));
 
         let out = folder.join("out");
         let mut run = Run { sites, ..self.launch(&launch, number, request)? };
         run.unopened = openings.unopened();
+        run.unopened.extend(siblings.into_iter().flat_map(siblings::Watch::unused));
         // An earlier step may have written events too, but a build script's traceback is no failing test.
         if run.ended_in == Phase::Test {
             events::read(&out, &mut run)?;
         }
         Ok(run)
+    }
+
+    /// Writes the changed files outside the project that are not judged, and watches them in a side's own run.
+    fn add_siblings(&self, request: &Request, top: &Path) -> Result<Option<siblings::Watch<'a>>> {
+        let side = match request.tree() {
+            Tree::Whole(side) => side,
+            // The candidate's tests open none of these, so only the base's tests can want them.
+            Tree::Mixed(_) => Side::Base,
+            Tree::Reverted(_) => Side::Candidate,
+        };
+        let (checkout, change) = (&self.project.checkout, self.project.change());
+        siblings::write(checkout, change, side, top)?;
+        let is_watching = matches!(request.kind(), RunKind::Base | RunKind::Candidate | RunKind::FirstLook);
+        Ok(is_watching.then(|| siblings::Watch::begin(checkout, change, top)))
     }
 
     /// Runs the launch until it ends or stalls or, if it is a search, a test fails. Reads none of its events.

@@ -3,6 +3,7 @@
 mod git;
 mod packages;
 pub mod scratch;
+pub mod siblings;
 mod versions;
 
 use std::collections::HashSet;
@@ -16,7 +17,7 @@ use crate::model::{Change, Mode, Version};
 use crate::support::error::{Context, Result};
 
 /// Copies the checkout's snapshot to `top`, with `versions` in place of the change's files.
-/// Returns the mounts that show the copy at the checkout's own path.
+/// Siblings are left out, for [`siblings::write`]. Returns the mounts that show the copy at the checkout's own path.
 pub fn make(
     checkout: &Checkout,
     change: &Change,
@@ -35,13 +36,15 @@ pub fn make(
     }
 
     let is_file = |version: &&Version| version.mode != Mode::Submodule;
-    let from_top = |version: &Version| PathBuf::from(format!("{}{}", checkout.prefix, version.path));
+    let from_top = |version: &Version| PathBuf::from(checkout.path_from_top(&version.path));
     let changed: HashSet<PathBuf> =
-        change.files.iter().flat_map(|file| file.versions()).filter(is_file).map(from_top).collect();
+        change.files_and_siblings().flat_map(|file| file.versions()).filter(is_file).map(from_top).collect();
+    let touched = siblings::TouchedFolders::of(checkout, change);
     fs::create_dir_all(top.join(&checkout.prefix)).on("create", top)?;
     for entry in &checkout.entries {
         let is_replaced = entry.kind != Kind::Folder && changed.contains(&entry.path);
-        if !is_replaced && !mounted.iter().any(|folder| entry.path.starts_with(folder)) {
+        let is_stale = touched.hold_as_leftover(entry) && !checkout.is_tracked(&entry.path);
+        if !is_replaced && !is_stale && !mounted.iter().any(|folder| entry.path.starts_with(folder)) {
             checkout.copy(entry, &top.join(&entry.path), &sandbox.control)?;
         }
     }

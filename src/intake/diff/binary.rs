@@ -17,7 +17,7 @@ const DIGITS: &[u8; 85] =
 const LENGTHS: &[u8; 52] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 
 /// Held compressed until it is applied, so that a small diff cannot fill memory.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Binary {
     is_delta: bool,
     size: u64,

@@ -10,6 +10,7 @@ mod envelope;
 mod header;
 mod hunk;
 mod names;
+mod outside;
 mod patch;
 mod place;
 pub(super) mod quote;
@@ -60,23 +61,13 @@ fn interpret(diff: &[u8], project: &Path, prefix: &str) -> Result<Change> {
     }
 
     let (targets, outside) = names::resolve(patches, project, prefix)?;
-    let outside = Vec::from_iter(outside).join(", ");
-    if targets.is_empty() {
-        return Err(Error::new(format!(
-            "the diff changes only files outside the project {prefix}: {outside}"
-        ))
-        .cure("run verdiff in the folder that holds them"));
-    }
     let files = apply::all(&targets, project, &mut repairs)?;
-    if files.is_empty() {
+    let top = project.ancestors().nth(prefix.matches('/').count()).unwrap_or(project);
+    let siblings = outside::siblings(outside, top, prefix);
+    if files.is_empty() && siblings.is_empty() {
         return Err(Error::empty_change("the diff leaves every file as it is"));
     }
-
-    let mut notes = repairs.sentences();
-    if !outside.is_empty() {
-        notes.push(format!("Not judged, since they lie outside the project: {outside}."));
-    }
-    Ok(Change { files, notes })
+    Ok(Change { files, siblings, notes: repairs.sentences() })
 }
 
 fn over_limit(what: &str, limit: u64) -> Error {
@@ -84,7 +75,7 @@ fn over_limit(what: &str, limit: u64) -> Error {
 }
 
 /// Messages quote the diff, whose escape codes must not reach the terminal.
-fn printable(message: &str) -> String {
+pub(super) fn printable(message: &str) -> String {
     let mut shown = String::new();
     for character in message.chars() {
         if character.is_control() {

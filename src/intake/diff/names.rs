@@ -9,7 +9,7 @@ use crate::support::error::{Error, Result};
 /// Git's default and mnemonic prefixes.
 const PREFIXES: [&str; 6] = ["a/", "b/", "c/", "i/", "o/", "w/"];
 
-/// A patch with its paths from the project's root. They differ only for a rename or a copy.
+/// A patch with its paths from the folder that it is applied in. They differ only for a rename or a copy.
 #[derive(Debug)]
 pub struct Target {
     pub source: String,
@@ -17,8 +17,8 @@ pub struct Target {
     pub patch: Patch,
 }
 
-/// Gives the patches of the project's files, and the paths of the repository's other files.
-pub fn resolve(patches: Vec<Patch>, project: &Path, prefix: &str) -> Result<(Vec<Target>, BTreeSet<String>)> {
+/// Gives the patches of the project's files, and those of the repository's other files, by paths from its top.
+pub fn resolve(patches: Vec<Patch>, project: &Path, prefix: &str) -> Result<(Vec<Target>, Vec<Target>)> {
     let places = Places { project, top: project.ancestors().nth(prefix.matches('/').count()), prefix };
     let style = Style::of(&patches);
     let mut targets = Vec::new();
@@ -30,10 +30,10 @@ pub fn resolve(patches: Vec<Patch>, project: &Path, prefix: &str) -> Result<(Vec
         targets.push(Target { source, path, patch });
     }
     if !places.start_at_top(&targets) {
-        return Ok((targets, BTreeSet::new()));
+        return Ok((targets, Vec::new()));
     }
 
-    let (mut inside, mut outside) = (Vec::new(), BTreeSet::new());
+    let (mut inside, mut outside) = (Vec::new(), Vec::new());
     for Target { source, path, patch } in targets {
         match (source.strip_prefix(prefix), path.strip_prefix(prefix)) {
             (Some(source), Some(path)) => {
@@ -45,14 +45,12 @@ pub fn resolve(patches: Vec<Patch>, project: &Path, prefix: &str) -> Result<(Vec
                 ))
                 .cure("write the diff with `git diff --no-renames`"));
             }
-            (Some(source), None) if patch.action == Action::Rename => {
-                let patch = Patch { action: Action::Delete, body: Body::Withheld, ..patch };
-                inside.push(Target { source: source.into(), path: source.into(), patch });
-                outside.insert(path);
+            (Some(left), None) if patch.action == Action::Rename => {
+                let deletion = Patch { action: Action::Delete, body: Body::Withheld, ..patch.clone() };
+                inside.push(Target { source: left.into(), path: left.into(), patch: deletion });
+                outside.push(Target { source, path, patch: Patch { action: Action::Copy, ..patch } });
             }
-            (_, None) => {
-                outside.insert(path);
-            }
+            (_, None) => outside.push(Target { source, path, patch }),
         }
     }
     Ok((inside, outside))

@@ -17,7 +17,7 @@ pub enum Action {
     Copy,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Patch {
     pub action: Action,
     /// The names as written. At least one is present.
@@ -48,7 +48,7 @@ impl Patch {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub enum Body {
     /// Only the name or the mode changes, or the file is empty.
     #[default]
@@ -62,7 +62,7 @@ pub enum Body {
 /// The object ids of git's `index` line, perhaps abbreviated.
 ///
 /// People edit diffs and git filters files, so a mismatch alone proves nothing. A match settles doubts.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Ids {
     pub old: String,
     pub new: String,

@@ -40,5 +40,5 @@ pub fn read(files: &[(String, Option<Vec<u8>>)], project: &Path) -> Result<Chang
     if files.is_empty() {
         return Err(Error::empty_change("the project already has these files"));
     }
-    Ok(Change { files, notes: Vec::new() })
+    Ok(Change { files, ..Change::default() })
 }

@@ -15,7 +15,7 @@ use super::runners::Available;
 use crate::exec::runtime::{Runtime, embed_runtime};
 use crate::exec::sandbox::{Launch, Mount};
 use crate::exec::toolchain::{Job, SwitchedMutant};
-use crate::model::Site;
+use crate::model::{Site, paths};
 use crate::support::error::{Context, Error, Result};
 
 pub const RUNTIME: Runtime = embed_runtime![
@@ -105,7 +105,10 @@ fn write_plan(job: &Job, toolchain: &NodeToolchain, launch: &Launch) -> Result<(
     for (number, (path, (size, text))) in rewritten(job)?.into_iter().enumerate() {
         let name = format!("plan/js-{number}.txt");
         fs::write(launch.folder.join(&name), text).on("write in", &launch.folder)?;
-        files.insert(format!("{}/{path}", launch.directory.display()), Substitute { size, text: name });
+        files.insert(
+            paths::resolve(&launch.directory.to_string_lossy(), path),
+            Substitute { size, text: name },
+        );
     }
     let plan = Plan {
         root: &launch.directory,

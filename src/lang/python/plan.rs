@@ -109,7 +109,7 @@ pub fn write<'a>(job: &'a Job, launch: &Launch) -> Result<Vec<&'a str>> {
     for (number, (file, file_plan)) in file_plans.iter().enumerate() {
         let name = format!("python-{number}");
         launch.plan(&name, file_plan)?;
-        files.insert(format!("{}/{file}", launch.directory.display()), name);
+        files.insert(paths::resolve(&launch.directory.to_string_lossy(), file), name);
     }
     let redirect = || Redirect { checkout: &job.project.checkout.top, tree: launch.folder.join("tree") };
     let plan = Plan {

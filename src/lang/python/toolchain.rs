@@ -52,6 +52,7 @@ impl PythonToolchain {
         Installation {
             version: self.survey.version(),
             import_path: self.survey.project_import_path(project),
+            site_packages: self.survey.site_packages.clone(),
             installed: self.survey.installed.clone(),
             standard: self.survey.standard.clone(),
             syntax_errors: self.survey.syntax_errors.clone(),

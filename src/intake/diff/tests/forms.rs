@@ -181,12 +181,12 @@ fn paths_start_at_the_top_or_at_the_project() {
 }
 
 #[test]
-fn files_outside_a_subfolder_project_are_named_and_left_out() {
+fn files_outside_a_subfolder_project_are_kept_apart() {
     let project = Project::at("services/shop/").with("../mail/send.py", "");
     let change = project.read(adding("b/services/mail/new.py") + &adding("b/services/shop/new.py")).unwrap();
     assert_eq!(paths(&change), ["new.py"]);
-    assert_eq!(change.notes, ["Not judged, since they lie outside the project: services/mail/new.py."]);
-    project.refuses(adding("b/services/mail/new.py"), "outside");
+    assert_eq!(Vec::from_iter(change.readable_siblings().map(|file| file.path())), ["../mail/new.py"]);
+    assert!(project.read(adding("b/services/mail/new.py")).unwrap().has_only_siblings());
 }
 
 #[test]

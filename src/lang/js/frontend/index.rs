@@ -55,7 +55,7 @@ impl<'a> Index<'a> {
 
     /// Lists the files of code that git does not ignore.
     pub fn own_files(&self, side: Side) -> impl Iterator<Item = &'a str> + use<'a> {
-        let files = self.project.under("").filter(move |(_, file)| file.is_on(side) && !file.is_ignored);
+        let files = self.project.all_files().filter(move |(_, file)| file.is_on(side) && !file.is_ignored);
         files.map(|(path, _)| path).filter(|path| is_code(path))
     }
 

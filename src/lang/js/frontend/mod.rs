@@ -15,6 +15,7 @@ mod resolve;
 mod scan;
 pub mod source;
 mod usage;
+mod uses;
 
 use super::{NAME, is_code};
 use crate::analysis::frontend::{Codebase, Frontend};

@@ -17,10 +17,6 @@ const MAP: &str = "__cov_verdiff";
 
 const STATEMENT_PROBE: &str = ";HIT;";
 
-/// Makes a value wrong but keeps its type where it can, so that an assertion fails sooner than the code.
-const ALTERED: &str = "(value)=>typeof value=='number'?value+1:typeof value=='string'?value+'X':\
-    typeof value=='boolean'||value==null?!value:Array.isArray(value)&&value.length?value.slice(0,-1):undefined";
-
 /// How far out an insertion stands. Of the insertions at one offset, the outer ones come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Layer {
@@ -38,6 +34,8 @@ pub struct Insertion {
     after: &'static str,
     /// The code that `NAME` stands for.
     name: Span,
+    /// The number that `POSITION` stands for.
+    position: usize,
 }
 
 /// Where a statement can be put.
@@ -67,7 +65,7 @@ impl Spot {
 
 impl Insertion {
     pub fn around(range: Span, before: &'static str, after: &'static str) -> Self {
-        Self { range, layer: Layer::Expression, before, after, name: Span::default() }
+        Self { range, layer: Layer::Expression, before, after, name: Span::default(), position: 0 }
     }
 
     pub fn statement(offset: u32, statement: &'static str) -> Self {
@@ -82,6 +80,11 @@ impl Insertion {
     /// Makes a probe that is hit if the name at the head of an optional chain has no value.
     pub fn if_nullish(chain: Span, name: Span) -> Self {
         Self { name, ..Self::around(chain, "((NAME===null||NAME===void 0)&&(HIT),", ")") }
+    }
+
+    /// Makes a probe at the start of a function's body, which is hit if the call left out an argument.
+    pub fn if_left_out(offset: u32, position: usize) -> Self {
+        Self { position, ..Self::statement(offset, ";if(arguments[POSITION]===void 0)HIT;") }
     }
 
     /// Makes a probe that shows a value to the runtime. An assignment has the value and the type of its right
@@ -130,6 +133,7 @@ impl Filled {
     fn expand(&self, template: &str, text: &str) -> String {
         let code =
             self.words.iter().fold(template.to_owned(), |code, (word, meaning)| code.replace(word, meaning));
+        let code = code.replace("POSITION", &self.insertion.position.to_string());
         code.replace("NAME", self.insertion.name.source_text(text))
     }
 }
@@ -201,7 +205,7 @@ pub fn mutated(text: &str, mutant: &Mutant) -> Option<String> {
     let after = text.get(range.end as usize..)?;
     // The space parts it from a keyword, as in `return!done`.
     Some(if mutant.is_last_resort() {
-        format!("{before} ({ALTERED})(({})){after}", mutant.original)
+        format!("{before} {}.__verdiff_altered__(({})){after}", global(&mutant.file), mutant.original)
     } else {
         format!("{before} {}{after}", mutant.replacement())
     })

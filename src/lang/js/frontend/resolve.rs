@@ -42,16 +42,19 @@ impl Overlay {
         let root = &project.checkout.project;
         let mut files = HashMap::new();
         let mut folders = HashSet::new();
-        for version in project.change().files.iter().flat_map(|file| file.versions()) {
-            let contents = match project.changed(side, &version.path) {
-                Some(own) if !own.mode.is_regular() => continue,
-                Some(own) => {
-                    folders.extend(paths::folders(&version.path).map(|folder| root.join(folder)));
-                    Some(own.contents.clone())
-                }
-                None => None,
-            };
-            files.insert(root.join(&version.path), contents);
+        let changed = || project.change().files_and_siblings();
+        for version in changed().flat_map(|file| file.versions()) {
+            files.insert(absolute(root, &version.path), None);
+        }
+        for own in changed().filter_map(|file| file.on(side)) {
+            let path = absolute(root, &own.path);
+            if own.mode.is_regular() {
+                let above = path.ancestors().skip(1).take_while(|folder| !root.starts_with(folder));
+                folders.extend(above.map(Path::to_owned));
+                files.insert(path, Some(own.contents.clone()));
+            } else {
+                files.remove(&path);
+            }
         }
         for (path, contents) in &project.in_memory {
             folders.extend(paths::folders(path).chain([""]).map(|folder| root.join(folder)));
@@ -87,6 +90,10 @@ impl Overlay {
             self.listed(path).map(|entry| entry.map(describe))
         }
     }
+}
+
+fn absolute(root: &Path, path: &str) -> PathBuf {
+    paths::resolve(&root.to_string_lossy(), path).into()
 }
 
 impl FileSystem for Overlay {
@@ -141,6 +148,8 @@ pub enum Target {
 
 pub struct Resolver {
     root: PathBuf,
+    /// The judged files outside the project, by their absolute paths.
+    outside: HashMap<PathBuf, String>,
     inner: ResolverGeneric<Overlay>,
 }
 
@@ -159,11 +168,14 @@ impl Resolver {
             ..ResolveOptions::default()
         };
         let inner = ResolverGeneric::new_with_file_system(Overlay::of_side(project, side), options);
-        Self { root: project.checkout.project.clone(), inner }
+        let root = project.checkout.project.clone();
+        let judged = project.all_files().filter(|(path, file)| paths::is_outside(path) && !file.is_ignored);
+        let outside = judged.map(|(path, _)| (absolute(&root, path), path.to_owned())).collect();
+        Self { root, outside, inner }
     }
 
     pub fn resolve(&self, from: &str, specifier: &str) -> Target {
-        let file = self.root.join(from);
+        let file = absolute(&self.root, from);
         let resolved = match self.inner.resolve_file(&file, specifier) {
             // A `tsconfig.json` that extends what is not installed must not hide plain imports.
             Err(
@@ -178,7 +190,7 @@ impl Resolver {
                 Some(path) if !path.split('/').any(|part| part == "node_modules") => {
                     Target::File(path.to_owned())
                 }
-                _ => Target::Other,
+                _ => self.outside.get(found.path()).cloned().map_or(Target::Other, Target::File),
             },
             Err(ResolveError::NotFound(_) | ResolveError::ExtensionAlias(..)) => Target::Missing,
             Err(ResolveError::PackagePathNotExported { .. } | ResolveError::PackageImportNotDefined(..)) => {
@@ -190,7 +202,7 @@ impl Resolver {
 
     /// Whether the `paths` of the file's `tsconfig.json` claim the specifier by a prefix.
     pub fn is_mapped(&self, from: &str, specifier: &str) -> bool {
-        let Ok(Some(config)) = self.inner.find_tsconfig(self.root.join(from)) else { return false };
+        let Ok(Some(config)) = self.inner.find_tsconfig(absolute(&self.root, from)) else { return false };
         let mut patterns = config.compiler_options.paths.iter().flat_map(|paths| paths.keys());
         patterns.any(|pattern| match pattern.split_once('*') {
             Some((start, _)) => !start.is_empty() && specifier.starts_with(start),

@@ -137,12 +137,25 @@ function tick() {
   }
 }
 
+/**
+ * Makes a value wrong but keeps its type where it can, so that an assertion fails sooner than the code.
+ * @param {unknown} value
+ */
+function altered(value) {
+  if (typeof value === "number") return value + 1;
+  if (typeof value === "string") return `${value}X`;
+  if (typeof value === "boolean" || value === null || value === undefined) return !value;
+  return Array.isArray(value) && value.length > 0 ? value.slice(0, -1) : undefined;
+}
+
 /** Gives a realm's code what its probes need. @param {object} global */
 function expose(global) {
   Reflect.defineProperty(global, "__verdiff__", { value: isClaimed ? map : reporter, configurable: true });
   Reflect.defineProperty(global, "__verdiff_tap__", { value: tap, configurable: true });
   Reflect.defineProperty(global, "__verdiff_settle__", { value: settle, configurable: true });
-  if (plan.mutated) Reflect.defineProperty(global, "__verdiff_tick__", { value: tick, configurable: true });
+  if (!plan.mutated) return;
+  Reflect.defineProperty(global, "__verdiff_tick__", { value: tick, configurable: true });
+  Reflect.defineProperty(global, "__verdiff_altered__", { value: altered, configurable: true });
 }
 
 const chunk = Buffer.alloc(1 << 14);

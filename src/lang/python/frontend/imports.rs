@@ -84,6 +84,7 @@ impl Importer<'_> {
         let is_alike = |path: &str| path.split(['/', '.']).any(|part| part == top);
         !import.in_function
             && !project.under("").any(|(path, file)| file.is_on(self.side) && is_alike(path))
+            && !project.has_outside(is_alike)
             && !self.may_be_a_dependency(top)
             && !self.is_imported_on_base(top)
     }

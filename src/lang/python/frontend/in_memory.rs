@@ -24,6 +24,7 @@ impl Installation {
         Self {
             version: "3.12.0".to_owned(),
             import_path: Vec::new(),
+            site_packages: Vec::new(),
             installed: INSTALLED.split_whitespace().map(str::to_owned).collect(),
             standard: STANDARD.split_whitespace().map(str::to_owned).collect(),
             syntax_errors,

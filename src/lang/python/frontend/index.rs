@@ -69,14 +69,14 @@ impl<'a> Index<'a> {
         roots.extend(import_path.iter().filter(|folder| !USUAL_ROOTS.contains(&folder.as_str())).cloned());
         let mut files = BTreeMap::new();
         let mut packages: HashMap<&str, Vec<&str>> = HashMap::new();
-        for (path, file) in project.under("").filter(|(path, _)| path.ends_with(".py")) {
+        for (path, file) in project.all_files().filter(|(path, _)| path.ends_with(".py")) {
             let is_changed = project.changed(Side::Base, path).is_some()
                 || project.changed(Side::Candidate, path).is_some();
             files.insert(
                 path,
                 Versions { base: Version::default(), candidate: is_changed.then(Box::default) },
             );
-            if !file.is_ignored
+            if (!file.is_ignored || paths::is_outside(path))
                 && let Some(package) = path.strip_suffix("/__init__.py")
                 && !project.files.contains_key(&paths::join(paths::parent(package), "__init__.py"))
             {

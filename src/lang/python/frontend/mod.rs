@@ -15,8 +15,10 @@ pub mod source;
 pub mod symbols;
 mod typing;
 mod usage;
+mod uses;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 use serde::Deserialize;
 
@@ -30,6 +32,8 @@ pub struct Installation {
     pub version: String,
     /// The project's folders that are on the interpreter's import path.
     pub import_path: Vec<String>,
+    /// The folders that hold its installed packages.
+    pub site_packages: Vec<PathBuf>,
     /// Which of the modules that the changed files import are installed.
     pub installed: BTreeSet<String>,
     /// The modules of the standard library.

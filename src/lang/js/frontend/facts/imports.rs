@@ -31,8 +31,7 @@ impl Facts for Index<'_> {
         let mut failing = Vec::new();
         for import in &module.imports {
             let causes = failures(self, side, path, import);
-            let is_supplied = || side == Side::Candidate && is_mocked(self, path, &import.specifier);
-            if !causes.is_empty() && !is_supplied() {
+            if !causes.is_empty() {
                 let faults = causes.into_iter().map(|cause| ImportFault { wanted: hash(&cause), cause });
                 failing.push(FailingImport { line: import.line, faults: faults.collect() });
             }
@@ -47,10 +46,4 @@ fn offers_the_same(index: &Index, path: &str) -> bool {
         index.module(side, path).map(|module| (module.is_esm, module.exported.clone(), module.stars.clone()))
     };
     index.project.has(Side::Candidate, path) && offer(Side::Base) == offer(Side::Candidate)
-}
-
-/// A test may mock a module that does not exist.
-fn is_mocked(index: &Index, path: &str, specifier: &str) -> bool {
-    let Some(text) = index.project.text(Side::Candidate, path) else { return false };
-    ['"', '\''].iter().any(|mark| text.contains(&format!("mock({mark}{specifier}{mark}")))
 }

@@ -1,5 +1,6 @@
 //! Answers the analysis's questions about JavaScript. Each file here serves the rule of the same name.
 
+mod broken_uses;
 mod bundled_files;
 mod conditional_assertions;
 mod declarations;
@@ -7,7 +8,6 @@ mod drift;
 mod dropped_imports;
 mod exports;
 mod imports;
-mod lost_names;
 mod mutants;
 mod reach;
 mod renames;
@@ -23,6 +23,7 @@ use std::rc::Rc;
 
 use super::index::Index;
 use super::module::{Declared, Module};
+use super::source::Unparsed;
 use crate::analysis::compare::Compared;
 use crate::analysis::frontend::{Codebase, FileFacts, Unreadable};
 use crate::analysis::rules::hooks;
@@ -58,8 +59,13 @@ impl FileFacts for Changed<'_> {
     }
 
     fn unreadable(&self, side: Side) -> Option<Unreadable> {
-        self.index.parsed(side, &self.change.on(side)?.path)?.err()?;
-        Some(Unreadable { cause: "it is not in a syntax that verdiff reads".to_owned(), may_be_valid: true })
+        let cause = match self.index.parsed(side, &self.change.on(side)?.path)?.err()? {
+            Unparsed::OverLimit { cause } => cause,
+            Unparsed::Invalid { .. } | Unparsed::Flow => {
+                "it is not in a syntax that verdiff reads".to_owned()
+            }
+        };
+        Some(Unreadable { cause, may_be_valid: true })
     }
 }
 

@@ -6,6 +6,7 @@ use oxc_ast::ast::{self, ArrowFunctionBody};
 use oxc_ast_visit::Visit;
 use oxc_span::{GetSpan, Span};
 
+use super::control::start_of_block;
 use super::{Header, Lowerer, Scope};
 use crate::analysis::outline::Shape;
 use crate::lang::js::frontend::assertions::Block;
@@ -103,6 +104,7 @@ impl<'s, 'a> Lowerer<'s, 'a> {
         let in_function = scope.in_function || !matches!(surroundings, Surroundings::Wrapper);
         scanner.in_function = in_function;
         function.scan_signature(&mut scanner);
+        self.probe_defaults_in_body(function, &mut scanner);
         let mut signature = self.scanner(scope);
         function.scan_signature(&mut signature);
         header.facts.behaviour = hash(&(header.facts.behaviour, signature.hash(), &header.name));
@@ -128,6 +130,20 @@ impl<'s, 'a> Lowerer<'s, 'a> {
             FunctionBody::Value(value) => self.region_of_value(function.range, value),
         };
         self.function_body(function.body, &inside);
+    }
+
+    /// Injectors read the names of parameters from a function's text, so probes stay out of it where they can.
+    fn probe_defaults_in_body(&self, function: &Function<'a>, scanner: &mut Scanner<'s, 'a>) {
+        // An arrow function has no `arguments` of its own.
+        let (FunctionBody::Block(block), false) = (function.body, function.is_arrow) else { return };
+        let start = start_of_block(&block.statements, block.span);
+        for (position, parameter) in function.parameters.items.iter().enumerate() {
+            let Some(default) = &parameter.initializer else { continue };
+            let applies = self.source.site(Probe::Part, default.span());
+            if let Some((_, insertion)) = scanner.probes.iter_mut().find(|(site, _)| *site == applies) {
+                *insertion = Insertion::if_left_out(start, position);
+            }
+        }
     }
 
     fn function_body(&mut self, body: FunctionBody<'a>, inside: &Scope) {

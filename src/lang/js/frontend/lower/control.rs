@@ -84,7 +84,7 @@ impl<'a> Loop<'a> {
 impl<'s, 'a> Lowerer<'s, 'a> {
     /// Makes a probe at the start of a block. Its span is the opening brace, which no statement has.
     pub(super) fn entry(&mut self, statements: &[Statement], block: Span) -> Site {
-        let spot = Spot::At(statements.first().map_or(block.end - 1, start_of));
+        let spot = Spot::At(start_of_block(statements, block));
         self.site(Probe::Statement, Span::sized(block.start, 1), spot.probe())
     }
 
@@ -274,4 +274,9 @@ impl<'s, 'a> Lowerer<'s, 'a> {
         self.node(&inside).entry = Some(self.entry(&block.body, block.span));
         self.block(&block.body, &inside);
     }
+}
+
+/// The offset at which a statement can be put first in a block, after its directives.
+pub(super) fn start_of_block(statements: &[Statement], block: Span) -> u32 {
+    statements.first().map_or(block.end - 1, start_of)
 }

@@ -1,5 +1,6 @@
 //! Answers the analysis's questions about Python. Each file here serves the rule of the same name.
 
+mod broken_uses;
 mod conditional_assertions;
 mod declarations;
 mod drift;
@@ -7,7 +8,6 @@ mod dropped_imports;
 mod exports;
 mod hooks;
 mod imports;
-mod lost_names;
 mod mutants;
 mod reach;
 mod signatures;

@@ -1,0 +1,5 @@
+import scanner
+
+
+def shelf():
+    return scanner.read()[0]

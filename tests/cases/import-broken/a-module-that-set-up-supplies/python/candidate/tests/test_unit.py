@@ -1,0 +1,5 @@
+from depot.unit import shelf
+
+
+def test_shelf():
+    assert shelf() == "A"

@@ -1,0 +1,4 @@
+import sys
+import types
+
+sys.modules["depot.labels"] = types.ModuleType("labels")

@@ -1,0 +1,5 @@
+import sys
+
+sys.path.append("/opt/printer")
+
+import depot.labels

@@ -1,0 +1,3 @@
+const scanner = require("scanner");
+
+exports.shelf = () => scanner.read()[0];

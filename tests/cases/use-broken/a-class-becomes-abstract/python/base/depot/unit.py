@@ -1,0 +1,6 @@
+import abc
+
+
+class Store(metaclass=abc.ABCMeta):
+    def open(self):
+        return True

@@ -1,0 +1,9 @@
+import abc
+
+
+class Store(metaclass=abc.ABCMeta):
+    def open(self):
+        return True
+
+    @abc.abstractmethod
+    def close(self): ...

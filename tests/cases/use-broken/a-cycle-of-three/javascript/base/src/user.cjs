@@ -1,0 +1,3 @@
+const { SIZE } = require("./unit.cjs");
+
+exports.size = () => SIZE;

@@ -1,0 +1,3 @@
+require("./first.cjs");
+
+exports.SIZE = 1;

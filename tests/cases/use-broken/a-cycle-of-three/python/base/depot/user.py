@@ -1,0 +1,1 @@
+from depot.unit import SIZE

@@ -1,0 +1,3 @@
+from depot import first
+
+SIZE = 1

@@ -1,0 +1,3 @@
+import { Store } from "./unit.js";
+
+export class Shed extends Store {}

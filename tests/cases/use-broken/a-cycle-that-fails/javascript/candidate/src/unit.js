@@ -1,0 +1,3 @@
+import "./user.js";
+
+export class Store {}

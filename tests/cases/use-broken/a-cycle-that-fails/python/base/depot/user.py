@@ -1,0 +1,5 @@
+from depot import unit
+
+
+class Shed(unit.Store):
+    pass

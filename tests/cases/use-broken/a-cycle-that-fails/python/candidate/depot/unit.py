@@ -1,0 +1,5 @@
+import depot.user
+
+
+class Store:
+    pass

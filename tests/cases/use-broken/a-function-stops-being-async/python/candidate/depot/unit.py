@@ -1,0 +1,6 @@
+def level():
+    return 3
+
+
+async def report():
+    return await level()

@@ -1,0 +1,3 @@
+import { SIZE } from "./unit.js";
+
+export const size = () => SIZE;

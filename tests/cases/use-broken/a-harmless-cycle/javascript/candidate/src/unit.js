@@ -1,0 +1,3 @@
+import "./user.js";
+
+export const SIZE = 1;

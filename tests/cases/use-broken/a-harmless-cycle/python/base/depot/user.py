@@ -1,0 +1,5 @@
+from depot import unit
+
+
+def size():
+    return unit.SIZE

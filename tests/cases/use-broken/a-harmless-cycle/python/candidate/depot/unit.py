@@ -1,0 +1,3 @@
+import depot.user
+
+SIZE = 1

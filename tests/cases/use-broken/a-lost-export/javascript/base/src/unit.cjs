@@ -1,0 +1,1 @@
+exports.pallets = (count) => count / 40;

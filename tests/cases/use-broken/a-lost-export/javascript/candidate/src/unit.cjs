@@ -1,0 +1,1 @@
+exports.loads = (count) => count / 40;

@@ -1,0 +1,2 @@
+def pallets(count):
+    return count // 40

@@ -1,0 +1,2 @@
+def loads(count):
+    return count // 40

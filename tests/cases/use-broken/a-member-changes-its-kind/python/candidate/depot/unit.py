@@ -1,0 +1,12 @@
+class Shelf:
+    @property
+    def free(self):
+        return 1
+
+    def is_full(self):
+        return False
+
+    def describe(self):
+        if self.is_full:
+            return "full"
+        return self.free()

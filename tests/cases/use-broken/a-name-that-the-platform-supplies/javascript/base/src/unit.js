@@ -1,0 +1,9 @@
+import { URL } from "node:url";
+
+export function host(address) {
+  return new URL(address).host;
+}
+
+export function channel() {
+  return "main";
+}

@@ -1,0 +1,3 @@
+export function check(count) {
+  throw new StockError(count);
+}

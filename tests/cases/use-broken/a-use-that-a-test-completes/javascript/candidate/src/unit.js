@@ -1,0 +1,1 @@
+export const shelf = (name) => path.join("a", name);

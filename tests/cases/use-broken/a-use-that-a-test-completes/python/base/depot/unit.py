@@ -1,0 +1,5 @@
+import math
+
+
+def rounded(count):
+    return math.ceil(count)

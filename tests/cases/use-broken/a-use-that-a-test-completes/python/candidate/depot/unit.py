@@ -1,0 +1,2 @@
+def rounded(count):
+    return math.ceil(count)
