@@ -42,7 +42,6 @@ impl Place {
 #[derive(Clone, Debug)]
 pub struct Use {
     pub site: Site,
-    pub in_function: bool,
     pub in_test: bool,
 }
 

@@ -226,7 +226,7 @@ impl<'s, 'a> Lowerer<'s, 'a> {
             }
         }
         self.assertions(scanner.assertions, &site, scope);
-        let reader = Use { site: site.clone(), in_function: scanner.in_function, in_test: scope.in_test };
+        let reader = Use { site: site.clone(), in_test: scope.in_test };
         self.connect(scanner.reads, bindings, reader, &mut facts, scope);
         let inside = self.push(node, facts, scope);
         for (definition, surroundings) in scanner.nested {
