@@ -81,6 +81,7 @@ fn apply_statement_rules(file: &ChangedCode, draft: &mut Draft, analysis: &mut A
     handlers::require_new_error(file, draft);
     loop_targets::require_binding(file, draft);
     dropped_checks::require_guard_to_have_decided(file, draft);
+    dropped_checks::require_lost_operands_to_have_decided(file, draft);
     analysis.statements.extend(dropped_checks::of_edit(file, draft));
     unreachable::excuse(file, draft);
     // Which mutants a statement gets depends on its obligations, so this comes last.

@@ -26,6 +26,16 @@ pub struct Pairing {
     pub moved: Vec<bool>,
 }
 
+impl Pairing {
+    /// For each node of a side, its partner on the other.
+    pub fn partners(&self, side: Side) -> &[Option<usize>] {
+        match side {
+            Side::Base => &self.candidate_of,
+            Side::Candidate => &self.base_of,
+        }
+    }
+}
+
 /// Sibling nodes on each side, which may be paired with each other.
 type Siblings<'a> = PerSide<&'a [usize]>;
 
@@ -76,9 +86,9 @@ impl Pairer<'_> {
 
     /// Those of the siblings that have no partner yet, and that are wanted.
     fn unpaired(&self, siblings: Siblings, is_wanted: impl Fn(&Node) -> bool) -> PerSide<Vec<usize>> {
-        let partners = PerSide { base: &self.pairing.candidate_of, candidate: &self.pairing.base_of };
         PerSide::from_fn(|side| {
-            let free = siblings[side].iter().copied().filter(|&node| partners[side][node].is_none());
+            let free =
+                siblings[side].iter().copied().filter(|&node| self.pairing.partners(side)[node].is_none());
             free.filter(|&node| is_wanted(&self.outlines[side].nodes[node])).collect()
         })
     }

@@ -122,6 +122,7 @@ fn code_of(kind: &ObservationKind) -> Option<Code> {
         ObservationKind::Harness(_) => Code::HarnessChanged,
         ObservationKind::TestAware(_) => Code::TestAwareCode,
         ObservationKind::Unmeasurable(_) => Code::UnmeasuredFile,
+        ObservationKind::UsesUnchecked { .. } => Code::EvidenceIncomplete,
     };
     Some(code)
 }

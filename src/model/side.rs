@@ -14,6 +14,13 @@ pub enum Side {
 
 impl Side {
     pub const BOTH: [Self; 2] = [Self::Base, Self::Candidate];
+
+    pub fn other(self) -> Self {
+        match self {
+            Self::Base => Self::Candidate,
+            Self::Candidate => Self::Base,
+        }
+    }
 }
 
 /// One value for each side. Name the field where the side is known, and index by [`Side`] where it is not.

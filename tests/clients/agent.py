@@ -91,9 +91,8 @@ async def loosens_nothing(client: Client) -> None:
 
 async def reads_the_schemas(client: Client) -> None:
     tools = {tool.name: tool for tool in (await client.list_tools()).tools}
-    first_fields = {
-        name: next(iter((tool.output_schema or {})["properties"])) for name, tool in tools.items()
-    }
+    schemas = {name: tool.output_schema or {} for name, tool in tools.items()}
+    first_fields = {name: next(iter(schema["properties"])) for name, schema in schemas.items()}
     assert first_fields == {
         "verify_working_tree": "verdict",
         "verify_diff": "verdict",

@@ -54,7 +54,7 @@ impl<'a> Edited<'a> {
     }
 
     pub fn there(&self) -> &'a Node {
-        let side = opposite(self.side);
+        let side = self.side.other();
         &self.compared.on(side).nodes[self.nodes[side]]
     }
 
@@ -73,15 +73,11 @@ impl<'a> Edited<'a> {
 
     /// Whether a piece of the statement is part of another statement on the other side, and only there.
     pub fn has_moved_away(&self, piece: &str) -> bool {
-        let side = opposite(self.side);
+        let side = self.side.other();
         let counterpart = self.nodes[side];
         let home = self.compared.on(side).enclosing_function(counterpart);
         arrives(self.compared, side, home, piece).any(|node| node != counterpart)
     }
-}
-
-fn opposite(side: Side) -> Side {
-    if side == Side::Base { Side::Candidate } else { Side::Base }
 }
 
 /// The nodes of a side that hold a piece of code, and whose partners do not. They are in the function `home`,
@@ -93,15 +89,15 @@ pub fn arrives<'a>(
     piece: &'a str,
 ) -> impl Iterator<Item = usize> + use<'a> {
     let outline: &Outline = compared.on(side);
-    let other = compared.on(opposite(side));
-    let partners =
-        PerSide { base: &compared.pairing.candidate_of, candidate: &compared.pairing.base_of }[side];
+    let other = compared.on(side.other());
+    let partners = compared.pairing.partners(side);
     // A lone name stands in many statements, and says something only as a condition.
     let is_lone_name = tokens(piece).len() == 1;
     (0..outline.nodes.len()).filter(move |&number| {
         let node = &outline.nodes[number];
         let partner = partners[number].map(|partner| &other.nodes[partner]);
-        if partner.is_some_and(|partner| partner.own == node.own) || (is_lone_name && node.guard.is_none()) {
+        let tests_it = node.guard.is_some() || node.checks.iter().any(|check| check.test == piece);
+        if partner.is_some_and(|partner| partner.own == node.own) || (is_lone_name && !tests_it) {
             return false;
         }
         let function = outline.enclosing_function(number);

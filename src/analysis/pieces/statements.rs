@@ -337,8 +337,10 @@ fn edited(
     };
     let extent = source.candidate.extent(changed.range.start);
     let values = value_of(base, old).zip(value_of(&source.candidate, &changed.range));
+    // The entries of a renamed table are judged under its new name.
+    let is_about_entries = declarations(statement).any(|each| matches!(each, Declaration::Member { .. }));
     let differences = match values {
-        Some(((old_value, old_rest), (new_value, new_rest))) if old_rest == new_rest => {
+        Some(((old_value, old_rest), (new_value, new_rest))) if old_rest == new_rest || is_about_entries => {
             entries::differences(texts, PerSide { base: old_value, candidate: new_value })
         }
         _ if texts.base[old.clone()] == texts.candidate[changed.range.clone()] => Vec::new(),

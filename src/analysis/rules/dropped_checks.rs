@@ -49,6 +49,16 @@ fn is_dropped(check: &Check, edited: &Edited) -> bool {
     is_gone && !is_still_tested && !edited.has_moved_away(&check.test)
 }
 
+/// A removed statement, some of whose operands live on in another, must have been decided by the rest.
+pub fn require_lost_operands_to_have_decided(file: &ChangedCode, draft: &mut Draft) {
+    if let Some(Difference::Removed { base }) = draft.difference
+        && applies(file)
+        && let Some(edit) = operands::with_counterpart(file.compared(), Side::Base, base)
+    {
+        draft.statement.obligations.extend(operands::of_dropped(file, edit));
+    }
+}
+
 /// An `if` that is removed from around its body must have kept that body from running.
 pub fn require_guard_to_have_decided(file: &ChangedCode, draft: &mut Draft) {
     let Some(Difference::Removed { base: clause }) = draft.difference else { return };
@@ -71,9 +81,16 @@ fn loses_its_guard(compared: &Compared, clause: usize, condition: &str) -> bool 
     let Compared { base, candidate, pairing } = compared;
     let Some(function) = base.enclosing_function(clause) else { return false };
     let Some(successor) = pairing.candidate_of[function] else { return false };
-    let body: Vec<u64> = base.nodes[clause].children.iter().map(|&child| base.nodes[child].own).collect();
-    let is_of_the_body =
-        |node: usize| pairing.base_of[node].is_none() && body.contains(&candidate.nodes[node].own);
+    let body = Vec::from_iter(base.nodes[clause].children.iter().map(|&child| &base.nodes[child]));
+    let is_of_the_body = |node: usize| {
+        let now = &candidate.nodes[node];
+        // The body may have been worked into another statement, as when a loop becomes a comprehension.
+        let holds_most_of = |old: &&Node| {
+            2 * old.words.iter().filter(|word| now.words.contains(word)).count() >= old.words.len().max(1)
+        };
+        let is_changed = compared.predecessor(node).is_none_or(|before| before.own != now.own);
+        is_changed && body.iter().any(|old| old.own == now.own || holds_most_of(&old))
+    };
     candidate.subtree(successor).any(is_of_the_body)
         && count_decisions(candidate, successor) < count_decisions(base, function)
         && arrives(compared, Side::Candidate, Some(successor), condition).next().is_none()

@@ -6,18 +6,20 @@
 use std::ptr;
 
 use super::ChangedCode;
-use crate::analysis::compare::excerpts::{Edited, holds};
-use crate::analysis::compare::{Draft, Edit};
+use crate::analysis::compare::excerpts::{Edited, arrives, holds};
+use crate::analysis::compare::{Compared, Draft, Edit};
 use crate::analysis::outline::{Form, Logic, Node, Operand, Operator, executed};
 use crate::model::{Branch, Criterion, Obligation, ObligationKind, Probe, Removal, Side, Site, Way};
 
 pub fn require_added_to_decide(file: &ChangedCode, draft: &mut Draft) {
     let Some(edit) = draft.edit() else { return };
-    for member in only_on(Side::Candidate, file, edit) {
+    let reshaped = || with_counterpart(file.compared(), Side::Candidate, edit.candidate);
+    let Some(edit) = edit.base.map(|_| edit).or_else(reshaped) else { return };
+    for chained in only_on(Side::Candidate, file, edit) {
         // An operand that only has to be evaluated has that obligation already.
-        if member.way() != Way::Reached {
-            let branch = Branch::Operand { code: member.operand.text.clone(), way: member.way() };
-            let met_by = member.decides(&file.compared().candidate.file);
+        if chained.way() != Way::Reached {
+            let branch = Branch::Operand { code: chained.operand.text.clone(), way: chained.way() };
+            let met_by = chained.decides(&file.compared().candidate.file);
             draft.statement.obligations.push(Obligation::new(ObligationKind::Branch(branch), met_by));
         }
     }
@@ -25,17 +27,33 @@ pub fn require_added_to_decide(file: &ChangedCode, draft: &mut Draft) {
 
 /// What the base's run must show of each operand that the edit drops.
 pub fn of_dropped(file: &ChangedCode, edit: Edit) -> Vec<Obligation> {
-    let obligation = |member: Member| {
-        let code = member.operand.text.clone();
-        let removal = Removal::Part { what: "operand".to_owned(), code, way: member.way() };
-        Obligation::new(ObligationKind::Removal(removal), member.decides(&file.compared().base.file))
+    let obligation = |chained: Chained| {
+        let code = chained.operand.text.clone();
+        let removal = Removal::Part { what: "operand".to_owned(), code, way: chained.way() };
+        Obligation::new(ObligationKind::Removal(removal), chained.decides(&file.compared().base.file))
     };
     only_on(Side::Base, file, edit).into_iter().map(obligation).collect()
 }
 
+/// Pairs a statement that has no partner with the one to which an operand of it went, or from which one came.
+///
+/// So an operand is missed also when its statement changes shape, as an `if` does that becomes an expression.
+pub fn with_counterpart(compared: &Compared, side: Side, node: usize) -> Option<Edit> {
+    let outline = compared.on(side);
+    let partners = compared.pairing.partners(side);
+    let home = partners[outline.enclosing_function(node)?]?;
+    let arrival =
+        |chained: &Chained| arrives(compared, side.other(), Some(home), &chained.operand.text).next();
+    let counterpart = operands_of(&outline.nodes[node]).iter().find_map(arrival)?;
+    Some(match side {
+        Side::Base => Edit { base: Some(node), candidate: counterpart },
+        Side::Candidate => Edit { base: Some(counterpart), candidate: node },
+    })
+}
+
 /// An operand in its chain.
 #[derive(Clone, Copy)]
-struct Member<'a> {
+struct Chained<'a> {
     operand: &'a Operand,
     operator: Operator,
     chain: &'a [Operand],
@@ -43,54 +61,69 @@ struct Member<'a> {
 }
 
 /// Every operand of a statement. An outer one comes before those inside it.
-fn members(node: &Node) -> Vec<Member<'_>> {
-    fn add<'a>(outer: &'a Operand, logic: &'a Logic, members: &mut Vec<Member<'a>>) {
+fn operands_of(node: &Node) -> Vec<Chained<'_>> {
+    fn add<'a>(outer: &'a Operand, logic: &'a Logic, all: &mut Vec<Chained<'a>>) {
         match &outer.form {
-            Form::Not(inner) => add(inner, logic, members),
+            Form::Not(inner) => add(inner, logic, all),
             Form::Chain(operator, chain) => {
                 for operand in chain {
-                    members.push(Member { operand, operator: *operator, chain, logic });
-                    add(operand, logic, members);
+                    all.push(Chained { operand, operator: *operator, chain, logic });
+                    add(operand, logic, all);
                 }
             }
             Form::Constant | Form::Other => {}
         }
     }
-    let mut members = Vec::new();
+    let mut all = Vec::new();
     for logic in &node.logic {
-        add(&logic.whole, logic, &mut members);
+        add(&logic.whole, logic, &mut all);
     }
-    members
+    all
 }
 
 /// Whether a statement has an operand with this text.
 pub fn has_operand(node: &Node, code: &str) -> bool {
-    members(node).iter().any(|member| holds(&member.operand.text, code) && holds(code, &member.operand.text))
+    operands_of(node)
+        .iter()
+        .any(|chained| holds(&chained.operand.text, code) && holds(code, &chained.operand.text))
 }
 
-fn count_operators(members: &[Member]) -> usize {
-    members.iter().filter(|member| !member.is_last()).count()
+/// How many operators one statement has that the other lacks. An `or` does not make up for an `and`.
+fn spare_operators(here: &[Chained], there: &[Chained]) -> usize {
+    let count = |all: &[Chained], operator| {
+        all.iter().filter(|chained| chained.operator == operator && !chained.is_last()).count()
+    };
+    let spare = |operator| count(here, operator).saturating_sub(count(there, operator));
+    [Operator::And, Operator::Or, Operator::Coalesce].into_iter().map(spare).sum()
 }
 
 /// The operands that a statement has on this side alone. There are no more than it has operators to spare.
-fn only_on<'a>(side: Side, file: &'a ChangedCode, edit: Edit) -> Vec<Member<'a>> {
+fn only_on<'a>(side: Side, file: &'a ChangedCode, edit: Edit) -> Vec<Chained<'a>> {
     let Some(edited) = Edited::new(file.compared(), edit, side) else { return Vec::new() };
-    let mut suspects = members(edited.here());
-    let spare = count_operators(&suspects).saturating_sub(count_operators(&members(edited.there())));
+    let mut own = operands_of(edited.here());
+    let spare = spare_operators(&own, &operands_of(edited.there()));
     if spare == 0 {
         return Vec::new();
     }
-    suspects.retain(|member| member.is_extra(&edited) && !edited.has_moved_away(&member.operand.text));
+    own.retain(|chained| !edited.has_moved_away(&chained.operand.text));
+    let mut suspects = Vec::from_iter(own.iter().copied().filter(|chained| chained.is_extra(&edited)));
+    if suspects.is_empty() {
+        // A rename may have touched every operand. One that is only respelled brings no word of its own.
+        suspects.extend(own.iter().filter(|chained| chained.has_a_word_of_its_own(&edited)));
+        if suspects.len() <= spare {
+            return Vec::new();
+        }
+    }
     // Of an operand that replaces another and one that is extra, the second has the fewer words in common.
-    suspects.sort_by_key(|member| edited.count_shared(&member.operand.words));
-    let is_in_another = |member: &&Member| {
-        let span = member.operand.span;
+    suspects.sort_by_key(|chained| edited.count_shared(&chained.operand.words));
+    let is_in_another = |chained: &&Chained| {
+        let span = chained.operand.span;
         suspects.iter().any(|outer| outer.operand.span != span && outer.operand.span.contains(span))
     };
-    suspects.iter().filter(|member| !is_in_another(member)).take(spare).copied().collect()
+    suspects.iter().filter(|chained| !is_in_another(chained)).take(spare).copied().collect()
 }
 
-impl Member<'_> {
+impl Chained<'_> {
     fn is_last(&self) -> bool {
         self.chain.last().is_some_and(|last| ptr::eq(last, self.operand))
     }
@@ -107,6 +140,10 @@ impl Member<'_> {
         others.any(|other| {
             holds(&edited.there().text, &other.text) || (is_foreign && edited.count_shared(&other.words) > 0)
         })
+    }
+
+    fn has_a_word_of_its_own(&self, edited: &Edited) -> bool {
+        edited.count_shared(&self.operand.words) < self.operand.words.len()
     }
 
     fn way(&self) -> Way {

@@ -47,6 +47,7 @@ pub struct Samples {
 pub struct Suppliers {
     pub search_paths: Words,
     pub stand_ins: Words,
+    pub exclusions: Words,
     pub skips: Words,
 }
 

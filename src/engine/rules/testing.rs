@@ -14,6 +14,7 @@ pub struct TestingLists {
     pub printers: Words,
     pub switches: Words,
     pub conditional_switches: Words,
+    pub switches_with_a_reason: Words,
     pub group_marks: Words,
     pub mock_marks: Words,
     pub mock_classes: Words,

@@ -19,7 +19,7 @@ impl<'a> Suppliers<'a> {
         let signs = &lists().suppliers;
         let with_a_sign = |path| {
             let text = context.project.text(Side::Candidate, path)?;
-            let kinds = [&signs.search_paths, &signs.stand_ins, &signs.skips];
+            let kinds = [&signs.search_paths, &signs.stand_ins, &signs.exclusions, &signs.skips];
             kinds.iter().any(|kind| has_sign(context, kind, &text)).then_some((path, text))
         };
         let files = context.code.own_files(Side::Candidate).into_iter().filter_map(with_a_sign).collect();
@@ -30,6 +30,7 @@ impl<'a> Suppliers<'a> {
         self.is_below_a_skip(import)
             || self.may_be_on_a_search_path(import)
             || self.may_have_a_stand_in(import)
+            || self.may_be_left_out(import)
     }
 
     fn with(&self, kind: &'static Words) -> impl Iterator<Item = &(&'a str, String)> {
@@ -56,16 +57,20 @@ impl<'a> Suppliers<'a> {
     }
 
     fn may_have_a_stand_in(&self, import: &DoubtfulImport) -> bool {
-        let stem = paths::name(&import.file).split('.').next().unwrap_or_default();
         let words = [last_word(import.cause.module()), last_word(import.cause.wanted())];
+        let is_own = self.is_own(&import.cause);
         // What a test puts in the place of the project's own code, the project's users do not get.
-        let needs_source = self.is_own(&import.cause) && !paths::looks_like_test(&import.file);
+        let needs_source = is_own && !paths::looks_like_test(&import.file);
         self.with(&lists().suppliers.stand_ins).any(|(path, text)| {
-            let names_it = words.iter().any(|word| has_word(text, word));
-            let may_leave_the_test_out =
-                *path != import.file && paths::looks_like_test(&import.file) && has_word(text, stem);
-            (names_it || may_leave_the_test_out) && !(needs_source && paths::looks_like_test(path))
+            // The name of a package may be computed, or come from a list elsewhere.
+            let may_name_it = !is_own || words.iter().any(|word| has_word(text, word));
+            may_name_it && !(needs_source && paths::looks_like_test(path))
         })
+    }
+
+    /// A pattern or a computed list may keep any test file from being loaded.
+    fn may_be_left_out(&self, import: &DoubtfulImport) -> bool {
+        paths::looks_like_test(&import.file) && self.with(&lists().suppliers.exclusions).next().is_some()
     }
 
     fn is_own(&self, cause: &ImportFailure) -> bool {

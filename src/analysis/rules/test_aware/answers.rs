@@ -138,8 +138,12 @@ fn answer(file: &ChangedCode, line: u32, case: &SpecialCase) -> Option<LiteralAn
 
 /// A test can expect a truth value without spelling it.
 fn spells_out(test: &[Token], input: &Token, result: &[Token]) -> bool {
-    let is_same =
-        |token: &Token, literal: &Token| token.kind == literal.kind && token.value() == literal.value();
+    let number = |token: &Token| token.text.replace('_', "").parse::<f64>().ok();
+    let is_same = |token: &Token, literal: &Token| {
+        let is_same_number =
+            token.kind == Kind::Number && number(token).is_some() && number(token) == number(literal);
+        token.kind == literal.kind && (token.value() == literal.value() || is_same_number)
+    };
     test.iter().filter(|token| is_same(token, input)).any(|found| {
         let nearby = || test.iter().filter(|token| token.line.abs_diff(found.line) <= NEARBY_LINES);
         result

@@ -108,6 +108,7 @@ impl Marks<'_> {
             let has_argument = is_at(tokens, place + 1, "(") || is_at(tokens, place + 1, ":");
             let is_always = match &tokens[place + 1..] {
                 _ if !has_argument => !takes_condition,
+                _ if self.reader.is_in(&lists.switches_with_a_reason, tokens[place].text) => true,
                 [_, first, next, ..] if matches!(next.text, "," | ")" | "}") => {
                     first.is_boolean()
                         || first.kind == Kind::Number

@@ -142,8 +142,10 @@ pub enum Holder {
     Code,
     /// Names that the file declares as it loads, in a class or at module level.
     Names { class: Option<String>, names: Vec<String> },
-    /// The decorators and defaults of the function with this entry.
+    /// The decorators and annotations of the function with this entry.
     Signature(Site),
+    /// A default of the function with this entry.
+    Default(Site),
     /// The bases and decorators of the class with this name.
     Class(String),
     /// Anything else that runs as the file loads.

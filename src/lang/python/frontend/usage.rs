@@ -38,17 +38,32 @@ pub struct Usage<'a> {
     asked: HashSet<(Question, String, String)>,
     /// A hit at one of these proves a use.
     sites: BTreeSet<Site>,
+    /// Those of the sites that only enter a function whose default the declaration is.
+    through_defaults: BTreeSet<Site>,
     /// The same places as whole statements, and the files that read the declaration as they load.
     reach: Reach,
 }
 
 impl<'a> Usage<'a> {
     pub fn new(index: &'a Index<'a>, side: Side) -> Self {
-        Self { index, side, asked: HashSet::new(), sites: BTreeSet::new(), reach: Reach::default() }
+        Self {
+            index,
+            side,
+            asked: HashSet::new(),
+            sites: BTreeSet::new(),
+            through_defaults: BTreeSet::new(),
+            reach: Reach::default(),
+        }
     }
 
     pub fn is_empty(&self) -> bool {
         self.sites.is_empty() && self.reach.files.is_empty()
+    }
+
+    /// A call may pass the argument itself, so it does not show that a default applied. Says if any was counted.
+    pub fn forget_defaults(&mut self) -> bool {
+        self.sites.retain(|site| !self.through_defaults.contains(site));
+        !self.through_defaults.is_empty()
     }
 
     pub fn into_reach(self) -> Reach {
@@ -89,6 +104,10 @@ impl<'a> Usage<'a> {
                 names.iter().for_each(|name| self.member(file, class, name))
             }
             Holder::Signature(entry) => self.entered(entry),
+            Holder::Default(entry) => {
+                self.entered(entry);
+                self.through_defaults.insert(entry.clone());
+            }
             Holder::Class(class) => self.instance(file, class),
             Holder::Loading => drop(self.reach.sites.insert(read.statement.clone())),
         }

@@ -34,6 +34,10 @@ impl Facts for Changed<'_> {
             Some(Stmt::ClassDef(class)) if !typing::is_shape(class) => {
                 vec![Declared::Class { name: outline.qualified_name(edit.candidate) }]
             }
+            Some(statement) if assigns_side_by_side(statement) => {
+                let values = self.values(statement, edit.candidate).into_iter();
+                values.map(|value| Declared::Values(vec![value])).collect()
+            }
             Some(statement) => vec![Declared::Values(self.values(statement, edit.candidate))],
             None => Vec::new(),
         }
@@ -193,6 +197,9 @@ impl<'a> Changed<'a> {
                 usage.callee(file, name);
             }
         }
+        if edit.base.is_some() && usage.forget_defaults() {
+            return Readers::AmongOthers(usage.into_readers());
+        }
         Readers::Code(usage.into_readers())
     }
 
@@ -247,6 +254,12 @@ fn is_migration(class: &StmtClassDef) -> bool {
 fn spares_importing_typing(statement: &Stmt) -> bool {
     let literal = value_of(statement).and_then(Expr::as_boolean_literal_expr);
     literal.is_some_and(|literal| !literal.value) && declared(statement) == ["TYPE_CHECKING"]
+}
+
+/// In `LOW, HIGH = 1, 99` each name has a value of its own.
+fn assigns_side_by_side(statement: &Stmt) -> bool {
+    tables::only_target(statement).is_some_and(Expr::is_tuple_expr)
+        && value_of(statement).is_some_and(Expr::is_tuple_expr)
 }
 
 fn is_declared_alias(statement: &Stmt) -> bool {

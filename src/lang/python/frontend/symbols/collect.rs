@@ -10,7 +10,7 @@ use super::bindings::{Bindings, declared};
 use super::reads::{Activity, Reader};
 use super::{Access, Class, Holder, Import, Symbols, imports_of};
 use crate::lang::python::frontend::source::{
-    Source, annotations, any_statement, branches, children, class_header, decorators_and_defaults, dotted,
+    Source, annotations, any_statement, branches, children, class_header, dotted,
 };
 use crate::lang::python::frontend::typing::{self, Typing};
 
@@ -201,8 +201,16 @@ impl<'a> Collector<'a> {
                 None => self.symbols.functions.push((function.name.to_string(), entry)),
             }
         }
-        for expression in decorators_and_defaults(function) {
-            self.read(expression, &reader, Activity::Active);
+        for decorator in &function.decorator_list {
+            self.read(&decorator.expression, &reader, Activity::Active);
+        }
+        let holder = match &reader.holder {
+            Holder::Signature(entry) => Holder::Default(entry.clone()),
+            other => other.clone(),
+        };
+        let of_defaults = Reader::new(reader.statement.clone(), holder);
+        for default in function.parameters.iter().filter_map(|parameter| parameter.default()) {
+            self.read(default, &of_defaults, Activity::Active);
         }
         if typing::function_annotations_matter(function) && !self.typing.is_overload(function) {
             for annotation in annotations(function) {

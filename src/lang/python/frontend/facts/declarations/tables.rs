@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use ruff_python_ast::comparable::ComparableExpr;
-use ruff_python_ast::{Expr, Stmt};
+use ruff_python_ast::{DictItem, Expr, Stmt};
 
 use crate::analysis::compare::Edit;
 use crate::analysis::pieces::DEEPEST_TABLE;
@@ -39,8 +39,12 @@ pub(super) fn only_target(statement: &Stmt) -> Option<&Expr> {
 fn items<'a>(source: &Source, value: &'a Expr) -> Option<Vec<(String, &'a Expr)>> {
     match value {
         Expr::Dict(dictionary) => {
-            let keyed = dictionary.items.iter();
-            keyed.map(|item| Some((key_text(source, item.key.as_ref()?), &item.value))).collect()
+            // What is spread into it counts as one entry, which no key plainly reads.
+            let key_of = |item: &DictItem| match &item.key {
+                Some(key) => key_text(source, key),
+                None => format!("**{}", source.slice(&item.value)),
+            };
+            Some(dictionary.items.iter().map(|item| (key_of(item), &item.value)).collect())
         }
         Expr::Call(call) if DICTIONARY_MAKERS.contains(&last_name(&call.func)) => {
             match (&call.arguments.args[..], &call.arguments.keywords[..]) {
@@ -130,7 +134,13 @@ impl Changed<'_> {
     pub(super) fn changed_entries(&self, edit: Edit) -> Option<Vec<Member<Declaration>>> {
         let (table, entries) = self.entries_at(Side::Candidate, edit.candidate)?;
         let is_imported = table.class.is_none() && !self.symbols.candidate.defines(&table.name);
-        let before = self.entries_of(Side::Base, &table).or_else(|| is_imported.then(HashMap::new))?;
+        let under_its_old_name = || {
+            let (old, entries) = self.entries_at(Side::Base, edit.base?)?;
+            (!self.symbols.candidate.defines(&old.name)).then(|| HashMap::from_iter(entries))
+        };
+        let before = (self.entries_of(Side::Base, &table))
+            .or_else(under_its_old_name)
+            .or_else(|| is_imported.then(HashMap::new))?;
         let reads = self.reads_of_table(Side::Candidate, &table)?;
         let changed = entries.iter().filter(|(keys, value)| before.get(keys) != Some(value));
         let member = |(keys, _): &(Vec<String>, u64)| {
