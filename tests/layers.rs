@@ -138,7 +138,10 @@ fn sources() -> Vec<Source> {
     for entry in WalkDir::new(&root).sort_by_file_name() {
         let file = entry.unwrap().into_path();
         let path = file.strip_prefix(&root).unwrap().to_str().unwrap();
-        if path.ends_with(".rs") && !["lib.rs", "main.rs"].contains(&path) && !path.contains("/runtime/") {
+        if path.ends_with(".rs")
+            && !["fuzzing.rs", "lib.rs", "main.rs"].contains(&path)
+            && !path.contains("/runtime/")
+        {
             sources.push(Source::new(path, &fs::read_to_string(&file).unwrap()));
         }
     }

@@ -13,9 +13,15 @@ use crate::model::{Branch, Criterion, Obligation, ObligationKind, Probe, Removal
 
 pub fn require_added_to_decide(file: &ChangedCode, draft: &mut Draft) {
     let Some(edit) = draft.edit() else { return };
-    let reshaped = || with_counterpart(file.compared(), Side::Candidate, edit.candidate);
-    let Some(edit) = edit.base.map(|_| edit).or_else(reshaped) else { return };
-    for chained in only_on(Side::Candidate, file, edit) {
+    let mut added = only_on(Side::Candidate, file, edit);
+    if added.is_empty()
+        && let Some(reshaped) = with_counterpart(file.compared(), Side::Candidate, edit.candidate)
+    {
+        let partner = edit.base.map(|base| &file.compared().base.nodes[base]);
+        added = only_on(Side::Candidate, file, reshaped);
+        added.retain(|chained| !partner.is_some_and(|partner| holds(&partner.text, &chained.operand.text)));
+    }
+    for chained in added {
         // An operand that only has to be evaluated has that obligation already.
         if chained.way() != Way::Reached {
             let branch = Branch::Operand { code: chained.operand.text.clone(), way: chained.way() };
@@ -35,7 +41,7 @@ pub fn of_dropped(file: &ChangedCode, edit: Edit) -> Vec<Obligation> {
     only_on(Side::Base, file, edit).into_iter().map(obligation).collect()
 }
 
-/// Pairs a statement that has no partner with the one to which an operand of it went, or from which one came.
+/// Pairs a statement with the one to which an operand of it went, or from which one came.
 ///
 /// So an operand is missed also when its statement changes shape, as an `if` does that becomes an expression.
 pub fn with_counterpart(compared: &Compared, side: Side, node: usize) -> Option<Edit> {

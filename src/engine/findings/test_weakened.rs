@@ -23,6 +23,7 @@ pub fn check(case: &Case, suites: &Suites) -> Vec<Finding> {
     let succession = Succession::weigh(case, suites, &comparison);
     let weakened = comparison.weakened.iter().filter(|(key, _)| !succession.excused.contains(key));
     let mut findings: Vec<Finding> = weakened
+        .filter(|(_, weakened)| !only_lost_rows_with_titles(suites, weakened.pair))
         .map(|(key, weakened)| asserts_less(case, weakened, &faults_missed_for(&succession, key)))
         .collect();
     findings.extend(comparison.lost_fixtures().map(|(fixture, lost)| lost_fixture(case, fixture, lost)));
@@ -41,6 +42,21 @@ pub fn check(case: &Case, suites: &Suites) -> Vec<Finding> {
         findings.push(not_compared(case, suites, &Vec::from_iter(&succession.open)));
     }
     findings
+}
+
+/// A row that has a title of its own is a test, and its loss is `test-removed`.
+fn only_lost_rows_with_titles(suites: &Suites, PerSide { base, candidate }: PerSide<&TestBody>) -> bool {
+    let lost_a_titled_row = |old: &Assertion| {
+        suites.runs.base.witnesses(&old.site).any(|test| suites.losses.contains_key(&test.key))
+    };
+    let only_lost_rows = |(old, new): (&Assertion, &Assertion)| {
+        old.strength == new.strength
+            && old.slack == new.slack
+            && new.rows < old.rows
+            && lost_a_titled_row(old)
+    };
+    base.assertions.len() == candidate.assertions.len()
+        && base.assertions.iter().zip(&candidate.assertions).all(only_lost_rows)
 }
 
 fn asserts_less(case: &Case, weakened: &Weakened, missed: &[String]) -> Finding {

@@ -93,8 +93,8 @@ impl Reader<'_> {
             Expr::Tuple(tuple) if tuple.len() != 2 || self.ends_with_a_comma(&range) => {
                 Entry::group(range, &"tuple", elements(&tuple.elts))
             }
-            Expr::Dict(dictionary) if dictionary.items.iter().all(|item| item.key.is_some()) => {
-                let items = dictionary.items.iter().filter_map(|item| self.item(item, depth + 1));
+            Expr::Dict(dictionary) => {
+                let items = dictionary.items.iter().map(|item| self.item(item, depth + 1));
                 Entry::group(range, &"dictionary", items.collect())
             }
             Expr::Call(call) => self.call(call, depth + 1),
@@ -107,9 +107,17 @@ impl Reader<'_> {
         written.strip_suffix(')').unwrap_or(written).trim_end().ends_with(',')
     }
 
-    fn item(&self, item: &DictItem, depth: usize) -> Option<Entry> {
-        let key = self.source.text[range_of(item.key.as_ref()?)].replace('\'', "\"");
-        Some(self.entry(&item.value, depth).keyed(key, range_of(item)))
+    fn item(&self, item: &DictItem, depth: usize) -> Entry {
+        let (text, value) = (&self.source.text, self.entry(&item.value, depth));
+        match &item.key {
+            Some(key) => value.keyed(text[range_of(key)].replace('\'', "\""), range_of(item)),
+            // The parser leaves the stars of a spread out of its range.
+            None => {
+                let range =
+                    text[..value.range.start].rfind("**").unwrap_or(value.range.start)..value.range.end;
+                value.keyed(&text[range.clone()], range)
+            }
+        }
     }
 
     fn call(&self, call: &ExprCall, depth: usize) -> Entry {

@@ -4,6 +4,7 @@
 
 use super::Changed;
 use crate::analysis::compare::Edit;
+use crate::analysis::outline::Shape;
 use crate::analysis::rules::declarations::{self, Facts, Member, Reader, Readers, Value};
 use crate::lang::js::frontend::module::{Content, Declared, Place, Root, Use};
 use crate::lang::js::frontend::resolve::Target;
@@ -139,7 +140,14 @@ impl Changed<'_> {
         top_level_name(entry).is_none()
             && entry.content != Content::Definition
             && named(&entry.name).is_none()
-            && named(owner).is_some_and(is_spelled_out)
+            && (named(owner).is_some_and(is_spelled_out) || self.is_class(owner))
+    }
+
+    fn is_class(&self, name: &str) -> bool {
+        let mut nodes = self.compared.candidate.nodes.iter().zip(&self.modules.candidate.facts);
+        nodes.any(|(node, facts)| {
+            node.shape == Shape::Class && facts.declared.iter().any(|declared| declared.name == name)
+        })
     }
 
     /// Whether a file gives an export its value itself, and does not pass on another module's.

@@ -1,5 +1,5 @@
 export function fill(row, form) {
   if (form) {
-    copy(source, target, 5);
+    console.log("filled", 5);
   }
 }

@@ -1,3 +1,3 @@
 def fill(row, form):
     if form:
-        copy(source, target, 5)
+        print("filled", end="")

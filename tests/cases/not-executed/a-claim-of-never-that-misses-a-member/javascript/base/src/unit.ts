@@ -9,3 +9,7 @@ export function fee(size: Size) {
       return 1;
   }
 }
+
+export function assertNever(value: never): never {
+  throw new Error(value);
+}

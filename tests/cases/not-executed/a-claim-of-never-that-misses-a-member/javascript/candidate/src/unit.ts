@@ -11,3 +11,7 @@ export function fee(size: Size) {
       assertNever(size);
   }
 }
+
+export function assertNever(value: never): never {
+  throw new Error(value);
+}

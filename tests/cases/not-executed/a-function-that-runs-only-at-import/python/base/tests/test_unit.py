@@ -2,4 +2,4 @@ from depot import unit
 
 
 def test_unit():
-    assert unit.MADE == 2
+    assert unit.__name__ == "depot.unit"

@@ -21,3 +21,7 @@ export function byMember(size: Size) {
       return 1;
   }
 }
+
+export function assertNever(value: never): never {
+  throw new Error(value);
+}

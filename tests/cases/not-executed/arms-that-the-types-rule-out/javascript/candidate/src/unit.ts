@@ -28,3 +28,7 @@ export function byMember(size: Size) {
       throw new Error("no such size");
   }
 }
+
+export function assertNever(value: never): never {
+  throw new Error(value);
+}

@@ -5,7 +5,7 @@ export function logSale(book) {
 }
 
 export function reject(count) {
-  throw new CountError(count);
+  throw new count(1);
 }
 
 export const label = (name) => ({ text: name.strip() });

@@ -8,5 +8,5 @@ class Shelf:
 
     def describe(self):
         if self.is_full:
-            return "full"
+            print("full")
         return self.free()
