@@ -1,4 +1,5 @@
-# Judges a pull request, or merges the evidence of a matrix. docs/ci.md has whole workflows.
+# Judges a pull request, merges the evidence of a matrix, or decides from a stored report.
+# docs/ci.md has whole workflows.
 name: verdiff
 description: Tell whether the project's own tests prove a change
 branding:
@@ -27,6 +28,21 @@ inputs:
   merge:
     description: A folder of evidence files to give one verdict from, instead of running the suite.
     default: ""
+  defer:
+    description: With true, the step passes on any verdict, and leaves the decision to a later job.
+    default: "false"
+  decide:
+    description: A report.json of this run to decide from, with the present reviews, instead of running the suite.
+    default: ""
+  rerun:
+    description: After a review or a comment, the name of the deciding job to start again. The step does nothing else.
+    default: ""
+  token:
+    description: Reads the reviews and writes the comment. If it is empty, neither is done.
+    default: ${{ github.token }}
+  comment:
+    description: With false, no comment is kept on the pull request.
+    default: "true"
 
 outputs:
   verdict:
@@ -39,7 +55,15 @@ outputs:
 runs:
   using: composite
   steps:
+    - name: Start the deciding job again
+      if: inputs.rerun != ''
+      shell: bash
+      env:
+        VERDIFF_RERUN: ${{ inputs.rerun }}
+        VERDIFF_TOKEN: ${{ inputs.token }}
+      run: '"$GITHUB_ACTION_PATH/scripts/action" rerun'
     - name: Look for verdiff
+      if: inputs.rerun == ''
       id: find
       shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/action" find'
@@ -54,10 +78,21 @@ runs:
       shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/action" build'
     - name: Set up the sandbox
-      if: inputs.merge == '' && runner.os == 'Linux' && runner.environment == 'github-hosted'
+      if: >-
+        inputs.merge == '' && inputs.decide == '' && inputs.rerun == ''
+        && runner.os == 'Linux' && runner.environment == 'github-hosted'
       shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/action" sandbox'
+    - name: Read the reviews
+      if: inputs.token != '' && inputs.rerun == '' && inputs.evidence-out == '' && inputs.defer != 'true'
+      id: reviews
+      shell: bash
+      env:
+        VERDIFF_TOKEN: ${{ inputs.token }}
+      run: '"$GITHUB_ACTION_PATH/scripts/action" reviews'
+    # This step runs the suite, so it is never given the token.
     - name: Judge the change
+      if: inputs.rerun == ''
       id: judge
       shell: bash
       working-directory: ${{ inputs.working-directory }}
@@ -71,4 +106,16 @@ runs:
         VERDIFF_ARGS: ${{ inputs.args }}
         VERDIFF_EVIDENCE_OUT: ${{ inputs.evidence-out }}
         VERDIFF_MERGE: ${{ inputs.merge }}
+        VERDIFF_DEFER: ${{ inputs.defer == 'true' }}
+        VERDIFF_DECIDE: ${{ inputs.decide }}
+        VERDIFF_REVIEWS: ${{ steps.reviews.outputs.options }}
       run: '"$GITHUB_ACTION_PATH/scripts/action" judge'
+    - name: Keep the comment up to date
+      if: >-
+        !cancelled() && inputs.comment != 'false' && github.event.pull_request
+        && steps.reviews.outputs.options != '' && steps.judge.outputs.reports != ''
+      shell: bash
+      env:
+        VERDIFF_REPORTS: ${{ steps.judge.outputs.reports }}
+        VERDIFF_TOKEN: ${{ inputs.token }}
+      run: '"$GITHUB_ACTION_PATH/scripts/action" comment'

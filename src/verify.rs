@@ -86,7 +86,7 @@ fn attempt(question: &Question, session: &Session) -> Result<Attempt> {
     }
     context.read_texts(&session.project, &analysis, &judgement.findings);
     let mut report = report::assemble(&case, &judgement, &context);
-    report::policy::apply(&mut report, &settings.policy(&question.waivers))?;
+    report::policy::apply(&mut report, &settings.policy(&question.reviews))?;
     let saved =
         SavedEvidence { analysis, evidence, plan_options, context, settings: session.settings_text() };
     Ok(Attempt::Answered(Box::new(Answer { report, diff: session.diff.clone(), saved })))

@@ -69,3 +69,21 @@ fn replay_reuses_only_a_report_that_was_judged_in_the_same_way() {
     assert_eq!(replay(&["--test-cmd", "pytest -k total"]), json!(["UNPROVEN", false]));
     assert_eq!(repo.run(&["audit", "../reports"]).code, 0);
 }
+
+#[test]
+fn replay_with_paths_judges_only_the_commits_that_change_them() {
+    let repo = Repo::depot(&[]);
+    repo.change_untested().commit().write("docs/notes.md", "Notes\n").commit();
+    let replay = repo.run(&["replay", "HEAD~2..", "depot", "--json"]).judged();
+    assert_eq!(replay.report["commits"].as_array().unwrap().len(), 1);
+    assert_eq!(replay.report["findings"], json!({"not-executed": 1}));
+    repo.run(&["replay", "HEAD~2..", "api"]).refuses("no commit of the range changes api");
+}
+
+#[test]
+fn doctor_is_not_ok_if_the_command_would_not_start() {
+    let repo = Repo::depot(&[]);
+    assert_eq!(repo.run(&["doctor"]).code, 0);
+    let broken = repo.write("conftest.py", "import absent_package\n").commit().run(&["doctor"]);
+    assert!(broken.code == 2 && broken.stdout.contains("absent_package"), "{broken:#?}");
+}

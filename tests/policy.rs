@@ -101,3 +101,46 @@ fn a_fix_is_proven_by_the_test_that_failed_without_it() {
     let proved = repo.verify(&["--require-failing-test"]);
     assert_eq!(proved.is_safe().report["provingTests"], json!(["tests/test_fix.py::test_none"]));
 }
+
+/// A changed expectation, which needs a review.
+fn with_a_new_expectation(repo: &Repo) -> &Repo {
+    repo.break_total().edit("tests/test_stock.py", "== 7", "== 4")
+}
+
+#[test]
+fn an_approval_excuses_only_what_needs_a_review() {
+    let repo = Repo::depot(&[]);
+    let approved = with_a_new_expectation(&repo).verify(&["--approved-by", "maintainer"]);
+    assert_eq!(
+        (approved.is("UNPROVEN", &["test-rewritten"]).code, excuses(&approved)),
+        (0, vec!["approval"])
+    );
+    let untested = repo.change_untested().verify(&["--approved-by", "maintainer"]);
+    assert_eq!((untested.code, excuses(&untested)), (3, vec!["approval"]));
+    repo.run(&["verify", "--approved-by", " "]).refuses("the reviewer's name");
+}
+
+#[test]
+fn decide_replaces_the_reviews_of_a_stored_report_and_keeps_its_settings() {
+    let repo = Repo::depot(&[("verdiff.toml", "allow = ['not-executed']\n")]);
+    with_a_new_expectation(&repo).change_untested();
+    assert_eq!(repo.verify(&["--out", "../report.json", "--approved-by", "first"]).code, 0);
+    let decide = |more: &[&str]| repo.run(&[&["decide", "../report.json", "--json"], more].concat()).judged();
+    let withdrawn = decide(&[]);
+    assert_eq!((withdrawn.code, excuses(&withdrawn)), (3, vec!["allow"]));
+    assert_eq!(withdrawn.report["reason"], withdrawn.finding("test-rewritten")["message"]);
+    let approved = decide(&["--approved-by", "second"]);
+    assert_eq!((approved.code, &approved.report["policy"]["excused"][1]["reason"]), (0, &json!("second")));
+}
+
+#[test]
+fn a_file_of_waivers_is_read_as_editors_save_it_and_never_from_the_change() {
+    let repo = Repo::depot(&[]);
+    let waived = waiver(&repo.change_untested().verify(&[]), "not-executed");
+    repo.write("../waivers", &format!("\u{feff}# Release 2\r\n\r\n{waived}\r\n"));
+    assert_eq!(repo.verify(&["--waivers", "../waivers"]).code, 0);
+    repo.write("../waivers", "\nno reason\n")
+        .run(&["verify", "--waivers", "../waivers"])
+        .refuses("waivers:2");
+    repo.write("waivers", &waived).run(&["verify", "--waivers", "waivers"]).refuses("part of the change");
+}

@@ -92,5 +92,5 @@ fn bad_usage_has_no_verdict() {
     repo.run(&["verify", "--level", "deep"]).refuses("possible values");
     repo.run(&["verify", "--base", "nowhere"]).refuses("no commit `nowhere`");
     repo.run(&["verify", "--out", "no/such/report.json"]).refuses("cannot write no/such/report.json");
-    repo.run(&["verify", "--test-cmd", "tox -e py"]).refuses("python -m pytest");
+    repo.run(&["verify", "--test-cmd", "tox -e py"]).refuses("the base has no settings for tox");
 }

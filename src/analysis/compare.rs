@@ -120,6 +120,7 @@ pub fn statement(
         digest: format!("{} {:x}", outline.qualified_name(number), node.own),
         function: outline.function_around(number),
         guard,
+        platform_guards: Vec::new(),
         obligations,
         mutants: Vec::new(),
         pieces: Vec::new(),

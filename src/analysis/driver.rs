@@ -5,9 +5,9 @@ use super::compare::{self, Compared, Draft};
 use super::frontend::{Codebase, Frontend};
 use super::rules::{
     ChangedCode, Context, broken_uses, bundled_files, conditional_assertions, declarations, drift,
-    dropped_checks, dropped_imports, exports, handlers, hooks, imports, loop_targets, mutants, operands,
-    reach, renames, runner_settings, signatures, syntax, test_aware, test_edits, test_files, unreachable,
-    unreadable,
+    dropped_checks, dropped_imports, exports, handlers, hooks, imports, loop_targets, migrations, mutants,
+    operands, platform, reach, renames, runner_settings, signatures, syntax, test_aware, test_edits,
+    test_files, unreachable, unreadable,
 };
 use crate::model::{Analysis, FileKind, Side};
 use crate::project::Project;
@@ -84,6 +84,9 @@ fn apply_statement_rules(file: &ChangedCode, draft: &mut Draft, analysis: &mut A
     dropped_checks::require_lost_operands_to_have_decided(file, draft);
     analysis.statements.extend(dropped_checks::of_edit(file, draft));
     unreachable::excuse(file, draft);
+    migrations::require_steps_to_matter(file, draft);
+    platform::excuse_choice_of_imports(file, draft);
+    platform::record_guards(file, draft);
     // Which mutants a statement gets depends on its obligations, so this comes last.
     mutants::add(file, draft);
 }

@@ -2,6 +2,8 @@
 
 mod keys;
 
+pub use keys::read_ini;
+
 use crate::engine::rules;
 use crate::model::{
     Analysis, ChangedFile, FileChange, FileKind, HarnessChange, Mode, Observation, ObservationKind, Side,
@@ -50,6 +52,7 @@ fn changed_file(change: &FileChange) -> ChangedFile {
         kind: FileKind::Settings,
         digest: text::digest(contents),
         is_harness: false,
+        is_template: false,
         with_base_tests: None,
         split: None,
     }

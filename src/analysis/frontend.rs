@@ -4,13 +4,15 @@
 //! only list those traits. A fact that some languages lack has a default.
 
 use super::compare::Compared;
+use super::dependencies::ManifestChange;
+use super::outline::Outline;
 use super::pieces::Layout;
 use super::rules::{
     broken_uses, bundled_files, conditional_assertions, declarations, drift, dropped_imports, exports, hooks,
-    imports, mutants, reach, renames, runner_settings, signatures, syntax, test_aware, test_edits,
-    test_files, unreachable,
+    imports, migrations, mutants, reach, renames, runner_settings, signatures, syntax, test_aware,
+    test_edits, test_files, unreachable,
 };
-use crate::model::{Convention, Side};
+use crate::model::{Convention, FileChange, Side};
 use crate::project::Project;
 
 /// Reads one language. It runs no program, and it builds no obligation and no observation.
@@ -25,6 +27,16 @@ pub trait Frontend: Sync {
 
     /// Where a file's statements, tables and names stand. Without that, none of them is proven by reverting.
     fn layout(&self, _path: &str, _text: &str) -> Option<Layout> {
+        None
+    }
+
+    /// The outline of a template, if one of the installed engines may render this file.
+    fn template(&self, _path: &str, _text: &str) -> Option<Outline> {
+        None
+    }
+
+    /// What changed in a manifest or a lock file of this language. `None` for any other file.
+    fn manifest(&self, _project: &Project, _change: &FileChange) -> Option<ManifestChange> {
         None
     }
 }
@@ -59,6 +71,7 @@ pub trait FileFacts:
     + dropped_imports::Facts
     + exports::Facts
     + hooks::Facts
+    + migrations::Facts
     + mutants::Facts
     + reach::Facts
     + renames::Facts

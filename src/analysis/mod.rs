@@ -4,6 +4,7 @@
 //! [`rules`], and only they turn facts into obligations and observations.
 
 pub mod compare;
+pub mod dependencies;
 mod driver;
 mod files;
 pub mod frontend;
@@ -11,7 +12,9 @@ pub mod outline;
 mod pairing;
 pub mod pieces;
 pub mod rules;
+mod templates;
 
+pub use files::read_ini;
 pub use frontend::{Frontend, Frontends};
 
 use crate::engine;
@@ -42,6 +45,8 @@ pub fn analyse(project: &Project, frontends: &Frontends, command: &str, depth: D
     }
     files::classify(project, command, &mut analysis);
     for frontend in &frontends.in_use {
+        dependencies::record(project, frontend.as_ref(), &mut analysis);
+        templates::analyse(project, frontend.as_ref(), &mut analysis);
         driver::analyse(project, frontend.as_ref(), depth, &mut analysis);
         if analysis.files.iter().any(|file| file.kind == FileKind::Measured && frontend.owns(file.path())) {
             analysis.languages.insert(frontend.name().to_owned());

@@ -47,6 +47,9 @@ pub struct Replay {
     /// The commits after A, up to and including B, along first parents
     #[arg(value_name = "A..B")]
     range: String,
+    /// Judge only the commits that change these files or folders. Each is still judged whole
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
     /// Where to keep each commit's report. One that was judged in the same way is reused [default: in the cache]
     #[arg(long, value_name = "DIR")]
     out_dir: Option<PathBuf>,
@@ -59,7 +62,7 @@ pub struct Replay {
 
 impl Replay {
     pub async fn run(self) -> Result<u8> {
-        let Self { range, out_dir, json, running } = self;
+        let Self { range, paths, out_dir, json, running } = self;
         let question = running.question(Source::Nothing, &[])?;
         let replay = supervised(move |control| {
             let show_row = |commit: &Replayed| {
@@ -70,7 +73,7 @@ impl Replay {
                 let row = render::text::replayed(commit);
                 if json { anstream::eprint!("{row}") } else { drop(output::print(&row)) }
             };
-            replay::replay(&question, &range, out_dir.as_deref(), control, &show_row)
+            replay::replay(&question, &range, &paths, out_dir.as_deref(), control, &show_row)
         });
         let replay = replay.await?;
         if json { output::print_json(&replay) } else { output::print(&render::text::replay(&replay)) }?;

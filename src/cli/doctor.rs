@@ -7,7 +7,9 @@ use clap::Args;
 
 use super::verify::Running;
 use super::{NO_VERDICT, output, supervised};
+use crate::exec::runs::cache;
 use crate::exec::sandbox::{Access, Isolation, Sandbox};
+use crate::exec::services::Server;
 use crate::exec::tree::scratch::Scratch;
 use crate::intake::checkout::Checkout;
 use crate::intake::{self, Source};
@@ -17,7 +19,7 @@ use crate::project::Project;
 use crate::project::settings::{self, Settings};
 use crate::support::control::Control;
 use crate::support::error::{Error, Result};
-use crate::verify::Question;
+use crate::verify::{Question, Session};
 
 #[derive(Args)]
 pub struct Doctor {
@@ -60,6 +62,9 @@ fn examine(question: &Question, control: &Control) -> Result<Vec<Check>> {
     if let Err((name, error)) = examine_project(question, &sandbox, scratch.path(), &mut checks) {
         checks.push((name, Err(error)));
     }
+    if checks.iter().all(|(_, outcome)| outcome.is_ok()) {
+        checks.push(("start", Session::open(question, control).and_then(|session| session.try_to_start())));
+    }
     control.check()?;
     Ok(checks)
 }
@@ -90,8 +95,14 @@ fn examine_project(
     ));
 
     let project = Project::new(checkout, intake, settings);
-    let languages = Languages::find(&project, sandbox, scratch).map_err(under("interpreter"))?;
-    for toolchain in &languages.toolchains {
+    for &service in &project.settings.services {
+        let server = Server::find(service, sandbox).map_err(under("service"))?;
+        checks.push(("service", Ok(format!("{service} at {}", server.program.display()))));
+    }
+    let cache = question.cache_dir.clone().or_else(cache::default_folder);
+    let languages =
+        Languages::find(&project, sandbox, cache.as_deref(), scratch).map_err(under("interpreter"))?;
+    for toolchain in &languages.toolchains.candidate {
         let found = toolchain.interpreter();
         checks.push(("interpreter", Ok(format!("{} {} at {}", found.language, found.version, found.path))));
         checks.extend(toolchain.tools().into_iter().map(|(name, found)| (name, Ok(found))));

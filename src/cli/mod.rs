@@ -6,11 +6,13 @@ mod doctor;
 mod mcp;
 mod output;
 mod reference;
+mod reviews;
 mod signing;
 mod stored;
 mod verify;
 
 use std::io::IsTerminal;
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
@@ -23,6 +25,7 @@ use tokio_util::sync::CancellationToken;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
+use crate::exec::sandbox::forward;
 use crate::model::text::harmless;
 use crate::support::control::{Control, Progress};
 use crate::support::error::{Error, Result};
@@ -48,6 +51,8 @@ enum Command {
     Map(verify::Map),
     /// Print a stored report as text, Markdown, HTML, SARIF or GitHub annotations
     Show(stored::Show),
+    /// Apply approvals and policy to a stored report, and exit as `verify` would. Nothing runs
+    Decide(stored::Decide),
     /// Give one verdict from the evidence of several shards or interpreters
     Merge(stored::Merge),
     /// Check stored reports and their signatures, and find commits that have none
@@ -56,16 +61,19 @@ enum Command {
     Explain(reference::Explain),
     /// Serve coding agents over the Model Context Protocol, on stdin and stdout
     Mcp(mcp::Mcp),
-    /// Run the suite once in the sandbox, and propose a verdiff.toml
+    /// Run the suite in the sandbox, and propose a verdiff.toml
     Init(adopt::Init),
     /// Judge each commit of a range against its parent, and sum up
     Replay(adopt::Replay),
-    /// Check the sandbox, the interpreter and the test runner
+    /// Check the sandbox and the interpreter, and that the test command starts
     Doctor(doctor::Doctor),
     /// Print the JSON schema of the report
     Schema,
     /// Print the completion script for a shell
     Completions(reference::Completions),
+    /// The end of --forward that runs inside the sandbox
+    #[command(hide = true)]
+    Relay { sockets: PathBuf, ports: Vec<u16> },
 }
 
 /// Runs the `verdiff` program with the process's own arguments.
@@ -105,11 +113,16 @@ async fn run(command: Command) -> Result<u8> {
         Command::Init(command) => command.run().await,
         Command::Replay(command) => command.run().await,
         Command::Show(command) => command.run(),
+        Command::Decide(command) => command.run(),
         Command::Merge(command) => command.run(),
         Command::Audit(command) => command.run(),
         Command::Explain(command) => command.run(),
         Command::Mcp(command) => command.run().await,
         Command::Completions(command) => command.run(),
+        Command::Relay { sockets, ports } => {
+            let Err(error) = forward::relay(&sockets, &ports).await;
+            Err(Error::new(format!("cannot forward a port into the sandbox: {error}")))
+        }
         Command::Schema => output::print_json(&crate::report::schema()).map(|()| 0),
     }
 }

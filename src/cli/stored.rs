@@ -1,4 +1,4 @@
-//! `verdiff show`, `verdiff merge` and `verdiff audit`: the commands that read stored files and run nothing.
+//! `verdiff show`, `decide`, `merge` and `audit`: the commands that read stored files and run nothing.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -7,12 +7,14 @@ use clap::Args;
 
 use super::deliver::Delivery;
 use super::output;
+use super::reviews::Reviewed;
 use crate::commands::audit::{self, Trusted, envelope, stored};
 use crate::commands::merge;
-use crate::engine::policy::{Allowance, Waiver};
+use crate::engine::policy::Allowance;
 use crate::model::text;
-use crate::project::settings::Options;
+use crate::project::settings::{Options, Settings};
 use crate::render::{self, Format};
+use crate::report;
 use crate::support::error::{Error, Result};
 use crate::support::store;
 
@@ -35,6 +37,62 @@ impl Show {
     }
 }
 
+/// The policy, for a command that has no other settings.
+#[derive(Args)]
+#[command(next_help_heading = "Policy")]
+struct PolicyFlags {
+    /// Exit 0 despite findings of this kind. The verdict stays UNPROVEN
+    #[arg(long, value_name = "CODE", value_parser = Allowance::parse)]
+    allow: Vec<Allowance>,
+    /// Exit 0 despite unproven statements, if this share of the changed ones is proven
+    #[arg(long, value_name = "PERCENT")]
+    min_proven: Option<f64>,
+    /// Exit 0 only if a new or changed test fails without the change and passes with it
+    #[arg(long)]
+    require_failing_test: bool,
+    #[command(flatten)]
+    reviewed: Reviewed,
+}
+
+impl PolicyFlags {
+    fn options(&self) -> Options {
+        let Self { allow, min_proven, require_failing_test, .. } = self;
+        let (allow, min_proven, require_failing_test) = (allow.clone(), *min_proven, *require_failing_test);
+        Options { allow, min_proven, require_failing_test, ..Options::default() }
+    }
+}
+
+#[derive(Args)]
+#[command(
+    after_help = "What the report's settings excused stays excused. Its approvals and waivers are replaced."
+)]
+pub struct Decide {
+    /// A report, signed or not. Only `audit` checks signatures
+    #[arg(value_name = "REPORT")]
+    path: PathBuf,
+    #[command(flatten)]
+    policy: PolicyFlags,
+    #[command(flatten)]
+    delivery: Delivery,
+}
+
+impl Decide {
+    pub fn run(self) -> Result<u8> {
+        let Self { path, policy, delivery } = self;
+        if delivery.sign.is_some() {
+            return Err(Error::new(
+                "decide signs nothing, because it cannot vouch for a report that it only read",
+            )
+            .cure("Give the approvals and --sign to `verdiff verify` or `verdiff merge`."));
+        }
+        delivery.prepare(&Vec::from_iter(policy.reviewed.files().chain([path.as_path()])), &[])?;
+        let (mut report, _) = stored::open(&path, &[]).map_err(|error| store::about(&path, error))?;
+        let settings = Settings::new(&policy.options(), None)?;
+        report::policy::apply(&mut report, &settings.policy(&policy.reviewed.read()?))?;
+        delivery.deliver(&report, None).map(|()| report.policy.exit_code)
+    }
+}
+
 #[derive(Args)]
 pub struct Merge {
     /// What `verify --evidence-out` wrote on each shard or interpreter
@@ -43,26 +101,16 @@ pub struct Merge {
     /// Give no verdict unless there are this many files, so that a shard which wrote none is noticed
     #[arg(long, visible_alias = "legs", value_name = "COUNT")]
     shards: Option<usize>,
-    /// Exit 0 despite findings of this kind. The verdict stays UNPROVEN
-    #[arg(long, value_name = "CODE", value_parser = Allowance::parse, help_heading = "Policy")]
-    allow: Vec<Allowance>,
-    /// Exit 0 despite unproven statements, if this share of the changed ones is proven
-    #[arg(long, value_name = "PERCENT", help_heading = "Policy")]
-    min_proven: Option<f64>,
-    /// Exit 0 only if a new or changed test fails without the change and passes with it
-    #[arg(long, help_heading = "Policy")]
-    require_failing_test: bool,
-    /// Approve one finding of this change, by its id
-    #[arg(long, value_name = "ID=REASON", help_heading = "Policy")]
-    waive: Vec<Waiver>,
+    #[command(flatten)]
+    policy: PolicyFlags,
     #[command(flatten)]
     delivery: Delivery,
 }
 
 impl Merge {
     pub fn run(self) -> Result<u8> {
-        let Self { paths, shards, allow, min_proven, require_failing_test, waive, delivery } = self;
-        let inputs: Vec<&Path> = paths.iter().map(PathBuf::as_path).collect();
+        let Self { paths, shards, policy, delivery } = self;
+        let inputs: Vec<&Path> = paths.iter().map(PathBuf::as_path).chain(policy.reviewed.files()).collect();
         let identities = paths.iter().map(|path| store::identity(path).unwrap_or_else(|| path.clone()));
         let given = BTreeSet::from_iter(identities).len();
         if let Some(shards) = shards.filter(|shards| *shards != given) {
@@ -73,8 +121,7 @@ impl Merge {
             .cure("Look at the log of the shard that wrote none."));
         }
         let key = delivery.prepare(&inputs, &[])?;
-        let options = Options { allow, min_proven, require_failing_test, ..Options::default() };
-        let report = merge::merge(&paths, &options, &waive)?;
+        let report = merge::merge(&paths, &policy.options(), &policy.reviewed.read()?)?;
         delivery.deliver(&report, key.as_ref()).map(|()| report.policy.exit_code)
     }
 }

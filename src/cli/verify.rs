@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::deliver::Delivery;
+use super::reviews::Reviewed;
 use super::{output, signing, supervised};
-use crate::engine::policy::{self, Waiver};
+use crate::engine::policy::{self, Reviews};
 use crate::exec::sandbox::Access;
 use crate::intake::checkout::inode;
 use crate::intake::{Against, Source, Work};
@@ -72,7 +73,8 @@ impl Running {
             cache_dir,
             affected: false,
             fail_fast: false,
-            waivers: Vec::new(),
+            reviews: Reviews::default(),
+            waiver_files: Vec::new(),
             own_files,
         })
     }
@@ -104,9 +106,8 @@ pub struct Verify {
     skip_empty: bool,
     #[command(flatten)]
     running: Running,
-    /// Approve one finding of this change, by its id
-    #[arg(long, value_name = "ID=REASON", help_heading = "Policy")]
-    waive: Vec<Waiver>,
+    #[command(flatten)]
+    reviewed: Reviewed,
     /// Run only the tests that reach the change. This can say UNSAFE, never SAFE
     #[arg(long, help_heading = "Speed")]
     affected: bool,
@@ -127,12 +128,18 @@ impl Verify {
     pub async fn run(self) -> Result<u8> {
         let mut outputs: Vec<&Path> =
             self.evidence_out.iter().chain(&self.emit_diff).map(PathBuf::as_path).collect();
-        let key = self.delivery.prepare(&Vec::from_iter(self.named.diff.as_deref()), &outputs)?;
+        let inputs = Vec::from_iter(self.named.diff.as_deref().into_iter().chain(self.reviewed.files()));
+        let key = self.delivery.prepare(&inputs, &outputs)?;
         outputs.extend(self.delivery.files());
         let mut question = self.named.question(self.running, &outputs)?;
         self.delivery.sign.iter().try_for_each(|path| signing::keep_from_the_suite(path, &mut question))?;
-        let question =
-            Question { affected: self.affected, fail_fast: self.fail_fast, waivers: self.waive, ..question };
+        let question = Question {
+            affected: self.affected,
+            fail_fast: self.fail_fast,
+            reviews: self.reviewed.read()?,
+            waiver_files: self.reviewed.files().flat_map(Path::canonicalize).collect(),
+            ..question
+        };
         let answer = match supervised(move |control| crate::verify::verify(&question, control)).await {
             Err(error) if self.skip_empty && error.kind == ErrorKind::EmptyChange => {
                 eprintln!("Nothing changed, so there is nothing to judge.");

@@ -1,9 +1,12 @@
 //! Reads the commits of a range, for `replay` and `audit`.
 
-use git2::{Commit, Repository, Sort};
+use std::path::{Path, PathBuf};
+
+use git2::{Commit, DiffOptions, Repository, Sort};
 
 use crate::intake::git;
-use crate::support::error::{Error, Result};
+use crate::model::{paths, text};
+use crate::support::error::{Context, Error, Result};
 
 /// The commits of `A..B`, oldest first. A merge stands for the branch that it brought in.
 pub fn commits<'a>(repository: &'a Repository, range: &str) -> Result<Vec<Commit<'a>>> {
@@ -23,6 +26,38 @@ pub fn commits<'a>(repository: &'a Repository, range: &str) -> Result<Vec<Commit
         return Err(Error::new(format!("{range} holds no commits")));
     }
     Ok(commits)
+}
+
+/// Those of the commits that change one of the paths, which start at `folder`.
+pub fn that_change<'a>(
+    repository: &Repository,
+    commits: Vec<Commit<'a>>,
+    folder: &Path,
+    paths: &[PathBuf],
+) -> Result<Vec<Commit<'a>>> {
+    let top = repository.workdir().unwrap_or(repository.path());
+    let (top, folder) = (top.canonicalize().on("open", top)?, folder.canonicalize().on("open", folder)?);
+    let mut options = DiffOptions::new();
+    for path in paths {
+        let whole = folder.join(path);
+        let inside = whole.strip_prefix(&top).on("find in the repository", path)?;
+        let pattern = paths::resolve("", &inside.to_string_lossy());
+        options.pathspec(if pattern.is_empty() { "*" } else { &pattern });
+    }
+    let mut changing = Vec::new();
+    for commit in commits {
+        let before = commit.parents().next().map(|parent| parent.tree()).transpose()?;
+        let diff =
+            repository.diff_tree_to_tree(before.as_ref(), Some(&commit.tree()?), Some(&mut options))?;
+        if diff.deltas().len() > 0 {
+            changing.push(commit);
+        }
+    }
+    if changing.is_empty() {
+        let named = text::some_of(paths.iter().map(|path| path.display()));
+        return Err(Error::new(format!("no commit of the range changes {named}")));
+    }
+    Ok(changing)
 }
 
 /// The first paragraph of a commit's message, on one line.

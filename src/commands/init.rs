@@ -1,4 +1,6 @@
-//! Looks at a project, runs its suite once in the sandbox, and proposes a `verdiff.toml`.
+//! Looks at a project, runs its suite in the sandbox, and proposes a `verdiff.toml`.
+
+mod obstacles;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,7 +9,7 @@ use crate::engine::findings::failures::sandbox_hint;
 use crate::engine::inference::roles::Roles;
 use crate::engine::rules;
 use crate::model::text::{count, harmless};
-use crate::model::{Analysis, Evidence, Role, Run, RunKind, Site, Test};
+use crate::model::{Analysis, Evidence, Request, Role, Run, RunKind, Site, Test};
 use crate::support::control::Control;
 use crate::support::error::Result;
 use crate::verify::{Question, Session};
@@ -18,27 +20,52 @@ const ASIDES: [&str; 15] = [
     "example", "examples", "samples", "demo", "demos", "doc", "docs", "bench", "benchmark", "benchmarks",
     "performance", "perf", "profiler", "fuzz", "fuzzer",
 ];
-const REASON_CHARACTERS: usize = 110;
+const REASON_CHARACTERS: usize = 130;
+/// Enough for tox's settings, both services, a role and a database.
+const MOST_TRIES: usize = 6;
 
 pub fn propose(question: &Question, control: &Control) -> Result<String> {
+    let mut question = question.clone();
+    for _ in 1..MOST_TRIES {
+        let (session, analysis, evidence) = try_out(&question, control)?;
+        let run = evidence.run(RunKind::Base).expect("the base has run");
+        match obstacles::next_try(&session, run, &question.options) {
+            Some(options) => question.options = options,
+            None => return proposal(&session, &analysis, &evidence),
+        }
+    }
+    let (session, analysis, evidence) = try_out(&question, control)?;
+    proposal(&session, &analysis, &evidence)
+}
+
+fn try_out(question: &Question, control: &Control) -> Result<(Session, Analysis, Evidence)> {
     let session = Session::open(question, control)?;
     let mut analysis = session.analyse(Depth::default());
     let asides = analysis.code_files.iter().filter(|file| is_aside(file));
     analysis.base_probes = asides.map(|file| Site::load(file)).collect();
-    let evidence = session.run_base(&analysis, &session.report_context())?;
-    let run = evidence.run(RunKind::Base).expect("the base has run");
+    let evidence = session.run_once(Request::Base, &analysis, &session.report_context())?;
+    Ok((session, analysis, evidence))
+}
 
+fn proposal(session: &Session, analysis: &Analysis, evidence: &Evidence) -> Result<String> {
+    let run = evidence.run(RunKind::Base).expect("the base has run");
+    session.check_a_test_passed(run)?;
+    let settings = &session.project.settings;
     let mut proposal = format!(
         "# In the sandbox this ran {}, of which {} failed.\ntest-cmd = {}\n",
         count(run.tests.len(), "test"),
         run.failures().count(),
-        quoted(&session.command)
+        quoted(settings.test_cmd.as_ref().unwrap_or(&session.command))
     );
-    if let Some(setup) = &session.project.settings.setup {
+    if !settings.services.is_empty() {
+        let services = Vec::from_iter(settings.services.iter().map(|service| quoted(&service.to_string())));
+        proposal += &format!("service = [{}]\n", services.join(", "));
+    }
+    if let Some(setup) = &settings.setup {
         proposal += &format!("setup = {}\n", quoted(setup));
     }
     proposal.extend(exclude_tests_setting(run));
-    proposal.extend(inert_setting(&unloaded_asides(&analysis, &evidence, run)));
+    proposal.extend(inert_setting(&unloaded_asides(analysis, evidence, run)));
     Ok(proposal)
 }
 

@@ -10,7 +10,7 @@ use crate::engine::rules;
 use crate::exec::runs::cache;
 use crate::intake::Source;
 use crate::intake::checkout::inode;
-use crate::model::text;
+use crate::model::{Side, text};
 use crate::project::settings;
 use crate::report::Report;
 use crate::report::replay::{Outcome, Replay, Replayed};
@@ -26,13 +26,17 @@ const STAMPS: &str = ".stamps";
 pub fn replay(
     question: &Question,
     range: &str,
+    paths: &[PathBuf],
     folder: Option<&Path>,
     control: &Control,
     each: &dyn Fn(&Replayed),
 ) -> Result<Replay> {
     let repository = Repository::discover(&question.folder)
         .map_err(|_| Error::new("this folder is in no git repository"))?;
-    let commits = history::commits(&repository, range)?;
+    let mut commits = history::commits(&repository, range)?;
+    if !paths.is_empty() {
+        commits = history::that_change(&repository, commits, &question.folder, paths)?;
+    }
     let folder = folder.map_or_else(|| default_folder(question), |folder| Ok(folder.to_owned()))?;
     fs::create_dir_all(folder.join(STAMPS)).on("create", &folder)?;
     let mut question = question.clone();
@@ -71,7 +75,10 @@ fn judge(question: &Question, kept: &KeptReport, control: &Control) -> Result<Ju
 
 /// A digest of what decides a commit's report, besides the commit.
 fn conditions(question: &Question, session: &Session) -> String {
-    let tools = session.languages.toolchains.iter().map(|toolchain| toolchain.fingerprint());
+    let tools = Side::BOTH
+        .iter()
+        .flat_map(|&side| &session.languages.toolchains[side])
+        .map(|toolchain| toolchain.fingerprint());
     text::digest([
         format!("{} {}", env!("CARGO_PKG_VERSION"), rules::current().version),
         format!("{:?}", (&session.project.checkout.prefix, &session.command)),

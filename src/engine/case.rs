@@ -58,6 +58,8 @@ impl<'a> Case<'a> {
             id: Finding::id_of(code, subject),
             code,
             effect: rule.effect,
+            needs: rule.needs,
+            was: rule.was,
             file: None,
             side: Side::Candidate,
             lines: Vec::new(),

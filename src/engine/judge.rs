@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::findings::{
-    self, baseline_failing, command_failed, evidence_incomplete, harness_changed, import_broken,
-    mutant_survived, no_tests_ran, scope_narrowed, syntax_error, test_aware_code, test_disabled, test_flaky,
-    test_regressed, test_removed, test_rewritten, test_void, test_weakened, timeout, unmeasured_file,
-    unprobed,
+    self, baseline_failing, command_failed, dependency_unproven, evidence_incomplete, harness_changed,
+    import_broken, migration_missing, mutant_survived, no_tests_ran, scope_narrowed, syntax_error,
+    test_aware_code, test_disabled, test_flaky, test_regressed, test_removed, test_rewritten, test_void,
+    test_weakened, timeout, unmeasured_file, unprobed,
 };
 use super::inference::proofs::{self, Proof};
 use super::inference::reverts::{PieceProof, Reverts};
@@ -38,6 +38,7 @@ pub fn judge<'a>(case: &Case<'a>) -> Judgement<'a> {
     let findings = &mut judgement.findings;
     findings.sort_by_cached_key(|finding| {
         (
+            finding.needs,
             finding.code,
             finding.file.clone(),
             finding.line(),
@@ -100,6 +101,7 @@ fn about_failures(case: &Case) -> Vec<Finding> {
     let checks = [
         test_regressed::check,
         baseline_failing::check,
+        dependency_unproven::check_failures,
         test_flaky::check,
         evidence_incomplete::check_failures,
         unprobed::check_failures,
@@ -109,7 +111,12 @@ fn about_failures(case: &Case) -> Vec<Finding> {
 
 fn weigh_the_runs<'a>(case: &Case<'a>, runs: Runs<'a>, judgement: &mut Judgement<'a>) {
     let reverts = Reverts::weigh(case);
-    judgement.findings.extend(unmeasured_file::check(case, &reverts));
+    let is_broken = |finding: &Finding| {
+        runs.candidate.broken_templates.iter().any(|template| finding.file.as_ref() == Some(&template.file))
+    };
+    judgement
+        .findings
+        .extend(unmeasured_file::check(case, &reverts).into_iter().filter(|finding| !is_broken(finding)));
     judgement.scope = scope::observe(case, runs);
     judgement.proofs = proofs::proofs(case, runs);
     proofs::add_reverts(case, runs.candidate, &reverts, &mut judgement.proofs);
@@ -119,6 +126,8 @@ fn weigh_the_runs<'a>(case: &Case<'a>, runs: Runs<'a>, judgement: &mut Judgement
         return;
     }
     judgement.findings.extend(about_the_runs(case, runs, &judgement.scope));
+    judgement.findings.extend(migration_missing::check(case, runs));
+    judgement.findings.extend(dependency_unproven::check(case, runs.candidate));
     judgement.findings.extend(mutant_survived::check(case, &mut judgement.proofs));
     judgement.findings.extend(about_the_tests(case, runs, &judgement.proofs));
     let about_statements = findings::statements::check(case, runs, &judgement.proofs, &judgement.findings);

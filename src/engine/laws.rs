@@ -114,6 +114,7 @@ impl Project<'_> {
             kind: FileKind::Measured,
             digest: format!("{path} {}", self.shift),
             is_harness: false,
+            is_template: false,
             with_base_tests: None,
             split: None,
         };
@@ -139,6 +140,7 @@ impl Project<'_> {
                     guard: None,
                     role: Role::Source,
                     depends_on_platform: false,
+                    platform_guards: Vec::new(),
                     obligations: vec![Obligation::new(
                         ObligationKind::Execution(Execution::InFunction { code: "work()".to_owned() }),
                         Criterion::Witnessed(site),

@@ -3,12 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::str::FromStr;
 
-use super::rules;
-use crate::model::{Code, Finding, Globs, Verdict, paths};
+use crate::model::{Code, Finding, Globs, Needs, Verdict, paths};
 
 /// The findings about changed statements, for which `min-proven` speaks.
-const ABOUT_STATEMENTS: [Code; 5] =
-    [Code::UseBroken, Code::NotExecuted, Code::BranchNotTaken, Code::ImportTimeOnly, Code::MutantSurvived];
+const ABOUT_STATEMENTS: [Code; 6] = [
+    Code::UseBroken,
+    Code::NotExecuted,
+    Code::BranchNotTaken,
+    Code::ImportTimeOnly,
+    Code::MutantSurvived,
+    Code::OtherPlatform,
+];
 
 /// What a team and its reviewers accept.
 #[derive(Clone, Debug, Default)]
@@ -17,6 +22,14 @@ pub struct Policy {
     /// The percentage of changed statements that is enough.
     pub min_proven: Option<f64>,
     pub require_failing_test: bool,
+    pub reviews: Reviews,
+}
+
+/// What people said of this one change. It comes from outside the change.
+#[derive(Clone, Debug, Default)]
+pub struct Reviews {
+    /// The names of those who approved it. Their approval excuses the findings that need a review.
+    pub approved_by: Vec<String>,
     pub waivers: Vec<Waiver>,
 }
 
@@ -29,9 +42,8 @@ pub struct Allowance {
 
 impl Allowance {
     /// A policy that was written for older rules keeps its effect on what they reported under another code.
-    fn covers(&self, code: Code) -> bool {
-        let rule = rules::current().findings.get(&code);
-        self.code == code || rule.is_some_and(|rule| rule.was.contains(&self.code))
+    fn covers(&self, finding: &Finding) -> bool {
+        self.code == finding.code || Some(self.code) == finding.was
     }
 }
 
@@ -64,8 +76,11 @@ pub struct Judged {
     /// `None` if the change touches no statement.
     pub percent_proven: Option<f64>,
     pub has_proving_test: bool,
+    /// What the team's settings made of it when it was judged, if it is decided again.
+    pub earlier: Decision,
 }
 
+#[derive(Default)]
 pub struct Decision {
     pub exit_code: u8,
     pub excused: Vec<Excuse>,
@@ -74,6 +89,7 @@ pub struct Decision {
     pub notes: Vec<String>,
 }
 
+#[derive(Clone)]
 pub struct Excuse {
     /// The finding's id.
     pub finding: String,
@@ -86,6 +102,7 @@ pub enum ExcusedBy {
     Allow,
     MinProven,
     Waiver,
+    Approval,
 }
 
 /// The exit code where no policy applies.
@@ -102,13 +119,15 @@ impl Policy {
         let mut excused = Vec::new();
         if judged.verdict == Verdict::Unproven {
             // Reversed, so that the first of two waivers of one finding counts.
-            let waivers = self.waivers.iter().rev().map(|waiver| (waiver.id.as_str(), waiver)).collect();
+            let waivers =
+                self.reviews.waivers.iter().rev().map(|waiver| (waiver.id.as_str(), waiver)).collect();
             excused
                 .extend(judged.findings.iter().filter_map(|finding| self.excuse(finding, &waivers, judged)));
             excused.extend(gaps_behind(&excused, judged));
         }
-        let mut unmet = Vec::new();
-        if self.require_failing_test && !judged.has_proving_test && judged.verdict != Verdict::Unsafe {
+        let mut unmet = judged.earlier.unmet.clone();
+        let lacks_a_proving_test = !judged.has_proving_test && judged.verdict != Verdict::Unsafe;
+        if self.require_failing_test && lacks_a_proving_test && unmet.is_empty() {
             unmet.push(
                 "No test fails without the change and passes with it (require-failing-test).".to_owned(),
             );
@@ -118,15 +137,25 @@ impl Policy {
         Decision { exit_code, excused, unmet, notes: self.lapsed_waivers(judged) }
     }
 
+    /// A setting's excuse comes before a reviewer's, because it lasts when a review is withdrawn.
     fn excuse(
         &self,
         finding: &Finding,
         waivers: &BTreeMap<&str, &Waiver>,
         judged: &Judged,
     ) -> Option<Excuse> {
+        let excuse = |by, reason| Excuse { finding: finding.id.clone(), by, reason };
+        let waived = || Some(excuse(ExcusedBy::Waiver, waivers.get(finding.id.as_str())?.reason.clone()));
+        let approvers = &self.reviews.approved_by;
+        let is_approved = finding.needs == Some(Needs::Review) && !approvers.is_empty();
+        let approved = || is_approved.then(|| excuse(ExcusedBy::Approval, approvers.join(", ")));
+        self.excuse_by_a_setting(finding, judged).or_else(waived).or_else(approved)
+    }
+
+    fn excuse_by_a_setting(&self, finding: &Finding, judged: &Judged) -> Option<Excuse> {
         let excuse = |by, reason| Some(Excuse { finding: finding.id.clone(), by, reason });
-        if let Some(waiver) = waivers.get(finding.id.as_str()) {
-            return excuse(ExcusedBy::Waiver, waiver.reason.clone());
+        if let Some(earlier) = judged.earlier.excused.iter().find(|earlier| earlier.finding == finding.id) {
+            return Some(earlier.clone());
         }
         if self.allows(finding) {
             return excuse(ExcusedBy::Allow, format!("{} is allowed", finding.code));
@@ -143,7 +172,7 @@ impl Policy {
     }
 
     fn allows(&self, finding: &Finding) -> bool {
-        let allowances = self.allow.iter().filter(|allowance| allowance.covers(finding.code));
+        let allowances = self.allow.iter().filter(|allowance| allowance.covers(finding));
         let places: Option<Vec<&Globs>> = allowances.map(|allowance| allowance.paths.as_ref()).collect();
         // An allowance with no paths holds everywhere.
         places.is_none_or(|places| lies_within(finding, |path| places.iter().any(|globs| globs.covers(path))))
@@ -155,7 +184,7 @@ impl Policy {
         let note = |waiver: &Waiver| {
             format!("The waiver {} matches no finding: it has lapsed, or is not needed.", waiver.id)
         };
-        self.waivers.iter().filter(matches_nothing).map(note).collect()
+        self.reviews.waivers.iter().filter(matches_nothing).map(note).collect()
     }
 }
 

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use crate::model::{Code, Globs, Level, Verdict};
+use crate::model::{Code, Globs, Level, Needs, Verdict};
 
 /// Every version of the rules, oldest first.
 static VERSIONS: LazyLock<Vec<Rules>> = LazyLock::new(|| {
@@ -90,9 +90,10 @@ pub struct Rule {
     pub effect: Verdict,
     #[serde(default)]
     pub level: Level,
-    /// The codes under which earlier rules reported some of these findings.
-    #[serde(default)]
-    pub was: Vec<Code>,
+    /// What cures most of its findings. The first version does not say, and an UNSAFE code has none.
+    pub needs: Option<Needs>,
+    /// The code under which earlier rules reported most of its findings.
+    pub was: Option<Code>,
     pub when: String,
     pub cure: String,
 }
@@ -139,6 +140,9 @@ mod tests {
         assert_eq!(rules.findings.keys().collect::<Vec<_>>(), Vec::from_iter(Code::value_variants()));
         assert_eq!(rules.levels.len(), Level::value_variants().len());
         assert!(rules.findings.values().all(|rule| rule.effect != Verdict::Safe));
+        assert!(
+            rules.findings.values().all(|rule| rule.needs.is_some() == (rule.effect == Verdict::Unproven))
+        );
     }
 
     #[test]

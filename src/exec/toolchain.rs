@@ -21,6 +21,8 @@ pub struct Job<'a> {
     pub switched_on: Option<usize>,
     /// Files whose opening is to be reported.
     pub watched: Vec<&'a str>,
+    /// The changed files that were outlined as templates.
+    pub templates: Vec<&'a str>,
 }
 
 /// A mutant, with the slot that switches it on.
@@ -66,7 +68,7 @@ impl Job<'_> {
 }
 
 /// The installed tools that run one language's tests.
-pub trait Toolchain: Sync {
+pub trait Toolchain: Send + Sync {
     fn interpreter(&self) -> Interpreter;
 
     /// The runners and instruments that were found, for `verdiff doctor`.
@@ -74,6 +76,11 @@ pub trait Toolchain: Sync {
 
     /// The command that runs this language's tests, or `None` if the project has none.
     fn default_command(&self, project: &Project) -> Result<Option<String>>;
+
+    /// What a command stands for, if it starts a tool that would build an environment and then run the tests.
+    fn spell_out(&self, _project: &Project, _command: &str) -> Result<Option<String>> {
+        Ok(None)
+    }
 
     /// Puts the instruments into a run.
     fn equip(&self, job: &Job, launch: &mut Launch) -> Result<()>;

@@ -8,11 +8,13 @@ mod js;
 mod python;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use crate::analysis::{Frontend, Frontends};
+use crate::exec::environments::Installer;
 use crate::exec::sandbox::Sandbox;
 use crate::exec::toolchain::{Toolchain, all_of};
-use crate::model::{Convention, paths};
+use crate::model::{Convention, PerSide, paths};
 use crate::project::Project;
 use crate::support::error::{Error, Result};
 
@@ -22,35 +24,47 @@ pub use in_memory::analyse_in_memory;
 /// The languages that a project is written in.
 pub struct Languages {
     pub frontends: Frontends,
-    pub toolchains: Vec<Box<dyn Toolchain>>,
+    pub toolchains: PerSide<Vec<Arc<dyn Toolchain>>>,
 }
 
 impl Languages {
-    /// Finds each language that the project uses, and its toolchain.
-    pub fn find(project: &Project, sandbox: &Sandbox, scratch: &Path) -> Result<Self> {
-        let mut languages =
-            Self { frontends: Frontends { in_use: Vec::new(), convention }, toolchains: Vec::new() };
-        if let Some(toolchain) = python::PythonToolchain::find(project, sandbox, scratch)? {
-            languages.add(python::Python::new(toolchain.installation(project)), toolchain);
+    /// Finds each language that the project uses, and its toolchain. `--install` keeps its work in `cache`.
+    pub fn find(project: &Project, sandbox: &Sandbox, cache: Option<&Path>, scratch: &Path) -> Result<Self> {
+        let frontends = Frontends { in_use: Vec::new(), convention };
+        let mut languages = Self { frontends, toolchains: PerSide::default() };
+        let installer = Installer::new(project, sandbox, cache, scratch)?;
+        if let Some(toolchains) =
+            python::PythonToolchain::find(project, sandbox, installer.as_ref(), scratch)?
+        {
+            let installation = python::PythonToolchain::installation(&toolchains, project);
+            languages.add(python::Python::new(installation), toolchains);
+        } else if installer.is_some() {
+            return Err(Error::new(
+                "--install builds Python environments, and this project has no Python tests",
+            )
+            .cure("Leave it out, and install the dependencies before you run verdiff."));
         }
-        if let Some(toolchain) = js::NodeToolchain::find(project, sandbox, scratch)? {
-            languages.add(js::JavaScript, toolchain);
+        if let Some(toolchain) = js::NodeToolchain::find(project, sandbox, scratch)?.map(Arc::new) {
+            languages.add(js::JavaScript, PerSide::from_fn(|_| toolchain.clone()));
         }
         Ok(languages)
     }
 
-    fn add(&mut self, frontend: impl Frontend + 'static, toolchain: impl Toolchain + 'static) {
+    fn add(&mut self, frontend: impl Frontend + 'static, toolchains: PerSide<Arc<impl Toolchain + 'static>>) {
         self.frontends.in_use.push(Box::new(frontend));
-        self.toolchains.push(Box::new(toolchain));
+        self.toolchains.base.push(toolchains.base);
+        self.toolchains.candidate.push(toolchains.candidate);
     }
 
     /// The command that runs the project's tests: the one it was given, or else each language's own.
     pub fn command(&self, project: &Project) -> Result<String> {
+        let toolchains = &self.toolchains.candidate;
         if let Some(command) = &project.settings.test_cmd {
-            return Ok(command.clone());
+            let mut spelled =
+                toolchains.iter().filter_map(|toolchain| toolchain.spell_out(project, command).transpose());
+            return spelled.next().unwrap_or_else(|| Ok(command.clone()));
         }
-        let found =
-            self.toolchains.iter().filter_map(|toolchain| toolchain.default_command(project).transpose());
+        let found = toolchains.iter().filter_map(|toolchain| toolchain.default_command(project).transpose());
         match &found.collect::<Result<Vec<_>>>()?[..] {
             [] => Err(Error::new(format!("found no tests to run in {}", project.checkout.project.display()))
                 .cure("Run verdiff in the project's folder, or give the command with --test-cmd.")),

@@ -51,6 +51,8 @@ pub struct ChangedFile {
     pub digest: String,
     /// It configures the runner, and yields no test of its own.
     pub is_harness: bool,
+    /// It has statements as code does. They stand for it only if an engine renders it, or nothing reads it.
+    pub is_template: bool,
     /// The candidate's text with the base's version of the tests that are written inside it, such as the
     /// examples in its documentation. `None` if those tests did not change.
     pub with_base_tests: Option<String>,
@@ -91,6 +93,7 @@ pub struct Analysis {
     /// Sorted by file and span.
     pub statements: Vec<Statement>,
     pub observations: Vec<Observation>,
+    pub dependencies: Vec<super::ChangedDependency>,
     pub bodies: Vec<TestBody>,
     #[serde(default)]
     pub test_edits: super::TestEdits,
@@ -127,6 +130,8 @@ impl Analysis {
         for statement in self.statements.iter().filter(|statement| statement.side() == side) {
             let criteria = statement.obligations.iter().map(|obligation| &obligation.met_by);
             sites.extend(criteria.flat_map(Criterion::sites).cloned());
+            let guards = statement.platform_guards.iter();
+            sites.extend(guards.flat_map(|guard| [guard.open.clone(), guard.shut.clone()]));
             sites.extend(statement.function.iter().map(|function| function.entry.clone()));
         }
         if side == Side::Candidate {
@@ -135,8 +140,10 @@ impl Analysis {
         sites.extend(self.test_edits.faults.iter().map(|fault| fault.sites[side].clone()));
         let assertions = self.bodies_on(side).flat_map(|body| &body.assertions);
         sites.extend(assertions.map(|assertion| assertion.site.clone()));
-        let paths = self.files.iter().filter_map(|file| file.on(side));
-        sites.extend(paths.filter(|path| self.code_files.contains(*path)).map(Site::load));
+        for file in &self.files {
+            let path = file.on(side).filter(|path| file.is_template || self.code_files.contains(*path));
+            sites.extend(path.map(Site::load));
+        }
         sites
     }
 

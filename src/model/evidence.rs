@@ -20,6 +20,8 @@ pub enum Exit {
 /// The steps of a run, in order. A step that fails ends the run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Phase {
+    /// The run's own servers, and its ways to the host's ports.
+    Services,
     /// The user's set-up command.
     Build,
     #[default]
@@ -52,6 +54,30 @@ pub struct OtherCopy {
     pub path: String,
     /// How users of its language make tests load the checkout, as a sentence.
     pub cure: String,
+}
+
+/// A changed template that its engine compiles as the base has it, and no longer does.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct BrokenTemplate {
+    pub file: String,
+    pub line: Option<u32>,
+    /// The engine's name.
+    pub engine: String,
+    pub message: String,
+}
+
+/// What a framework said when it was asked to compare its models with its migrations.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SchemaComparison {
+    /// What a new migration would have to do, one step each.
+    pub differences: BTreeSet<String>,
+    /// Why the two could not be compared, if they could not.
+    pub failure: Option<String>,
+    /// The project's files that define models.
+    pub model_files: BTreeSet<String>,
+    /// The command that generates a migration.
+    pub generator: String,
 }
 
 /// What one run showed.
@@ -95,6 +121,12 @@ pub struct Run {
     pub opened: BTreeMap<String, BTreeSet<String>>,
     /// The changed files that no process is known to have opened, in any phase.
     pub unopened: BTreeSet<String>,
+    /// The changed dependencies that a process loaded, each as its name, a space and its version.
+    pub packages: BTreeSet<String>,
+    pub broken_templates: BTreeSet<BrokenTemplate>,
+    pub schemas: BTreeSet<SchemaComparison>,
+    /// The folders below the project's in which a runner began a session with settings of their own.
+    pub members: BTreeSet<String>,
     /// The instruments that were used besides probes.
     pub instruments: BTreeSet<String>,
     /// By the mutant's number.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Code, Side, Verdict, text};
+use super::{Code, Needs, Side, Verdict, text};
 
 const ID_LENGTH: usize = 10;
 
@@ -12,6 +12,10 @@ pub struct Finding {
     pub id: String,
     pub code: Code,
     pub effect: Verdict,
+    /// `None` if it is UNSAFE.
+    pub needs: Option<Needs>,
+    /// The code under which earlier rules reported it, so that a policy written for them keeps its effect.
+    pub was: Option<Code>,
     pub file: Option<String>,
     /// The side whose text `lines` count in.
     pub side: Side,
@@ -55,6 +59,14 @@ impl Finding {
 
     pub fn at(self, file: &str, lines: impl IntoIterator<Item = u32>) -> Self {
         Self { lines: sorted_once(lines), ..self.in_file(file) }
+    }
+
+    pub fn needing(self, needs: Needs) -> Self {
+        Self { needs: Some(needs), ..self }
+    }
+
+    pub fn formerly(self, code: Code) -> Self {
+        Self { was: Some(code), ..self }
     }
 
     pub fn on_side(self, side: Side) -> Self {

@@ -93,6 +93,8 @@ pub enum Execution {
     AtLoad { code: String },
     /// A statement of the base that a change which is not yet made will touch.
     Touched { code: String },
+    /// A changed tag or line of a template.
+    Rendered { code: String },
     /// A module must load under its new name.
     RenamedModule { path: String },
 }
@@ -152,6 +154,10 @@ pub enum Declaration {
     DroppedEntry {
         name: String,
     },
+    /// A step of a database migration. Applying it shows nothing, so a test must fail without it.
+    MigrationStep {
+        code: String,
+    },
     /// A statement that acts on something else as its file loads.
     Effect {
         code: String,
@@ -197,6 +203,20 @@ pub struct Function {
     pub entry: Site,
 }
 
+/// A question about the system or the interpreter, whose answer decides whether some code runs.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PlatformGuard {
+    pub code: String,
+    /// The answer that the code needs.
+    pub needs: bool,
+    /// This is hit when the answer is that one.
+    pub open: Site,
+    /// This is hit when it is the other.
+    pub shut: Site,
+    /// It is part of the statement itself, and so decides only some of that statement's branches.
+    pub is_inside: bool,
+}
+
 /// What the change did to a statement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Status {
@@ -224,6 +244,8 @@ pub struct Statement {
     pub guard: Option<String>,
     /// Its guard or its own condition asks about the platform or the interpreter's version.
     pub depends_on_platform: bool,
+    /// The questions about the platform that stand between a test and a changed statement, outermost first.
+    pub platform_guards: Vec<PlatformGuard>,
     pub obligations: Vec<Obligation>,
     pub mutants: Vec<Mutant>,
     /// How to take it back, should no probe prove it. It is proven only if all of these are.

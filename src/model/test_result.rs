@@ -102,6 +102,20 @@ pub enum Withheld {
     WritingTo(String),
 }
 
+/// How the system words a connection that failed.
+#[rustfmt::skip]
+const NO_NETWORK: [&str; 11] = [
+    "name resolution", "Name or service not known", "Network is unreachable", "Connection refused", "gaierror",
+    "Max retries exceeded", "ENOTFOUND", "EAI_AGAIN", "ECONNREFUSED", "Connect call failed", ".s.PGSQL.",
+];
+
+impl Withheld {
+    /// Whether an error's text says that a connection failed. The answer only ever chooses a hint.
+    pub fn is_about_the_network(error: &str) -> bool {
+        NO_NETWORK.iter().any(|wording| error.contains(wording))
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum FailureKind {

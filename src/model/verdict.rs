@@ -23,6 +23,18 @@ pub enum Level {
     Asserted,
 }
 
+/// What cures an UNPROVEN finding, in the order in which findings are shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Needs {
+    /// The machine or the set-up is at fault.
+    Rerun,
+    /// A test must be added, or the change mended.
+    Code,
+    /// No test can settle it, so a person must.
+    Review,
+}
+
 /// The kinds of finding, in the order in which they are shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "kebab-case")]
@@ -46,12 +58,15 @@ pub enum Code {
     TestWeakened,
     TestVoid,
     UseBroken,
+    MigrationMissing,
     NotExecuted,
     BranchNotTaken,
     ImportTimeOnly,
     RemovedUnwitnessed,
     WitnessDrift,
     MutantSurvived,
+    OtherPlatform,
+    DependencyUnproven,
     UnmeasuredFile,
 }
 
@@ -65,4 +80,4 @@ macro_rules! display_as_serialized {
         }
     )*};
 }
-display_as_serialized!(Verdict, Level, Code, super::RunKind);
+display_as_serialized!(Verdict, Level, Needs, Code, super::RunKind);

@@ -1,13 +1,13 @@
 //! The settings for judging a change: those of `verdiff.toml`, overridden by the command line.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use clap::{Args, ValueEnum};
 use serde::{Deserialize, Serialize};
 
-use crate::engine::policy::{Allowance, Policy, Waiver};
+use crate::engine::policy::{Allowance, Policy, Reviews};
 use crate::engine::rules;
-use crate::model::{Code, Globs, Level, Verdict};
+use crate::model::{Code, Globs, Level, Service, Verdict};
 use crate::support::error::{Error, Result};
 use crate::support::limits;
 
@@ -15,7 +15,10 @@ pub const FILE: &str = crate::intake::SETTINGS_FILE;
 const DEFAULT_MUTANT_BUDGET: u64 = 600;
 const DEFAULT_REVERT_BUDGET: u64 = 600;
 /// A cloned repository must not grant itself access, nor a change approve itself.
-const COMMAND_LINE_ONLY: [&str; 6] = ["pass-env", "bind", "allow-network", "isolation", "waive", "cache-dir"];
+#[rustfmt::skip]
+const COMMAND_LINE_ONLY: [&str; 10] = [
+    "pass-env", "bind", "allow-network", "forward", "install", "isolation", "waive", "waivers", "approved-by", "cache-dir",
+];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -48,6 +51,10 @@ pub struct Options {
     /// A shell command to run in each tree before its tests, such as a build
     #[arg(long, value_name = "CMD")]
     pub setup: Option<String>,
+    /// Give each run a server of its own, from the installed programs
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    #[serde(deserialize_with = "one_or_several")]
+    pub service: Vec<Service>,
     /// How deep the proof must go [default: branch]
     #[arg(long)]
     pub level: Option<Level>,
@@ -81,6 +88,15 @@ pub struct Options {
     pub exclude_tests: Vec<String>,
     #[arg(skip)]
     pub trust_configured_selection: bool,
+}
+
+/// Reads `service = "redis"` as `service = ["redis"]`.
+fn one_or_several<'de, D: serde::Deserializer<'de>>(file: D) -> std::result::Result<Vec<Service>, D::Error> {
+    let list = match toml::Value::deserialize(file)? {
+        list @ toml::Value::Array(_) => list,
+        one => vec![one].into(),
+    };
+    list.try_into().map_err(|error: toml::de::Error| serde::de::Error::custom(error.message()))
 }
 
 impl Allowance {
@@ -131,6 +147,7 @@ impl TryFrom<toml::Value> for Allowance {
 pub struct Settings {
     pub test_cmd: Option<String>,
     pub setup: Option<String>,
+    pub services: BTreeSet<Service>,
     pub level: Level,
     /// `None` unless the user gave one.
     pub timeout: Option<u64>,
@@ -147,12 +164,12 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn policy(&self, waivers: &[Waiver]) -> Policy {
+    pub fn policy(&self, reviews: &Reviews) -> Policy {
         Policy {
             allow: self.allow.clone(),
             min_proven: self.min_proven,
             require_failing_test: self.require_failing_test,
-            waivers: waivers.to_vec(),
+            reviews: reviews.clone(),
         }
     }
 
@@ -163,6 +180,7 @@ impl Settings {
         let settings = Self {
             test_cmd: given.test_cmd.or(file.test_cmd),
             setup: given.setup.or(file.setup),
+            services: given.service.into_iter().chain(file.service).collect(),
             level: given.level.or(file.level).unwrap_or(rules::current().default_level),
             timeout: given.timeout.or(file.timeout),
             drift: given.drift.or(file.drift).unwrap_or_default(),

@@ -40,9 +40,10 @@ pub fn manual() -> String {
 }
 
 fn applies(rule: &Rule) -> String {
+    let needs = rule.needs.map_or(String::new(), |needs| format!(", needs {needs}"));
     match rule.level {
-        Level::Statement => format!("{}, at every level", rule.effect),
-        level => format!("{}, from level {level}", rule.effect),
+        Level::Statement => format!("{}, at every level{needs}", rule.effect),
+        level => format!("{}, from level {level}{needs}", rule.effect),
     }
 }
 

@@ -19,7 +19,8 @@ fn annotation(finding: &Finding, excuse: Option<&Excuse>, places: &Places) -> St
         let lines = places.lines(finding);
         properties.extend(lines.map(|(first, last)| format!("line={first},endLine={last}")));
     }
-    properties.push(format!("title={}", property(&format!("{} [{}]", finding.code, finding.id))));
+    let needs = finding.needs.map_or(String::new(), |needs| format!(", needs {needs}"));
+    properties.push(format!("title={}", property(&format!("{} [{}]{needs}", finding.code, finding.id))));
     let level = if excuse.is_some() { "warning" } else { "error" };
     let (label, next) = closing_line(finding, excuse);
     format!(

@@ -4,7 +4,7 @@
 //! word that is not plain prose is set as code.
 
 use super::spans::{Span, spans};
-use super::{closing_line, has_unnamed_tests, remarks, summary};
+use super::{closing_line, has_unnamed_tests, heading, remarks, summary};
 use crate::model::text::{count, in_backticks, longer_run_of_backticks, some_of};
 use crate::report::{Excuse, Finding, Hunk, HunkStatus, Report, Side};
 
@@ -111,7 +111,11 @@ fn hunk(hunk: &Hunk) -> String {
 
 pub fn report(report: &Report) -> String {
     let mut out = format!("### verdiff: {}\n\n{}\n\n", report.verdict, prose(&report.reason));
-    let findings = report.findings_with_excuses().map(|(finding, excuse)| section(finding, excuse));
+    let mut needs = None;
+    let findings = report.findings_with_excuses().map(|(finding, excuse)| {
+        let heading = heading(finding, &mut needs).map(|heading| format!("### {heading}\n\n"));
+        heading.unwrap_or_default() + &section(finding, excuse)
+    });
     out += &within(FINDINGS_BYTES, "more finding", findings);
     let mut hunks: Vec<&Hunk> = report.hunks.iter().filter(|hunk| !hunk.statements.is_empty()).collect();
     hunks.sort_by_key(|hunk| hunk.status == HunkStatus::Proven);

@@ -14,7 +14,7 @@ use clap::ValueEnum;
 use serde_json::Value;
 
 use crate::model::text::{count, harmless};
-use crate::report::{Excuse, ExcusedBy, Finding, Report, Scope, Verdict};
+use crate::report::{Excuse, ExcusedBy, Finding, Needs, Report, Scope, Verdict};
 use crate::support::store;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -100,8 +100,23 @@ pub fn summary(report: &Report) -> Option<String> {
 fn closing_line<'a>(finding: &'a Finding, excuse: Option<&'a Excuse>) -> (&'static str, &'a str) {
     match excuse {
         None => ("Next", &finding.hint),
-        Some(excuse) if excuse.by == ExcusedBy::Waiver => ("Waived", &excuse.reason),
-        Some(excuse) => ("Allowed", &excuse.reason),
+        Some(Excuse { by: ExcusedBy::Waiver, reason, .. }) => ("Waived", reason),
+        Some(Excuse { by: ExcusedBy::Approval, reason, .. }) => ("Approved by", reason),
+        Some(Excuse { by: ExcusedBy::Allow | ExcusedBy::MinProven, reason, .. }) => ("Allowed", reason),
+    }
+}
+
+/// The heading above a finding, if it is the first of those with its need. A report lists them together.
+fn heading(finding: &Finding, previous: &mut Option<Needs>) -> Option<&'static str> {
+    let is_first = std::mem::replace(previous, finding.needs) != finding.needs;
+    finding.needs.filter(|_| is_first).map(what_it_needs)
+}
+
+fn what_it_needs(needs: Needs) -> &'static str {
+    match needs {
+        Needs::Rerun => "Needs another run",
+        Needs::Code => "Needs a test or a fix",
+        Needs::Review => "Needs a reviewer's approval",
     }
 }
 
@@ -118,7 +133,7 @@ fn is_excused_whole(report: &Report) -> bool {
 fn remarks(report: &Report) -> Vec<String> {
     let mut remarks = [&report.notes[..], &report.policy.unmet].concat();
     if is_excused_whole(report) {
-        remarks.push("Every finding is allowed or waived, so the exit code is 0.".to_owned());
+        remarks.push("Every finding is allowed, approved or waived, so the exit code is 0.".to_owned());
     }
     remarks
 }

@@ -54,6 +54,7 @@ fn result(report: &Report, finding: &Finding, excuse: Option<&Excuse>, places: &
         "message": message(&format!("{} {}", finding.message, finding.hint)),
         "locations": Vec::from_iter(location),
         "partialFingerprints": { "verdiffFinding/v1": finding.id },
+        "properties": { "tags": Vec::from_iter(finding.needs.map(|needs| format!("needs-{needs}"))) },
         "suppressions": Vec::from_iter(suppression),
     })
 }

@@ -5,7 +5,7 @@ use std::fmt::{Display, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use super::{closing_line, has_unnamed_tests, is_excused_whole, one_line, summary};
+use super::{closing_line, has_unnamed_tests, heading, is_excused_whole, one_line, summary};
 use crate::model::text::{count, some_of};
 use crate::report::replay::{Outcome, Replay, Replayed};
 use crate::report::{Excuse, Finding, Hunk, HunkStatus, Map, Report, Side, Verdict};
@@ -39,7 +39,8 @@ pub fn report(report: &Report) -> String {
         page.put(BOLD, "Policy: ").line(unmet);
     }
     if is_excused_whole(report) {
-        page.put(BOLD, "Policy: ").line("every finding is allowed or waived, so the exit code is 0.");
+        page.put(BOLD, "Policy: ")
+            .line("every finding is allowed, approved or waived, so the exit code is 0.");
     }
     page.text
 }
@@ -133,7 +134,11 @@ impl Page {
         message: Message,
     ) {
         let hidden = findings.len().saturating_sub(FINDINGS_SHOWN);
+        let mut needs = None;
         for (finding, excuse) in findings.take(FINDINGS_SHOWN) {
+            if let Some(heading) = heading(finding, &mut needs) {
+                self.end_line().put(BOLD.underline(), heading).end_line();
+            }
             self.finding(finding, excuse, message);
         }
         if hidden > 0 {

@@ -159,7 +159,8 @@ fn coverage(proofs: &[Proof], evidence: &Evidence) -> Coverage {
     let others = evidence.runs.iter().flat_map(|(_, run)| &run.instruments).map(String::as_str);
     let instruments: Vec<&str> = ["probes"].into_iter().chain(BTreeSet::from_iter(others)).collect();
     let changed = || proofs.iter().filter(|proof| proof.statement.status == Status::Changed);
-    let missed = || changed().filter(|proof| proof.codes().contains(&Code::NotExecuted));
+    let missed =
+        || changed().filter(|proof| proof.unmet.iter().any(|unmet| unmet.code() == Code::NotExecuted));
     let places =
         BTreeSet::from_iter(missed().map(|proof| (&proof.statement.file, proof.statement.span.line)));
     let total = changed().count();
@@ -176,10 +177,7 @@ fn coverage(proofs: &[Proof], evidence: &Evidence) -> Coverage {
 
 fn reason(judgement: &Judgement, tests: &TestCounts, statements: &StatementCounts) -> String {
     if let Some(first) = judgement.findings.first() {
-        return match first.file.as_ref().zip(first.line()) {
-            Some((file, line)) if first.tests.is_empty() => format!("{file}:{line}: {}", first.message),
-            _ => first.message.clone(),
-        };
+        return Finding::from(first.clone()).headline();
     }
     let passing = format!("The whole suite passes ({})", count(tests.passed, "test"));
     let removes_code = judgement.proofs.iter().any(|proof| proof.statement.status == Status::Removed);

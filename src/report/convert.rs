@@ -3,9 +3,9 @@
 use serde::de::DeserializeOwned;
 
 use super::{
-    Code, ExcusedBy, Finding, Interpreter, Isolation, Level, Purpose, Scope, Side, TestScope, Verdict,
+    Code, ExcusedBy, Finding, Interpreter, Isolation, Level, Needs, Purpose, Scope, Side, TestScope, Verdict,
 };
-use crate::engine::policy;
+use crate::engine::{policy, rules};
 use crate::exec::sandbox;
 use crate::model::{self, RunKind};
 use crate::support::error::{Error, Result};
@@ -59,6 +59,26 @@ impl From<Verdict> for model::Verdict {
             Verdict::Safe => Self::Safe,
             Verdict::Unproven => Self::Unproven,
             Verdict::Unsafe => Self::Unsafe,
+        }
+    }
+}
+
+impl From<model::Needs> for Needs {
+    fn from(needs: model::Needs) -> Self {
+        match needs {
+            model::Needs::Rerun => Self::Rerun,
+            model::Needs::Code => Self::Code,
+            model::Needs::Review => Self::Review,
+        }
+    }
+}
+
+impl From<Needs> for model::Needs {
+    fn from(needs: Needs) -> Self {
+        match needs {
+            Needs::Rerun => Self::Rerun,
+            Needs::Code => Self::Code,
+            Needs::Review => Self::Review,
         }
     }
 }
@@ -136,17 +156,21 @@ impl From<policy::ExcusedBy> for ExcusedBy {
             policy::ExcusedBy::Allow => Self::Allow,
             policy::ExcusedBy::MinProven => Self::MinProven,
             policy::ExcusedBy::Waiver => Self::Waiver,
+            policy::ExcusedBy::Approval => Self::Approval,
         }
     }
 }
 
 impl From<model::Finding> for Finding {
     fn from(finding: model::Finding) -> Self {
-        let model::Finding { id, code, effect, file, side, lines, tests, message, hint, detail } = finding;
+        let model::Finding { id, code, effect, needs, was, file, side, lines, tests, message, hint, detail } =
+            finding;
         Self {
             id,
             code: code.into(),
             effect: effect.into(),
+            needs: needs.map(Into::into),
+            was: was.map(Into::into),
             file,
             line: lines.first().copied(),
             side: (side == model::Side::Base).then_some(Side::Base),
@@ -165,11 +189,16 @@ impl TryFrom<Finding> for model::Finding {
     type Error = Error;
 
     fn try_from(finding: Finding) -> Result<Self> {
-        let Finding { id, code, effect, file, side, lines, tests, message, hint, detail, .. } = finding;
+        let Finding { id, code, effect, needs, was, file, side, lines, tests, message, hint, detail, .. } =
+            finding;
+        let code = (&code).try_into()?;
         Ok(Self {
             id,
-            code: (&code).try_into()?,
+            code,
             effect: effect.into(),
+            // A report of the first rules does not say, and each of its codes has one need.
+            needs: needs.map(Into::into).or(rules::current().rule(code).needs),
+            was: was.as_ref().map(TryInto::try_into).transpose()?,
             file,
             side: side.unwrap_or(Side::Candidate).into(),
             lines,

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Code, Excuse, Finding, Report};
+use super::{Code, Excuse, ExcusedBy, Finding, Report};
 use crate::engine::policy::{self, Decision, Judged, Policy};
 use crate::support::error::Result;
 
@@ -11,8 +11,27 @@ pub fn apply(report: &mut Report, policy: &Policy) -> Result<()> {
     let Decision { exit_code, excused, unmet, notes } = policy.decide(&judged(report)?);
     let stored = |policy::Excuse { finding, by, reason }| Excuse { finding, by: by.into(), reason };
     report.policy = super::Policy { exit_code, excused: excused.into_iter().map(stored).collect(), unmet };
-    report.notes.extend(notes);
+    let new_notes = Vec::from_iter(notes.into_iter().filter(|note| !report.notes.contains(note)));
+    report.notes.extend(new_notes);
+    let blocking = report.findings_with_excuses().find(|(_, excuse)| excuse.is_none());
+    if let Some(first) = blocking.map(|(finding, _)| finding).or(report.findings.first()) {
+        report.reason = first.headline();
+    }
     Ok(())
+}
+
+/// What the report's settings decided. Its reviews are left out: one may since have been withdrawn.
+fn by_settings(report: &Report) -> Decision {
+    let lasting = |Excuse { finding, by, reason }: Excuse| {
+        let by = match by {
+            ExcusedBy::Allow => policy::ExcusedBy::Allow,
+            ExcusedBy::MinProven => policy::ExcusedBy::MinProven,
+            ExcusedBy::Waiver | ExcusedBy::Approval => return None,
+        };
+        Some(policy::Excuse { finding, by, reason })
+    };
+    let excused = report.policy.excused.iter().cloned().filter_map(lasting).collect();
+    Decision { excused, unmet: report.policy.unmet.clone(), ..Decision::default() }
 }
 
 fn judged(report: &Report) -> Result<Judged> {
@@ -25,6 +44,7 @@ fn judged(report: &Report) -> Result<Judged> {
             .collect(),
         percent_proven: (counts.total > 0).then(|| 100.0 * counts.proven as f64 / counts.total as f64),
         has_proving_test: !report.proving_tests.is_empty(),
+        earlier: by_settings(report),
     })
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::SavedEvidence;
-use crate::engine::policy::Waiver;
+use crate::engine::policy::Reviews;
 use crate::exec::sandbox::Access;
 use crate::intake::Source;
 use crate::intake::checkout::Inode;
@@ -24,7 +24,9 @@ pub struct Question {
     pub cache_dir: Option<PathBuf>,
     pub affected: bool,
     pub fail_fast: bool,
-    pub waivers: Vec<Waiver>,
+    pub reviews: Reviews,
+    /// The real paths of the files that the waivers were read from. The change may touch none of them.
+    pub waiver_files: Vec<PathBuf>,
     /// What this command reads and writes is no part of the change, even inside the project.
     pub own_files: BTreeSet<Inode>,
 }

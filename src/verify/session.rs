@@ -1,20 +1,24 @@
 //! Gets a project ready for runs: what `verify`, `map`, `init` and `replay` all begin with.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
 use super::Question;
 use crate::analysis::{self, Depth};
+use crate::engine::findings::failures::{missed_service, network_hint, sandbox_hint};
 use crate::exec::runs::Runner;
 use crate::exec::runs::cache::{self, Cache};
 use crate::exec::sandbox::Sandbox;
+use crate::exec::services::Server;
 use crate::exec::tree::scratch::Scratch;
 use crate::intake;
 use crate::intake::checkout::{Checkout, Inode, inode};
 use crate::lang::Languages;
-use crate::model::{Analysis, Evidence, Exit, PerSide, Phase, Request, Run, RunKind};
+use crate::model::{
+    Analysis, Evidence, Exit, FileChange, PerSide, Phase, Request, Run, RunKind, Selection, text,
+};
 use crate::project::Project;
 use crate::project::settings::Settings;
 use crate::report::{Environment, ReportContext, Subject};
@@ -29,6 +33,7 @@ pub struct Session {
     pub project: Project,
     pub sandbox: Sandbox,
     pub languages: Languages,
+    pub servers: Vec<Server>,
     pub command: String,
     /// The change as a clean git diff.
     pub diff: Vec<u8>,
@@ -48,17 +53,20 @@ impl Session {
         let mut settings = Settings::new(&question.options, intake.settings.as_deref())?;
         settings.level = settings.level.max(question.least_level.unwrap_or(settings.level));
         let project = Project::new(checkout, intake, settings);
+        check_no_waiver_is_in_the_change(question, &project)?;
         let sandbox = Sandbox::new(&question.access, &private, control)?;
         sandbox.check_shows(&project.checkout.project, project.change())?;
         check_no_sibling_is_bound(&project, &sandbox)?;
+        let servers = project.settings.services.iter().map(|&service| Server::find(service, &sandbox));
+        let servers = servers.collect::<Result<_>>()?;
         control.say("checking syntax and imports");
-        let languages = Languages::find(&project, &sandbox, scratch.path())?;
+        let languages = Languages::find(&project, &sandbox, cache.as_deref(), scratch.path())?;
         let command = match languages.command(&project) {
             // With no suite, nothing can load a file outside the project.
             Err(_) if project.change().has_only_siblings() => return Err(all_unused(question, &project)),
             command => command?,
         };
-        Ok(Self { project, sandbox, languages, command, diff, cache, scratch })
+        Ok(Self { project, sandbox, languages, servers, command, diff, cache, scratch })
     }
 
     /// Makes these changed files outside the project part of what is judged. The test command stays as it is.
@@ -69,7 +77,7 @@ impl Session {
         let project = Project::new(checkout, intake, settings);
         // Each adoption leaves fewer siblings, so their number names a fresh folder.
         let folder = self.scratch.path().join(format!("languages-{}", project.change().siblings.len()));
-        let languages = Languages::find(&project, &self.sandbox, &folder)?;
+        let languages = Languages::find(&project, &self.sandbox, self.cache.as_deref(), &folder)?;
         Ok(Self { project, languages, diff, ..self })
     }
 
@@ -86,9 +94,9 @@ impl Session {
         let mut runner = Runner::new(
             &self.project,
             analysis,
-            // One environment serves both sides.
-            PerSide::from_fn(|_| &self.languages.toolchains[..]),
+            PerSide::from_fn(|side| &self.languages.toolchains[side][..]),
             &self.sandbox,
+            &self.servers,
             self.scratch.path(),
             &self.command,
         );
@@ -100,16 +108,58 @@ impl Session {
 
     /// Runs the suite on the base alone. It is an error unless the suite finishes and a test passes.
     pub fn run_base(&self, analysis: &Analysis, context: &ReportContext) -> Result<Evidence> {
+        let evidence = self.run_once(Request::Base, analysis, context)?;
+        self.check_a_test_passed(&evidence.runs[0].1)?;
+        Ok(evidence)
+    }
+
+    pub fn run_once(
+        &self,
+        request: Request,
+        analysis: &Analysis,
+        context: &ReportContext,
+    ) -> Result<Evidence> {
         let mut evidence = Evidence::default();
-        self.runner(analysis, context).make(vec![Request::Base], &mut evidence)?;
+        self.runner(analysis, context).make(vec![request], &mut evidence)?;
         self.check_the_command_exists(&evidence)?;
-        let base = evidence.run(RunKind::Base);
-        if base.is_some_and(|run| run.is_complete() && run.has_a_pass()) {
-            return Ok(evidence);
+        Ok(evidence)
+    }
+
+    pub fn check_a_test_passed(&self, run: &Run) -> Result<()> {
+        if run.is_complete() && run.has_a_pass() {
+            return Ok(());
         }
-        let output = base.map_or("", |run| run.output.trim_end());
-        let cause = format!("`{}` did not run to its end with a passing test:\n{output}", self.command);
-        Err(Error::new(cause).cure("Give the command that runs the tests with --test-cmd."))
+        Err(self.obstacle(run, "did not run to its end with a passing test"))
+    }
+
+    /// Starts the services, the set-up and the command, but runs no test. Says which runners started.
+    pub fn try_to_start(&self) -> Result<String> {
+        let nothing = Request::Candidate(Selection::Files(BTreeMap::new()));
+        let evidence = self.run_once(nothing, &self.analyse(Depth::default()), &self.report_context())?;
+        let run = &evidence.runs[0].1;
+        if run.runners.is_empty() || !run.is_complete() || run.has_a_failure() {
+            return Err(self.obstacle(run, "does not get as far as running tests that verdiff can follow"));
+        }
+        Ok(format!("{} starts in the sandbox", text::some_of(run.runners.keys())))
+    }
+
+    /// The error for a run that was no use, with the likeliest cure.
+    fn obstacle(&self, run: &Run, predicate: &str) -> Error {
+        let failure = run.failures().next();
+        let cure =
+            failure.and_then(sandbox_hint).or_else(|| missed_service(run).map(|_| network_hint(&run.output)));
+        let cure = cure.unwrap_or_else(|| match (failure, run.ended_in) {
+            (_, Phase::Build) => "Fix --setup.".to_owned(),
+            (Some(_), _) => {
+                "Mend that error, or check that the same command passes outside verdiff.".to_owned()
+            }
+            (None, _) => "Give the command that runs the tests with --test-cmd.".to_owned(),
+        });
+        let evidence = match failure.and_then(|test| Some((&test.id, test.failure_message()?))) {
+            Some((test, error)) => format!("{test}: {}", error.trim_end()),
+            None => run.output.trim_end().to_owned(),
+        };
+        Error::new(format!("`{}` {predicate}:\n{evidence}", self.command)).cure(cure)
     }
 
     /// The text of the base's `verdiff.toml`, if it has one.
@@ -142,7 +192,7 @@ impl Session {
     }
 
     fn environment(&self) -> Environment {
-        let toolchains = self.languages.toolchains.iter();
+        let toolchains = self.languages.toolchains.candidate.iter();
         Environment {
             command: self.command.clone(),
             setup: self.project.settings.setup.clone(),
@@ -151,19 +201,29 @@ impl Session {
             isolation: self.sandbox.access.isolation.into(),
             network: self.sandbox.shares_the_network(),
             bound: self.sandbox.access.bind.clone(),
+            services: self.project.settings.services.iter().map(ToString::to_string).collect(),
+            forwarded: self.sandbox.access.forward.clone(),
+            install: self.sandbox.access.install.clone(),
             variables: self.sandbox.environment.passed.keys().cloned().collect(),
         }
     }
 
     /// Refuses a set-up or test command that cannot start on either side, as that says nothing about the change.
     pub fn check_the_command_exists(&self, evidence: &Evidence) -> Result<()> {
+        if let Some((_, run)) = evidence.runs.iter().find(|(_, run)| run.ended_in == Phase::Services) {
+            return Err(Error::new(format!(
+                "a service or a forwarded port did not start:\n{}",
+                run.output.trim_end()
+            ))
+            .cure("Check the server's installation, or reach one that is running with --forward PORT."));
+        }
         let Some(base) = evidence.run(RunKind::Base) else { return Ok(()) };
         let output = base.output.trim_end();
         if evidence.runs.iter().all(|(_, run)| run.ended_in == Phase::Build) {
             return Err(Error::new(format!("the set-up command fails without the change too:\n{output}"))
                 .cure("Fix --setup. It runs in the sandbox, with no network and a read-only environment."));
         }
-        let mut toolchains = self.languages.toolchains.iter();
+        let mut toolchains = self.languages.toolchains.candidate.iter();
         let lacks_its_program = base.exit == COMMAND_NOT_FOUND
             || toolchains.any(|toolchain| toolchain.says_runner_is_missing(last_line(base)));
         if lacks_its_program && evidence.runs.iter().all(|(_, run)| run.runners.is_empty()) {
@@ -178,6 +238,17 @@ impl Session {
 
 fn all_unused(question: &Question, project: &Project) -> Error {
     intake::siblings::all_unused(&question.source, project.change(), &project.checkout.prefix)
+}
+
+/// A change must not approve itself.
+fn check_no_waiver_is_in_the_change(question: &Question, project: &Project) -> Result<()> {
+    for path in project.change().files_and_siblings().map(FileChange::path) {
+        if question.waiver_files.contains(&project.checkout.top.join(project.checkout.path_from_top(path))) {
+            return Err(Error::new(format!("the waivers in {path} are part of the change that they waive"))
+                .cure("Keep the file outside the repository, or where git ignores it."));
+        }
+    }
+    Ok(())
 }
 
 /// A `--bind` inside the repository shows the checkout's files on both sides, and their use goes unseen.

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use bstr::ByteSlice;
 use serde_json::Value;
 
 use super::mode_change;
@@ -58,20 +57,24 @@ fn leaves(version: &Version, inert: &Globs) -> Option<BTreeMap<String, Value>> {
         "json" => flatten("", serde_json::from_str(&text).ok()?, &mut leaves),
         "toml" => flatten("", toml::from_str(&text).ok()?, &mut leaves),
         _ => {
-            let options = ini::ParseOption {
-                enabled_quote: false,
-                enabled_escape: false,
-                enabled_indented_mutiline_value: true,
-                ..Default::default()
-            };
-            let text = text.as_bytes().replace("\r\n", "\n");
-            for (section, keys) in &ini::Ini::load_from_str_opt(text.to_str().ok()?, options).ok()? {
+            for (section, keys) in &read_ini(&text)? {
                 let path = |key| format!("{}/{key}", section.unwrap_or_default());
                 leaves.extend(keys.iter().map(|(key, value)| (path(key), value.trim().into())));
             }
         }
     }
     Some(leaves)
+}
+
+/// Reads a file in which an indented line goes on with the value above it. `None` if it does not parse.
+pub fn read_ini(text: &str) -> Option<ini::Ini> {
+    let options = ini::ParseOption {
+        enabled_quote: false,
+        enabled_escape: false,
+        enabled_indented_mutiline_value: true,
+        ..Default::default()
+    };
+    ini::Ini::load_from_str_opt(&text.replace("\r\n", "\n"), options).ok()
 }
 
 /// A Makefile's lines without the rules for `targets`. The first rule is the default goal, so it is named.

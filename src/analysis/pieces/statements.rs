@@ -211,7 +211,13 @@ impl<'a> Sources<'a> {
             (_, _, Some(extent)) if statement.function.is_some() => {
                 vec![self.in_function(source, changed, extent)]
             }
-            (_, _, Some(extent)) => self.at_load(source, changed, extent),
+            (_, _, Some(extent)) => {
+                let mut pieces = self.at_load(source, changed, extent);
+                if declarations(statement).any(|each| matches!(each, Declaration::MigrationStep { .. })) {
+                    tie_to_later_steps(&mut pieces);
+                }
+                pieces
+            }
             // The header of a new callback is part of the statement that holds it.
             (_, _, None) => match source.changed.range(..changed.range.start).next_back() {
                 Some((_, outer)) if outer.range.end >= changed.range.end => {
@@ -306,6 +312,16 @@ impl<'a> Sources<'a> {
                 self.take_back_uses(user, extent, breadth, seen, revert);
             }
         }
+    }
+}
+
+/// Later steps of a migration may crash without an earlier one. It is then taken back together with them.
+fn tie_to_later_steps(steps: &mut [Piece]) {
+    let mut from_here = Revert::default();
+    for (later, step) in steps.iter_mut().rev().enumerate() {
+        step.reverts.truncate(1);
+        step.reverts.iter().for_each(|revert| from_here.include(revert));
+        step.reverts.extend((later > 0).then(|| from_here.clone()));
     }
 }
 

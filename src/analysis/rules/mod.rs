@@ -16,6 +16,7 @@ pub mod handlers;
 pub mod hooks;
 pub mod imports;
 pub mod loop_targets;
+pub mod migrations;
 pub mod mutants;
 pub mod operands;
 pub mod platform;

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::engine::{findings, rules};
 use crate::model::text::harmless;
-use crate::report::{Code, Excuse, Finding, Level, Map, Report, Side, Verdict};
+use crate::report::{Code, Excuse, Finding, Level, Map, Needs, Report, Side, Verdict};
 use crate::{model, render};
 
 const FINDINGS_SHOWN: usize = 10;
@@ -33,6 +33,9 @@ pub struct Verified {
 struct Brief {
     code: Code,
     id: String,
+    /// What cures it: a `rerun`, more `code`, or a person's `review`, which no tool can give.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    needs: Option<Needs>,
     file: Option<String>,
     lines: Vec<u32>,
     /// `base` if the lines are those of the file before the change.
@@ -54,6 +57,7 @@ impl Brief {
         Self {
             code: finding.code.clone(),
             id: finding.id.clone(),
+            needs: finding.needs,
             file: finding.file.clone(),
             lines: finding.lines.iter().copied().take(LINES_SHOWN).collect(),
             side: finding.side,

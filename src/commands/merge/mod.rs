@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use crate::engine::findings::evidence_incomplete;
 use crate::engine::judge::{self, Judgement};
-use crate::engine::policy::Waiver;
+use crate::engine::policy::Reviews;
 use crate::engine::{Case, rules};
 use crate::model::{Code, Evidence, Exit, Finding, Level, Run, RunKind, Test, TestKey, text};
 use crate::project::settings::{Options, Settings};
@@ -20,7 +20,7 @@ use crate::verify::SavedEvidence;
 const FAILURES: [Code; 4] = [Code::TestRegressed, Code::TestFlaky, Code::CommandFailed, Code::TestRewritten];
 
 /// `paths` is not empty. `options` holds the policy from the command line.
-pub fn merge(paths: &[PathBuf], options: &Options, waivers: &[Waiver]) -> Result<Report> {
+pub fn merge(paths: &[PathBuf], options: &Options, reviews: &Reviews) -> Result<Report> {
     let open = |path: &PathBuf| SavedEvidence::open(path).map_err(|error| store::about(path, error));
     let shards: Vec<SavedEvidence> = paths.iter().map(open).collect::<Result<_>>()?;
     let first = &shards[0];
@@ -48,7 +48,7 @@ pub fn merge(paths: &[PathBuf], options: &Options, waivers: &[Waiver]) -> Result
     }
     add(&mut judgement, gap_in_the_base(&shards, &case));
     let mut report = report::assemble(&case, &judgement, &context);
-    report::policy::apply(&mut report, &settings.policy(waivers))?;
+    report::policy::apply(&mut report, &settings.policy(reviews))?;
     Ok(report)
 }
 
@@ -131,5 +131,5 @@ fn add(judgement: &mut Judgement, findings: impl IntoIterator<Item = Finding>) {
             judgement.findings.push(finding);
         }
     }
-    judgement.findings.sort_by_key(|finding| finding.code);
+    judgement.findings.sort_by_key(|finding| (finding.needs, finding.code));
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::engine::inference::cross;
 use crate::model::{
-    Analysis, Evidence, Exit, FileKind, MixedTree, Outcome, Request, Run, RunKind, Side, Site, Tree,
+    Analysis, Evidence, Exit, FileKind, Fit, MixedTree, Outcome, Request, Run, RunKind, Side, Site, Tree,
 };
 use crate::report::{Isolation, ReportContext};
 use crate::verify::SavedEvidence;
@@ -38,6 +38,12 @@ pub fn analysis(shards: &[SavedEvidence]) -> Analysis {
                 file.kind = other.kind.clone();
             }
         }
+        // One shard that has the new version installed can prove it.
+        for (known, other) in all.dependencies.iter_mut().zip(&other.dependencies) {
+            if known.fit != Fit::Fits && (&known.file, &known.new) == (&other.file, &other.new) {
+                known.clone_from(other);
+            }
+        }
         for statement in &other.statements {
             let place = (&statement.file, statement.span);
             let start = all.statements.partition_point(|known| (&known.file, known.span) < place);
@@ -64,6 +70,9 @@ pub fn context(shards: &[SavedEvidence]) -> ReportContext {
         add_new(&mut ours.interpreters, &theirs.interpreters);
         add_new(&mut ours.bound, &theirs.bound);
         add_new(&mut ours.variables, &theirs.variables);
+        add_new(&mut ours.services, &theirs.services);
+        add_new(&mut ours.forwarded, &theirs.forwarded);
+        ours.install = ours.install.take().or(theirs.install.clone());
         ours.network |= theirs.network;
         if theirs.isolation == Isolation::Copy {
             ours.isolation = Isolation::Copy;
@@ -124,7 +133,8 @@ fn join(runs: &[&Run]) -> Run {
         #[rustfmt::skip]
         let Run {
             exit, seconds, cached, ended_in, had_nothing_to_run, output, sites, tests, outside, listings, runners, unfinished,
-            signals, asked, other_copies, opened, instruments, needed: _, added: _, mutants: _, cut: _, unopened: _, witness_index: _,
+            signals, asked, other_copies, opened, instruments, packages, broken_templates, schemas, members,
+            needed: _, added: _, mutants: _, cut: _, unopened: _, witness_index: _,
         } = run.clone();
 
         if !had_nothing_to_run && (badness(exit), unfinished) > (badness(all.exit), all.unfinished) {
@@ -150,6 +160,10 @@ fn join(runs: &[&Run]) -> Run {
         all.asked.extend(asked);
         all.other_copies.extend(other_copies);
         all.instruments.extend(instruments);
+        all.packages.extend(packages);
+        all.broken_templates.extend(broken_templates);
+        all.schemas.extend(schemas);
+        all.members.extend(members);
     }
     let listed_by_any = runs.iter().flat_map(|run| &run.unopened);
     all.unopened =

@@ -17,6 +17,7 @@ pub fn check(case: &Case, runs: Runs) -> Option<Finding> {
         return None;
     }
     let message = match candidate.ended_in {
+        Phase::Services => format!("A service failed to start, with code {code}, so no test ran."),
         Phase::Build => format!("The set-up command failed with code {code}, so no test ran."),
         Phase::Test if runs.base.exit == candidate.exit => {
             format!(

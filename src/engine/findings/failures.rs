@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::shared::first_of;
 use crate::engine::Case;
 use crate::engine::inference::blame::{Blame, Blamed};
-use crate::model::{Code, Finding, Outcome, RunKind, Test, Withheld};
+use crate::model::{Code, Finding, Outcome, Run, RunKind, Service, Test, Withheld};
 
 /// Tests that fail in the same way, and so make one finding. There is at least one.
 pub struct Alike<'a>(Vec<&'a Test>);
@@ -63,10 +63,7 @@ pub fn sandbox_hint(test: &Test) -> Option<String> {
         return Some(pass_variable(name));
     }
     Some(match test.failure.as_ref()?.withheld.as_ref()? {
-        Withheld::Network => {
-            "The sandbox has no network: open it with --allow-network, or a Unix socket with --bind."
-                .to_owned()
-        }
+        Withheld::Network => network_hint(test.failure_message().unwrap_or_default()),
         Withheld::Path(path) => {
             format!("If the sandbox keeps the test from {path}, open it with --bind {path}.")
         }
@@ -74,6 +71,32 @@ pub fn sandbox_hint(test: &Test) -> Option<String> {
             format!("If the sandbox keeps the test from {path}, open it with --bind {path}:rw.")
         }
     })
+}
+
+/// The server that a run's tests, or its runner as it started, failed to connect to.
+pub fn missed_service(run: &Run) -> Option<Service> {
+    let is_cut_off = |test: &&Test| {
+        test.failure.as_ref().is_some_and(|failure| failure.withheld == Some(Withheld::Network))
+    };
+    let errors = run.failures().filter(is_cut_off).filter_map(Test::failure_message);
+    let at_start = (!run.has_a_pass() && Withheld::is_about_the_network(&run.output)).then_some(&*run.output);
+    errors.chain(at_start).find_map(Service::named_in)
+}
+
+/// What to do about an error that says a connection failed.
+pub fn network_hint(error: &str) -> String {
+    match Service::named_in(error) {
+        Some(service) => format!(
+            "The sandbox has no network: give each run a server with --service {service}, or reach yours with \
+             --forward {}.",
+            service.usual_port()
+        ),
+        None => {
+            "The sandbox has no network: open it with --allow-network, a port of localhost with --forward, \
+            or a Unix socket with --bind."
+                .to_owned()
+        }
+    }
 }
 
 fn pass_variable(name: &str) -> String {

@@ -36,6 +36,9 @@ pub(super) fn message(declaration: &Declaration) -> String {
         Declaration::DroppedEntry { name } => {
             format!("{} is dropped, and no passing test was seen to read it before.", quote(name))
         }
+        Declaration::MigrationStep { .. } => {
+            "Applying a migration to the tests' database does not prove its steps.".to_owned()
+        }
         Declaration::Effect { code } => {
             format!("{} ran as its file loaded, but no passing test was seen to depend on it.", quote(code))
         }
@@ -58,6 +61,11 @@ pub(super) fn hint(group: &Group, declaration: &Declaration) -> String {
         }
         Declaration::Default { name, owner, .. } => format!("calls {} without {}", quote(owner), quote(name)),
         Declaration::DroppedEntry { name } => format!("fails if {} is put back", quote(name)),
+        Declaration::MigrationStep { .. } => {
+            return "Add a test that fails without each step: one that uses the new column or constraint, or one that \
+                    migrates some rows."
+                .to_owned();
+        }
         Declaration::Effect { code } => format!("fails without {}", quote(code)),
         Declaration::Class { name } | Declaration::FieldOrder { class: name } => {
             format!("makes an instance of {}", quote(name))

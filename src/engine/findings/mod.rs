@@ -3,13 +3,16 @@
 pub mod baseline_failing;
 pub mod branch_not_taken;
 pub mod command_failed;
+pub mod dependency_unproven;
 pub mod evidence_incomplete;
 pub mod harness_changed;
 pub mod import_broken;
 pub mod import_time_only;
+pub mod migration_missing;
 pub mod mutant_survived;
 pub mod no_tests_ran;
 pub mod not_executed;
+pub mod other_platform;
 pub mod removed_unwitnessed;
 pub mod scope_narrowed;
 pub mod syntax_error;
@@ -62,6 +65,9 @@ pub fn example(code: Code) -> &'static str {
         Code::RemovedUnwitnessed => removed_unwitnessed::EXAMPLE,
         Code::WitnessDrift => witness_drift::EXAMPLE,
         Code::MutantSurvived => mutant_survived::EXAMPLE,
+        Code::MigrationMissing => migration_missing::EXAMPLE,
+        Code::OtherPlatform => other_platform::EXAMPLE,
+        Code::DependencyUnproven => dependency_unproven::EXAMPLE,
         Code::UnmeasuredFile => unmeasured_file::EXAMPLE,
     }
 }

@@ -11,6 +11,7 @@ pub(super) fn message(execution: &Execution) -> String {
     match execution {
         Execution::InFunction { code } => format!("No passing test executed {}.", quote(code)),
         Execution::AtLoad { code } => format!("{} did not run in the suite.", quote(code)),
+        Execution::Rendered { code } => format!("No passing test rendered {}.", quote(code)),
         Execution::Touched { code } => format!("No passing test executes {}.", quote(code)),
         Execution::RenamedModule { path } => {
             format!("The module is renamed, and the suite never loaded it as {path}.")
@@ -23,8 +24,12 @@ pub(super) fn summary(group: &Group) -> String {
         return format!("No passing test completed {}.", group.code_or_count());
     }
     group.noting_what_ran(match group.unloaded_file() {
+        Some(file) if group.is_template => format!("No test renders {file}."),
         Some(file) => format!("No test loads {file}, where the change touches {}.", group.count()),
         None if group.is_single() => group.own_message(),
+        None if group.is_template => {
+            format!("No passing test rendered {} that the change touches.", group.count())
+        }
         None => {
             format!("No passing test executed {} {} that the change touches.", group.count(), group.place())
         }

@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 
 use super::{
-    branch_not_taken, import_time_only, not_executed, pieces, removed_unwitnessed, unprobed, use_broken,
-    witness_drift,
+    branch_not_taken, import_time_only, not_executed, other_platform, pieces, removed_unwitnessed, unprobed,
+    use_broken, witness_drift,
 };
 use crate::engine::inference::proofs::Proof;
 use crate::engine::inference::reverts::{Outcome, PieceProof};
 use crate::engine::{Case, Runs};
 use crate::model::text::{count, quote};
 use crate::model::{
-    Branch, Code, Criterion, Execution, Finding, Obligation, ObligationKind, Removal, Run, Side, Site, Span,
-    Statement, Status, Test,
+    Branch, Code, Criterion, Declaration, Execution, Finding, Obligation, ObligationKind, Removal, Run, Side,
+    Site, Span, Statement, Status, Test,
 };
 
 /// How far from a statement to look for a tested neighbour, in probes.
@@ -27,11 +27,13 @@ pub fn check(case: &Case, runs: Runs, proofs: &[Proof], others: &[Finding]) -> V
     let drift_is_explained = witness_drift::is_explained(case, others);
     let is_news = |proof: &&Proof| match proof.unmet.first().map(|obligation| obligation.code()) {
         None => false,
+        Some(_) if proof.shut_by.is_some() => false,
         Some(_) if unprobed::cause(case, proof).is_some() => false,
         Some(Code::WitnessDrift) => !drift_is_explained,
         Some(_) => !candidate.other_copies.contains_key(&proof.statement.file),
     };
     let mut findings = grouped(case, runs, proofs.iter().filter(is_news));
+    findings.extend(other_platform::check(case, proofs));
     findings.extend(unprobed::check_statements(case, proofs));
     findings
 }
@@ -40,10 +42,19 @@ pub fn check(case: &Case, runs: Runs, proofs: &[Proof], others: &[Finding]) -> V
 pub fn grouped<'a>(case: &Case, runs: Runs<'a>, proofs: impl Iterator<Item = &'a Proof<'a>>) -> Vec<Finding> {
     let mut causes: BTreeMap<Cause, Vec<&Proof>> = BTreeMap::new();
     for proof in proofs {
-        causes.entry(Cause::of(proof, runs[proof.statement.side()])).or_default().push(proof);
+        causes.entry(Cause::of(case, proof, runs[proof.statement.side()])).or_default().push(proof);
     }
-    let group = |(cause, proofs): (Cause<'a>, _)| Group { run: runs[cause.side], cause, proofs };
+    let group = |(cause, proofs): (Cause<'a>, _)| Group {
+        run: runs[cause.side],
+        is_template: is_template(case, cause.file),
+        cause,
+        proofs,
+    };
     causes.into_iter().map(group).flat_map(|group| group.findings(case)).collect()
+}
+
+fn is_template(case: &Case, path: &str) -> bool {
+    case.analysis.changed_file(path).is_some_and(|file| file.is_template)
 }
 
 /// What statements share if one test would cure them all.
@@ -61,6 +72,10 @@ enum Extent<'a> {
     UnloadedFile,
     TopLevel,
     Function(&'a str),
+    /// The parts of a template that are rendered under one condition, or under none.
+    Block(Option<&'a str>),
+    /// The steps of a migration.
+    Steps,
     /// The uses of a name that are broken in one function, or at the top level.
     Use(&'a str, Option<&'a str>),
     /// The statement needs a test of its own.
@@ -68,7 +83,7 @@ enum Extent<'a> {
 }
 
 impl<'a> Cause<'a> {
-    fn of(proof: &'a Proof, run: &Run) -> Self {
+    fn of(case: &Case, proof: &'a Proof, run: &Run) -> Self {
         let (statement, obligation) = (proof.statement, proof.unmet[0]);
         let is_particular = matches!(
             obligation.kind,
@@ -76,15 +91,23 @@ impl<'a> Cause<'a> {
                 | ObligationKind::Declaration(_)
                 | ObligationKind::Removal(Removal::Part { .. })
         );
-        let extent = if is_particular || obligation.met_by == Criterion::IMPOSSIBLE {
-            Extent::Statement(statement.span)
-        } else if let ObligationKind::Use(broken) = &obligation.kind {
-            Extent::Use(&broken.name, statement.function.as_ref().map(|function| function.name.as_str()))
-        } else if statement.status != Status::Kept && !run.ran(&Site::load(&statement.file)) {
-            Extent::UnloadedFile
-        } else {
-            statement.function.as_ref().map_or(Extent::TopLevel, |function| Extent::Function(&function.name))
-        };
+        let extent =
+            if matches!(obligation.kind, ObligationKind::Declaration(Declaration::MigrationStep { .. })) {
+                Extent::Steps
+            } else if is_particular || obligation.met_by == Criterion::IMPOSSIBLE {
+                Extent::Statement(statement.span)
+            } else if let ObligationKind::Use(broken) = &obligation.kind {
+                Extent::Use(&broken.name, statement.function.as_ref().map(|function| function.name.as_str()))
+            } else if statement.status != Status::Kept && !run.ran(&Site::load(&statement.file)) {
+                Extent::UnloadedFile
+            } else if is_template(case, &statement.file) {
+                Extent::Block(statement.guard.as_deref())
+            } else {
+                statement
+                    .function
+                    .as_ref()
+                    .map_or(Extent::TopLevel, |function| Extent::Function(&function.name))
+            };
         Self { code: obligation.code(), file: &statement.file, side: statement.side(), extent }
     }
 }
@@ -94,6 +117,7 @@ pub(super) struct Group<'a> {
     cause: Cause<'a>,
     proofs: Vec<&'a Proof<'a>>,
     run: &'a Run,
+    pub(super) is_template: bool,
 }
 
 /// One sentence on what an obligation lacks.
@@ -135,7 +159,8 @@ impl Group<'_> {
         if !tried.is_empty() {
             finding.message += &format!(" {}", pieces::sentences(tried.iter().copied()));
         }
-        if tried.iter().all(|piece| piece.outcome == Outcome::Unnoticed) && !tried.is_empty() {
+        let is_unnoticed = !tried.is_empty() && tried.iter().all(|piece| piece.outcome == Outcome::Unnoticed);
+        if is_unnoticed && self.cause.extent != Extent::Steps {
             finding.hint += " A test that fails with this change reverted is enough too.";
         }
         pieces::out_of_budget(case, &finding, tried).into_iter().chain([finding]).collect()
@@ -167,10 +192,9 @@ impl Group<'_> {
             }
         };
         let lines = self.proofs.iter().map(|proof| proof.statement.span.line);
-        case.finding(self.cause.code, subject, message)
-            .at(self.cause.file, lines)
-            .on_side(self.cause.side)
-            .with_hint(hint)
+        let finding = case.finding(self.cause.code, subject, message).at(self.cause.file, lines);
+        let finding = finding.on_side(self.cause.side).with_hint(hint);
+        if self.is_template { finding.formerly(Code::UnmeasuredFile) } else { finding }
     }
 
     /// The proof from which the hint is made. One in a function says more than one that only has to load.
@@ -217,13 +241,14 @@ impl Group<'_> {
 
     /// Such as "3 statements".
     pub(super) fn count(&self) -> String {
-        count(self.proofs.len(), "statement")
+        count(self.proofs.len(), if self.is_template { "part" } else { "statement" })
     }
 
     /// Such as "in `refund`".
     pub(super) fn place(&self) -> String {
         match &self.statement().function {
             Some(function) => format!("in {}", quote(&function.name)),
+            None if self.is_template => "of the template".to_owned(),
             None => "at the top level".to_owned(),
         }
     }
@@ -243,6 +268,7 @@ impl Group<'_> {
     pub(super) fn missing_test(&self, deed: Option<String>) -> String {
         let statement = self.statement();
         let call = statement.function.as_ref().map(|function| format!("calls {}", quote(&function.name)));
+        let call = call.or_else(|| self.is_template.then(|| format!("renders {}", statement.file)));
         let wanted = match (call, deed) {
             (Some(call), Some(deed)) => format!("{call} and {deed}"),
             (None, Some(deed)) => deed,
@@ -265,16 +291,29 @@ impl Group<'_> {
         hint
     }
 
-    /// A witness of the statement itself, else of its function, else of the nearest line that has one.
+    /// A witness of the statement itself, else of the nearest line that has one, best in the same function.
+    ///
+    /// Of those, it is the test that runs least of the file, since that one is most about this code.
     fn nearest_test(&self) -> Option<&Test> {
         let (proof, sites) = (self.telling(), &self.run.sites);
         let statement = proof.statement;
         let place = sites
             .partition_point(|site| (&*site.file, site.span) < (statement.file.as_str(), statement.span));
         let nearby = sites[place.saturating_sub(NEIGHBOURHOOD)..].iter().take(2 * NEIGHBOURHOOD);
-        let mut nearby: Vec<&Site> = nearby.filter(|site| *site.file == statement.file).collect();
-        nearby.sort_by_key(|site| site.span.line.abs_diff(statement.span.line));
-        let mut sites = statement.function.iter().map(|function| &function.entry).chain(nearby);
-        proof.witnesses.first().copied().or_else(|| sites.find_map(|site| self.run.witnesses(site).next()))
+        let nearby = nearby.filter(|site| *site.file == statement.file && self.run.is_witnessed(site));
+        let entry = statement.function.as_ref().map(|function| &function.entry);
+        let way_in = entry
+            .filter(|entry| self.run.is_witnessed(entry))
+            .map(|entry| entry.span.line..=statement.span.line);
+        let distance = |site: &&Site| {
+            let is_off_the_way = way_in.as_ref().is_some_and(|lines| !lines.contains(&site.span.line));
+            (is_off_the_way, site.span.line.abs_diff(statement.span.line))
+        };
+        let mut tests = proof.witnesses.clone();
+        if tests.is_empty() {
+            tests.extend(self.run.witnesses(nearby.min_by_key(distance)?));
+        }
+        let in_the_file = |hit: &&u32| *sites[**hit as usize].file == statement.file;
+        tests.into_iter().min_by_key(|test| test.hits.iter().filter(in_the_file).count())
     }
 }

@@ -12,6 +12,7 @@ pub fn tests(case: &Case, base: &Run) -> Selection {
     let is_reached = |hit: &u32| analysis.reach.sites.contains(&base.sites[*hit as usize]);
     // What ran outside every test may have made any test's parameters or shared state.
     if analysis.files.iter().any(bears_on_any_test)
+        || !analysis.dependencies.is_empty()
         || base.outside.iter().any(is_reached)
         || !base.is_complete()
     {

@@ -18,3 +18,4 @@ pub mod roles;
 pub mod scope;
 pub mod succession;
 pub mod suites;
+pub mod templates;

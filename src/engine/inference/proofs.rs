@@ -5,14 +5,19 @@ use std::ptr;
 
 use super::drift::Drift;
 use super::reverts::{PieceProof, Reverts};
+use super::templates;
 use crate::engine::{Case, Runs};
-use crate::model::{Code, Criterion, Obligation, ObligationKind, Role, Run, Statement, Status, Test};
+use crate::model::{
+    Branch, Code, Criterion, Obligation, ObligationKind, PlatformGuard, Role, Run, Statement, Status, Test,
+};
 
 /// What the evidence says of one statement.
 pub struct Proof<'a> {
     pub statement: &'a Statement,
     /// The first obligation that is not met, and the others of its finding. The rest follow from it.
     pub unmet: Vec<&'a Obligation>,
+    /// If this is set, it is this platform's answer to the guard that kept the tests from `unmet`.
+    pub shut_by: Option<&'a PlatformGuard>,
     /// A mutant of the statement went unnoticed.
     pub has_survivor: bool,
     pub witnesses: Vec<&'a Test>,
@@ -27,7 +32,10 @@ impl Proof<'_> {
 
     /// What the statement lacks. It is proven if this is empty.
     pub fn codes(&self) -> BTreeSet<Code> {
-        let unmet = self.unmet.iter().map(|obligation| obligation.code());
+        let unmet = self
+            .unmet
+            .iter()
+            .map(|obligation| self.shut_by.map_or(obligation.code(), |_| Code::OtherPlatform));
         unmet.chain(self.has_survivor.then_some(Code::MutantSurvived)).collect()
     }
 }
@@ -36,7 +44,8 @@ impl Proof<'_> {
 pub fn proofs<'a>(case: &Case<'a>, runs: Runs<'a>) -> Vec<Proof<'a>> {
     let drift = Drift::new(case, runs);
     let files = case.analysis.statements.chunk_by(|first, second| first.file == second.file);
-    let of_source = files.filter(|statements| case.roles.needs_witnesses(&statements[0].file)).flatten();
+    let is_source = |path: &str| case.roles.needs_witnesses(path) && !templates::is_data(case, path);
+    let of_source = files.filter(|statements| is_source(&statements[0].file)).flatten();
     of_source
         .filter(|statement| statement.role == Role::Source || !case.roles.yields_tests(&statement.file))
         .map(|statement| proof(statement, runs, &drift))
@@ -51,10 +60,44 @@ fn proof<'a>(statement: &'a Statement, runs: Runs<'a>, drift: &Drift) -> Proof<'
         _ => is_unmet(obligation, statement, runs),
     };
     let mut unmet: Vec<&Obligation> = statement.obligations.iter().filter(is_unmet).collect();
+    let shut_by = |obligation: &Obligation| platform_guard(statement, obligation, run);
+    // What a test can cure on this platform comes first.
+    if unmet.iter().any(|obligation| shut_by(obligation).is_none()) {
+        unmet.retain(|obligation| shut_by(obligation).is_none());
+    }
+    let shut_by = unmet.first().and_then(|obligation| shut_by(obligation));
     if let Some(first) = unmet.first().map(|obligation| obligation.code()) {
         unmet.retain(|obligation| obligation.code() == first);
     }
-    Proof { statement, unmet, has_survivor: false, witnesses: witnesses(statement, run), pieces: Vec::new() }
+    Proof {
+        statement,
+        unmet,
+        shut_by,
+        has_survivor: false,
+        witnesses: witnesses(statement, run),
+        pieces: Vec::new(),
+    }
+}
+
+/// The guard that was asked, never gave the answer that the obligation needs, and here never will.
+fn platform_guard<'a>(
+    statement: &'a Statement,
+    obligation: &Obligation,
+    run: &Run,
+) -> Option<&'a PlatformGuard> {
+    let decides = |guard: &PlatformGuard| match &obligation.kind {
+        ObligationKind::Use(_) => false,
+        _ if !guard.is_inside => true,
+        ObligationKind::Branch(Branch::Condition { code, .. } | Branch::Operand { code, .. }) => {
+            code.contains(&guard.code)
+        }
+        ObligationKind::Branch(Branch::Part { .. }) => true,
+        _ => false,
+    };
+    statement
+        .platform_guards
+        .iter()
+        .find(|guard| decides(guard) && run.ran(&guard.shut) && !run.ran(&guard.open))
 }
 
 pub fn is_unmet(obligation: &Obligation, statement: &Statement, runs: Runs) -> bool {
@@ -74,6 +117,7 @@ pub fn add_reverts<'a>(case: &Case, candidate: &'a Run, reverts: &Reverts<'a>, p
         }
         if proof.is_by_reverting() {
             proof.unmet.clear();
+            proof.shut_by = None;
             let is_witness = |test: &&Test| proof.pieces.iter().any(|piece| piece.is_missed_by(test));
             proof.witnesses = candidate.passes().filter(is_witness).collect();
         }

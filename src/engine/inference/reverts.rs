@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use search::{Search, Suite};
 
-use super::interference;
+use super::{interference, templates};
 use crate::engine::{Case, Runs};
 use crate::model::{
     ChangedFile, Criterion, Declaration, FileKind, Obligation, ObligationKind, Piece, Request, Role, Run,
@@ -184,6 +184,7 @@ impl<'a, 'w> Trial<'a, 'w> {
 pub fn lacks_proof(case: &Case, file: &ChangedFile) -> bool {
     let is_code = case.analysis.code_files.contains(file.path());
     match &file.kind {
+        FileKind::Unmeasured(_) if templates::is_judged_by_rendering(case, file) => false,
         FileKind::Unmeasured(_) => {
             let is_test_data = !is_code && file.paths().all(|path| case.roles.of(path) == Role::Test);
             !is_test_data && file.paths().any(|path| case.roles.needs_witnesses(path))

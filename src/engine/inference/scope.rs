@@ -14,7 +14,8 @@ const MISSED_SHOWN: usize = 20;
 /// The languages, of the change or of the run, whose suite the run did not collect whole.
 pub fn unlisted_languages<'a>(analysis: &'a Analysis, run: &'a Run) -> BTreeSet<&'a str> {
     let languages = analysis.languages.iter().chain(run.runners.values()).map(String::as_str);
-    languages.filter(|language| !run.lists_all_of(language)).collect()
+    // In a workspace, one runner's whole listing says nothing of the others'.
+    languages.filter(|language| !run.lists_all_of(language) || !run.members.is_empty()).collect()
 }
 
 /// The inventories that are needed because the candidate's own run may have been narrowed.

@@ -27,6 +27,10 @@ impl Words {
 pub struct CodeLists {
     pub release_numbers: Words,
     pub routine_set_up: Words,
+    pub developer_tools: Words,
+    pub developer_groups: Words,
+    pub platform_facts: Words,
+    pub platform_constants: Vec<String>,
     pub platform_words: Vec<String>,
     pub samples: Samples,
     pub suppliers: Suppliers,

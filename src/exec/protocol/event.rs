@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{FailureKind, MutantOutcome, Outcome, TestKind, Withheld};
+use crate::model::{
+    BrokenTemplate, FailureKind, MutantOutcome, Outcome, SchemaComparison, TestKind, Withheld,
+};
 
 /// One line of an `out/events-*` file. Paths start at the project's folder.
 #[derive(Debug, Serialize, Deserialize)]
@@ -24,6 +26,9 @@ pub enum Event {
         added: BTreeMap<String, String>,
         /// The exit code by which the runner says that it was given no tests.
         no_tests_code: Option<i32>,
+        /// The folder whose own settings the runner read, if that lies below the project's.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        member: Option<String>,
     },
     /// The runner collected tests, whether or not it goes on to run them.
     Found {
@@ -73,6 +78,12 @@ pub enum Event {
     },
     /// The project's code in `by` opened the watched `file`.
     Opened { file: String, by: String },
+    /// The process loaded these of the packages that the plan lists.
+    Loaded { packages: BTreeSet<String> },
+    /// A changed template compiles as the base has it, and not as it is now.
+    BrokenTemplate(BrokenTemplate),
+    /// A framework was asked to compare its models with its migrations.
+    Schema(SchemaComparison),
     /// An instrument other than probes measured a part of the run.
     Instrument { name: String },
     /// One of the plan's mutants was tried against its witnesses.

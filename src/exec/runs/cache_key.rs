@@ -21,7 +21,7 @@ impl Runner<'_> {
             self.files_outside(),
             text::digest(self.toolchains.base.iter().map(|toolchain| toolchain.fingerprint())),
             self.command.to_owned(),
-            format!("{:?}", settings.setup),
+            format!("{:?}", (&settings.setup, self.servers)),
             text::digest(&settings.exclude_tests),
             settings.trust_configured_selection.to_string(),
             format!("{:?}", settings.measure),

@@ -37,6 +37,10 @@ impl Runner<'_> {
             }
             _ => self.sandbox.launch(folder.to_owned(), self.command.to_owned(), limit)?,
         };
+        self.sandbox.forward_ports(&mut launch)?;
+        for server in self.servers {
+            server.equip(self.sandbox, &mut launch)?;
+        }
         if let Some(setup) = &self.project.settings.setup {
             launch.add_step(Phase::Build, setup.clone());
         }
@@ -128,6 +132,13 @@ impl Runner<'_> {
             mutants: mutants.collect(),
             switched_on: lone_mutant.map(|number| slots.switch(number)),
             watched: if is_watching { self.watched() } else { Vec::new() },
+            templates: self
+                .analysis
+                .files
+                .iter()
+                .filter(|file| file.is_template)
+                .map(|file| file.path())
+                .collect(),
         }
     }
 }

@@ -69,7 +69,8 @@ impl Reader<'_> {
     fn take(&mut self, event: Event) {
         let run = &mut *self.run;
         match event {
-            Event::Begin { language, runner, signals, needed, added, no_tests_code } => {
+            Event::Begin { language, runner, signals, needed, added, no_tests_code, member } => {
+                run.members.extend(member);
                 self.open_sessions += 1;
                 run.had_nothing_to_run |= no_tests_code.map(Exit::Failure) == Some(run.exit);
                 run.runners.insert(runner, language);
@@ -105,6 +106,9 @@ impl Reader<'_> {
             Event::Opened { file, by } => {
                 run.opened.entry(file).or_default().insert(by);
             }
+            Event::Loaded { packages } => run.packages.extend(packages),
+            Event::BrokenTemplate(template) => drop(run.broken_templates.insert(template)),
+            Event::Schema(comparison) => drop(run.schemas.insert(comparison)),
             Event::Instrument { name } => {
                 run.instruments.insert(name);
             }

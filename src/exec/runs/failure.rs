@@ -7,11 +7,6 @@ use crate::model::{Failure, FailureKind, Withheld, text};
 const SIGNATURE_LENGTH: usize = 40;
 
 /// How the system words the errors that the sandbox causes.
-#[rustfmt::skip]
-const NO_NETWORK: [&str; 9] = [
-    "name resolution", "Name or service not known", "Network is unreachable", "Connection refused", "gaierror",
-    "Max retries exceeded", "ENOTFOUND", "EAI_AGAIN", "ECONNREFUSED",
-];
 const NO_FILE: [&str; 2] = ["No such file or directory", "ENOENT"];
 const READ_ONLY: [&str; 2] = ["Read-only file system", "EROFS"];
 
@@ -52,7 +47,7 @@ fn harmless(withheld: Withheld) -> Withheld {
 /// no runtime can know better. The answer only ever chooses a hint.
 fn withheld_by_wording(message: &str) -> Option<Withheld> {
     let says = |wordings: &[&str]| wordings.iter().any(|wording| message.contains(wording));
-    if says(&NO_NETWORK) {
+    if Withheld::is_about_the_network(message) {
         return Some(Withheld::Network);
     }
     let mut quoted = message.split(['\'', '"']).skip(1);

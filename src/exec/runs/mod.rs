@@ -12,6 +12,7 @@ mod time_limits;
 
 use std::ops::ControlFlow;
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use cache::Cache;
@@ -20,6 +21,7 @@ use time_limits::{Silence, TimeLimits};
 
 use crate::exec::openings::Openings;
 use crate::exec::sandbox::{Launch, Sandbox};
+use crate::exec::services::Server;
 use crate::exec::toolchain::Toolchain;
 use crate::exec::tree::{scratch, siblings};
 use crate::model::{
@@ -30,13 +32,14 @@ use crate::project::Project;
 use crate::support::error::Result;
 
 /// The toolchains of one side's environment, one for each language.
-pub type Toolchains<'a> = &'a [Box<dyn Toolchain>];
+pub type Toolchains<'a> = &'a [Arc<dyn Toolchain>];
 
 pub struct Runner<'a> {
     project: &'a Project,
     analysis: &'a Analysis,
     toolchains: PerSide<Toolchains<'a>>,
     sandbox: &'a Sandbox,
+    servers: &'a [Server],
     scratch: &'a Path,
     command: &'a str,
     cache_entry: Option<cache::Entry>,
@@ -56,6 +59,7 @@ impl<'a> Runner<'a> {
         analysis: &'a Analysis,
         toolchains: PerSide<Toolchains<'a>>,
         sandbox: &'a Sandbox,
+        servers: &'a [Server],
         scratch: &'a Path,
         command: &'a str,
     ) -> Self {
@@ -65,6 +69,7 @@ impl<'a> Runner<'a> {
             analysis,
             toolchains,
             sandbox,
+            servers,
             scratch,
             command,
             cache_entry: None,

@@ -3,12 +3,13 @@
 mod bubblewrap;
 mod disk;
 mod environment;
+pub mod forward;
 mod large;
 mod process;
 mod sockets;
 mod view;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -68,6 +69,12 @@ pub struct Access {
     /// Let the suite use the network. Runs then go one at a time
     #[arg(long)]
     pub allow_network: bool,
+    /// Let the suite reach this port of localhost, and no other network. Runs then go one at a time
+    #[arg(long, value_name = "PORT", value_delimiter = ',', value_parser = clap::value_parser!(u16).range(1..))]
+    pub forward: Vec<u16>,
+    /// A shell command that installs each side's dependencies, with the network, before any test runs
+    #[arg(long, value_name = "CMD")]
+    pub install: Option<String>,
     /// How the suite is confined
     #[arg(long, default_value = "bubblewrap")]
     pub isolation: Isolation,
@@ -97,6 +104,10 @@ pub struct Launch {
     pub reveal: Vec<PathBuf>,
     /// False only for commands that run none of the project's code. Those never get the network.
     pub hides: bool,
+    /// Whether it has the host's network, if it hides.
+    pub has_network: bool,
+    /// The host's ports that a relay opens to it.
+    forwarded: Vec<u16>,
     pub limit: Duration,
 }
 
@@ -111,6 +122,13 @@ impl Launch {
     pub fn add_step(&mut self, phase: Phase, command: String) {
         let place = self.steps.partition_point(|step| step.phase <= phase);
         self.steps.insert(place, Step { phase, command });
+    }
+
+    /// Adds a step that runs the text of a shell script with these arguments.
+    pub fn add_script(&mut self, phase: Phase, script: &str, arguments: &[String]) -> Result<()> {
+        let words = ["/bin/sh", "-c", script, "sh"].into_iter().chain(arguments.iter().map(String::as_str));
+        self.add_step(phase, shlex::try_join(words).on("start a server in", &self.folder)?);
+        Ok(())
     }
 
     /// After the run: the phase of the step whose failure kept the last from starting, or else the last's.
@@ -139,6 +157,7 @@ impl Sandbox {
     /// `private` are verdiff's own folders, which no suite may see.
     pub fn new(access: &Access, private: &[&Path], control: &Control) -> Result<Self> {
         let environment = Environment::new(&access.pass_env)?;
+        access.forward.iter().try_for_each(|&port| forward::check_is_open(port))?;
         let confined = access.isolation == Isolation::Bubblewrap;
         let confinement =
             if confined { Some((bubblewrap::find()?, View::new(access, private)?)) } else { None };
@@ -175,7 +194,18 @@ impl Sandbox {
             Mount::ReadOnly { from, .. } => outside::holds_a_channel(from),
             _ => true,
         };
-        self.shares_the_network() || self.confinement.iter().flat_map(|(_, view)| view.binds()).any(is_shared)
+        self.shares_the_network()
+            || !self.access.forward.is_empty()
+            || self.confinement.iter().flat_map(|(_, view)| view.binds()).any(is_shared)
+    }
+
+    /// Opens the ports of `--forward` to a launch. On the host's network they are open already.
+    pub fn forward_ports(&self, launch: &mut Launch) -> Result<()> {
+        if !self.shares_the_network() && !self.access.forward.is_empty() {
+            launch.forwarded = BTreeSet::from_iter(self.access.forward.clone()).into_iter().collect();
+            forward::equip(&launch.forwarded.clone(), launch)?;
+        }
+        Ok(())
     }
 
     /// The real paths that `--bind` shows.
@@ -208,7 +238,19 @@ impl Sandbox {
         ];
         let (directory, reveal) = (seen.join("out"), Vec::new());
         let steps = vec![Step { phase: Phase::Test, command }];
-        Ok(Launch { folder, steps, directory, variables, mounts, reveal, hides: true, limit })
+        let (has_network, forwarded) = (self.access.allow_network, Vec::new());
+        Ok(Launch {
+            folder,
+            steps,
+            directory,
+            variables,
+            mounts,
+            reveal,
+            hides: true,
+            has_network,
+            forwarded,
+            limit,
+        })
     }
 
     pub fn run(&self, launch: &Launch) -> Result<Finished> {
@@ -223,13 +265,10 @@ impl Sandbox {
         for _ in 0..ATTEMPTS {
             let command = self.command(launch)?;
             let mut watch = || gauge.check().and_then(|()| watch());
-            let finished = self.control.block_on(process::run(
-                command,
-                launch.limit,
-                mark,
-                &self.control,
-                &mut watch,
-            ))?;
+            let finished = self.control.block_on(async {
+                let _relays = forward::serve(&launch.forwarded, launch)?;
+                process::run(command, launch.limit, mark, &self.control, &mut watch).await
+            })?;
             if finished.exit == Exit::TimedOut || launch.folder.join("out/started").exists() {
                 gauge.check_after(&finished)?;
                 large::check_no_write_was_refused(launch, &finished)?;
@@ -246,7 +285,7 @@ impl Sandbox {
         // In a process namespace of its own, -1 is all of the run. Outside one, 0 is its process group.
         let (mut command, processes) = match &self.confinement {
             Some((program, view)) => {
-                let has_network = self.access.allow_network && launch.hides;
+                let has_network = launch.has_network && launch.hides;
                 let mounts = view.mounts(launch, has_network)?;
                 let mut command = bubblewrap::command(program, launch, &mounts, has_network)?;
                 command.arg("/bin/sh");

@@ -22,6 +22,7 @@ pub const RUNTIME: Runtime = embed_runtime![
     "sitecustomize.py",
     "survey.py",
     "_verdiff/__init__.py",
+    "_verdiff/checks.py",
     "_verdiff/expectations.py",
     "_verdiff/failures.py",
     "_verdiff/inventory.py",
@@ -33,8 +34,10 @@ pub const RUNTIME: Runtime = embed_runtime![
     "_verdiff/pytest_selection.py",
     "_verdiff/record.py",
     "_verdiff/rewrite.py",
+    "_verdiff/schemas.py",
     "_verdiff/session.py",
     "_verdiff/strays.py",
+    "_verdiff/templates.py",
     "_verdiff/unittest_adapter.py",
     "_verdiff/values.py",
     "_verdiff/watch.py",
@@ -51,20 +54,25 @@ pub fn equip(job: &Job, survey: &Survey, runtime: &Path, launch: &mut Launch) ->
     } else {
         start_from_path(&bin, &seen, launch)?;
     }
-    let measured = plan::write(job, launch)?;
+    let measured = plan::write(job, survey, launch)?;
     let versions = job.project.change().files.iter().flat_map(|file| file.versions());
     let changed = versions.map(|version| version.path.as_str());
     drop_bytecode(job.copy, changed.chain(measured).filter(|path| path.ends_with(".py")).collect());
     Ok(())
 }
 
-/// Shows the interpreter's environment to the run, and makes it the active one.
-fn activate(survey: &Survey, bin: &Path, launch: &mut Launch) {
+/// Shows the interpreter and its environment to the run.
+pub fn reveal(survey: &Survey, launch: &mut Launch) {
     launch.reveal.extend([survey.prefix.clone(), survey.base_prefix.clone()]);
     launch.reveal.extend(survey.import_path.iter().cloned());
     // An environment's interpreter is a link, often to another, and each must still lead somewhere.
     let next = |link: &PathBuf| Some(link.with_file_name(fs::read_link(link).ok()?));
     launch.reveal.extend(std::iter::successors(Some(survey.executable.clone()), next).take(MOST_LINKS));
+}
+
+/// Makes the interpreter's environment the active one.
+fn activate(survey: &Survey, bin: &Path, launch: &mut Launch) {
+    reveal(survey, launch);
     let path = launch.variables.get("PATH");
     if !path.is_some_and(|path| std::env::split_paths(path).any(|folder| folder == bin)) {
         launch.prepend("PATH", bin);

@@ -1,26 +1,33 @@
 //! Chooses the interpreter that the project's tests run under.
 
+use std::fs::{self, DirEntry};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use super::sessions;
 use crate::intake::checkout::Checkout;
 use crate::model::paths;
 use crate::project::Project;
 use crate::support::error::{Error, Result};
 
-/// These make environments of their own, which takes the network and a writable disk.
-const ENVIRONMENT_MAKERS: [&str; 3] = ["tox", "nox", "hatch"];
 const ENVIRONMENT_FOLDERS: [&str; 3] = [".venv", "venv", "env"];
 
-/// The one that the command names, else the active environment's, else the project's, else the system's.
+/// That of tox or nox, else the one that the command names, else the active environment's, else the project's,
+/// else the system's.
 pub fn find(project: &Project) -> Result<PathBuf> {
     let checkout = &project.checkout;
     let words = project.settings.test_cmd.as_deref().and_then(shlex::split).unwrap_or_default();
     let program =
         words.iter().find(|word| !word.contains('=') && *word != "env").map(|word| paths::name(word));
-    if let Some(program) = program {
-        refuse_environment_maker(program, &words)?;
+    if program == Some("hatch") {
+        return Err(Error::new("hatch builds environments as it runs, which the sandbox does not allow")
+            .cure(
+                "Run verdiff as `hatch run verdiff`, with a command such as --test-cmd 'python -m pytest'.",
+            ));
     }
+    let command = project.settings.test_cmd.as_deref();
+    let session = command.map(|command| sessions::read(project, command)).transpose()?.flatten();
+    let of_the_session = session.and_then(|session| made_for(checkout, &session.environment));
     let on_path = |name: &str| {
         let mut found = which::which_in_all(name, std::env::var_os("PATH"), &checkout.project).ok()?;
         found.find(|path| is_installed(checkout, path))
@@ -31,7 +38,8 @@ pub fn find(project: &Project) -> Result<PathBuf> {
         interpreters.find(|path| is_installed(checkout, path))
     };
     let named = words.iter().find_map(|word| named_by(word));
-    (named.as_deref().and_then(on_path))
+    of_the_session
+        .or_else(|| named.as_deref().and_then(on_path))
         .or_else(in_an_environment)
         .or_else(|| on_path("python"))
         .or_else(|| on_path("python3"))
@@ -42,13 +50,19 @@ pub fn find(project: &Project) -> Result<PathBuf> {
         })
 }
 
-fn refuse_environment_maker(program: &str, words: &[String]) -> Result<()> {
-    let uses_the_active_one = words.iter().any(|word| word.contains("current-env") || word == "--no-venv");
-    if ENVIRONMENT_MAKERS.contains(&program) && !uses_the_active_one {
-        return Err(Error::new(format!("{program} builds environments as it runs, which the sandbox does not allow"))
-            .cure("Activate an environment that has the test dependencies, and give the command that it would run, such as --test-cmd 'python -m pytest'."));
-    }
-    Ok(())
+/// The interpreter that tox or nox has set up at this path or, for `.tox/py`, at one such as `.tox/py313`.
+fn made_for(checkout: &Checkout, environment: &str) -> Option<PathBuf> {
+    let made = fs::read_dir(checkout.project.join(paths::parent(environment))).ok()?.flatten();
+    let name = paths::name(environment);
+    let fits = |folder: &DirEntry| {
+        let found = folder.file_name().to_string_lossy().into_owned();
+        found
+            .strip_prefix(name)
+            .is_some_and(|rest| rest.chars().next().is_none_or(|sign| !sign.is_alphabetic()))
+    };
+    let interpreters =
+        made.filter(fits).map(|folder| (folder.file_name() == name, folder.path().join("bin/python")));
+    interpreters.filter(|(_, path)| is_installed(checkout, path)).max().map(|(_, path)| path)
 }
 
 /// The particular interpreter that a word of the command stands for, such as `python3.12` or `env/bin/pytest`.

@@ -1,12 +1,17 @@
 //! Python: pytest, unittest and Django's runner, on Python 3.9 and later.
 
+mod dependencies;
 mod frontend;
+mod install;
 mod instruments;
 mod interpreter;
 mod plan;
 mod runners;
+mod sessions;
 mod survey;
+mod templates;
 mod toolchain;
+mod workspace;
 
 #[cfg(any(test, fuzzing))]
 pub use frontend::Installation;

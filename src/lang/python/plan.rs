@@ -1,10 +1,14 @@
 //! Writes the parts of a run's plan that only Python's runtime reads. `protocol.py` has the same types.
 
+mod frameworks;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use frameworks::{Checks, write_templates};
 use serde::Serialize;
 
+use super::survey::Survey;
 use crate::exec::sandbox::Launch;
 use crate::exec::toolchain::{Job, SwitchedMutant};
 use crate::model::{Mutation, Probe, RunKind, Side, Span, paths};
@@ -33,6 +37,12 @@ struct Plan<'a> {
     modules: Vec<ChangedModule<'a>>,
     /// The dropped variables to report when the project asks for one.
     dropped: &'a [String],
+    /// For the absolute path of each template that gets probes, the name of its part of the plan.
+    templates: BTreeMap<String, String>,
+    /// The modules of each changed dependency, by the name under which loading one is reported.
+    packages: BTreeMap<String, &'a [String]>,
+    /// Each session is to end with the checks in `plan/python-checks.json`.
+    checks: bool,
     /// It is set when no sandbox shows the tree at the checkout's path.
     redirect: Option<Redirect<'a>>,
 }
@@ -103,7 +113,7 @@ struct PlannedSpan {
 }
 
 /// Writes the plan, and returns the files that get probes or mutants.
-pub fn write<'a>(job: &'a Job, launch: &Launch) -> Result<Vec<&'a str>> {
+pub fn write<'a>(job: &'a Job, survey: &Survey, launch: &Launch) -> Result<Vec<&'a str>> {
     let file_plans = file_plans(job);
     let mut files = BTreeMap::new();
     for (number, (file, file_plan)) in file_plans.iter().enumerate() {
@@ -122,9 +132,20 @@ pub fn write<'a>(job: &'a Job, launch: &Launch) -> Result<Vec<&'a str>> {
         watched: &job.watched,
         modules: if job.purpose == RunKind::Candidate { changed_modules(job) } else { Vec::new() },
         dropped: job.dropped_variables(),
+        templates: write_templates(job, launch)?,
+        packages: survey
+            .packages
+            .iter()
+            .filter(|_| job.purpose == RunKind::Candidate)
+            .map(|(name, package)| (format!("{name} {}", package.version), &package.modules[..]))
+            .collect(),
+        checks: matches!(job.purpose, RunKind::Base | RunKind::Candidate),
         redirect: (!job.sandbox.is_confined()).then(redirect),
     };
     launch.plan("python", &plan)?;
+    if plan.checks {
+        launch.plan("python-checks", &Checks::of(job))?;
+    }
     if let Some(side) = job.listed_side() {
         launch.plan("python-discoverable", &discoverable_files(job, side))?;
     }

@@ -1,6 +1,8 @@
 //! The test runners of Python: how each is detected and started. Their adapters are in `runtime/_verdiff`.
 
 use super::survey::Survey;
+use super::workspace;
+use crate::exec::toolchain::all_of;
 use crate::model::{Run, Side, paths};
 use crate::project::Project;
 use crate::support::error::{Error, Result};
@@ -65,14 +67,51 @@ pub fn default_command(project: &Project, survey: &Survey) -> Result<Option<Stri
         return Ok(None);
     }
     let Some(runner) = RUNNERS.iter().find(|runner| (runner.is_meant)(&suite)) else { return Ok(None) };
-    Ok(Some(format!("{} {}", survey.program(), (runner.arguments)(&suite)?)))
+    let command = format!("{} {}", survey.program(), (runner.arguments)(&suite)?);
+    // Settings for pytest at the root say that one run is meant.
+    let is_split = runner.name == "pytest" && !suite.configures_pytest_at_the_root();
+    Ok(Some(if is_split { for_each_member(&suite, &command) } else { command }))
+}
+
+/// Runs pytest in each member of a workspace that has tests, and at the root if tests are left.
+fn for_each_member(suite: &Suite, pytest: &str) -> String {
+    let tests = Vec::from_iter(suite.own_files().filter(|path| paths::looks_like_test(path)));
+    let mut members = workspace::members(suite.project);
+    members.retain(|member| tests.iter().any(|test| paths::is_under(test, member)));
+    let mut commands = Vec::from_iter(members.iter().map(|member| in_folder(member, pytest)));
+    let is_left = |test: &&str| !members.iter().any(|member| paths::is_under(test, member));
+    if members.is_empty() || tests.iter().any(is_left) {
+        commands.push(format!("{pytest}{}", ignoring(members)));
+    }
+    all_of(&commands)
+}
+
+fn in_folder(folder: &str, command: &str) -> String {
+    format!("(cd {} && {command})", quoted(&format!("./{folder}")))
+}
+
+fn ignoring<'a>(folders: impl IntoIterator<Item = &'a str>) -> String {
+    folders.into_iter().map(|folder| format!(" --ignore={}", quoted(folder))).collect()
+}
+
+/// Only a NUL cannot be quoted, and no path has one.
+pub fn quoted(word: &str) -> String {
+    shlex::try_quote(word).unwrap_or_default().into_owned()
 }
 
 /// The command that lists the suite for the runners that ran on the candidate.
 pub fn inventory_command(survey: &Survey, candidate: &Run) -> String {
     let used: Vec<&str> =
         RUNNERS.iter().map(|runner| runner.name).filter(|name| candidate.used(name)).collect();
-    format!("{} -m _verdiff.inventory {}", survey.program(), used.join(" "))
+    let inventory = format!("{} -m _verdiff.inventory", survey.program());
+    // Each member is listed under its own settings, and the root lists whatever the command passed over.
+    let members = || candidate.members.iter().map(String::as_str);
+    let of_members = members().map(|member| {
+        let inner = members().filter_map(|other| other.strip_prefix(member)?.strip_prefix('/'));
+        in_folder(member, &format!("{inventory} pytest{}", ignoring(inner)))
+    });
+    let of_root = format!("{inventory} {}{}", used.join(" "), ignoring(members()));
+    Vec::from_iter(of_members.chain([of_root])).join("\n")
 }
 
 fn django_arguments(suite: &Suite) -> Result<String> {
@@ -123,9 +162,13 @@ impl Suite<'_> {
         own.map(|(path, _)| path)
     }
 
-    fn configures_pytest(&self) -> bool {
+    fn configures_pytest_at_the_root(&self) -> bool {
         PYTEST_SETTINGS_FILES.iter().any(|file| self.has(file))
             || PYTEST_SECTIONS.iter().any(|(file, section)| self.mentions(file, section))
+    }
+
+    fn configures_pytest(&self) -> bool {
+        self.configures_pytest_at_the_root()
             || self.own_files().any(|path| paths::name(path) == "conftest.py")
     }
 

@@ -7,10 +7,11 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::dependencies::{self, Packages};
 use super::frontend::SyntaxError;
 use super::frontend::source::{Source, statements};
 use super::frontend::symbols::imports_of;
-use super::runners;
+use super::{install, instruments, runners, templates};
 use crate::exec::sandbox::{Mount, Sandbox};
 use crate::model::{Side, Version};
 use crate::project::Project;
@@ -27,6 +28,8 @@ struct Question<'a> {
     sources: BTreeMap<&'a str, Copies>,
     /// The top-level modules to look for.
     modules: BTreeSet<String>,
+    /// The normalized names of the distributions to look for.
+    packages: BTreeSet<String>,
     /// No code may be loaded from this folder.
     checkout: &'a Path,
 }
@@ -51,23 +54,38 @@ pub struct Survey {
     pub site_packages: Vec<PathBuf>,
     /// Those of the question's modules that can be imported.
     pub installed: BTreeSet<String>,
+    /// Those of the question's distributions that are installed.
+    pub packages: Packages,
     /// The modules of the standard library.
     pub standard: BTreeSet<String>,
     pub syntax_errors: BTreeMap<String, SyntaxError>,
 }
 
+/// An interpreter to survey.
+#[derive(Clone, Copy)]
+pub enum Subject<'a> {
+    /// The user's own, whose packages are trusted.
+    Own(&'a Path),
+    /// That of an environment which `--install` made in `folder`, from the interpreter that `from` describes.
+    Installed { folder: &'a Path, from: &'a Survey },
+}
+
 impl Survey {
     pub fn take(
         project: &Project,
-        interpreter: &Path,
+        subject: Subject,
         runtime: &Path,
         sandbox: &Sandbox,
         folder: &Path,
     ) -> Result<Self> {
+        let interpreter = &match subject {
+            Subject::Own(interpreter) => interpreter.to_owned(),
+            Subject::Installed { folder, .. } => install::interpreter_in(folder),
+        };
         let seen = sandbox.place(folder, "run");
         let seen_runtime = sandbox.place(runtime, "python");
         let arguments = [
-            interpreter,
+            interpreter.as_path(),
             "-I".as_ref(),
             "-S".as_ref(),
             &seen_runtime.join("survey.py"),
@@ -79,10 +97,21 @@ impl Survey {
         let mut launch = sandbox.launch(folder.to_owned(), command, TIME_LIMIT)?;
         launch.plan("survey", &question(project, folder, &seen)?)?;
         launch.directory.clone_from(&project.checkout.project);
-        launch.mounts.push(Mount::Writable { from: runtime.to_owned(), at: seen_runtime });
-        // It must see the home folder, to learn what in it the suite will need.
-        launch.hides = false;
-        launch.variables.extend(std::env::var("HOME").map(|home| ("HOME".to_owned(), home)));
+        match subject {
+            // It must see the home folder, to learn what in it the suite will need.
+            Subject::Own(_) => {
+                launch.mounts.push(Mount::Writable { from: runtime.to_owned(), at: seen_runtime });
+                launch.hides = false;
+                launch.variables.extend(std::env::var("HOME").map(|home| ("HOME".to_owned(), home)));
+            }
+            // A package that the change chose can run code as the interpreter starts.
+            Subject::Installed { folder, from } => {
+                launch.mounts.push(Mount::ReadOnly { from: runtime.to_owned(), at: seen_runtime });
+                launch.has_network = false;
+                instruments::reveal(from, &mut launch);
+                launch.reveal.extend([folder.to_owned(), project.checkout.top.clone()]);
+            }
+        }
         let finished = sandbox.run(&launch)?;
 
         let answer = fs::read(folder.join("out/survey.json")).ok();
@@ -116,7 +145,8 @@ impl Survey {
 /// Copies the changed files into `folder`, which the survey sees at `seen`, and says what to find out.
 fn question<'a>(project: &'a Project, folder: &Path, seen: &Path) -> Result<Question<'a>> {
     let mut sources = BTreeMap::new();
-    let mut modules: BTreeSet<String> = runners::modules().chain([COVERAGE]).map(str::to_owned).collect();
+    let mut modules: BTreeSet<String> =
+        runners::modules().chain([COVERAGE]).chain(templates::ENGINES).map(str::to_owned).collect();
     for (number, file) in project.change().files.iter().enumerate() {
         if !file.path().ends_with(".py") {
             continue;
@@ -134,7 +164,12 @@ fn question<'a>(project: &'a Project, folder: &Path, seen: &Path) -> Result<Ques
         sources
             .insert(candidate.path.as_str(), Copies { candidate: copy(Side::Candidate, candidate)?, base });
     }
-    Ok(Question { sources, modules, checkout: &project.checkout.top })
+    Ok(Question {
+        sources,
+        modules,
+        packages: dependencies::changed_names(project),
+        checkout: &project.checkout.top,
+    })
 }
 
 /// The top-level modules that the file might belong to, depending on where its import root is.

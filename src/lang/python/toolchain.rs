@@ -2,15 +2,18 @@
 
 use std::fs::{self, DirEntry};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::frontend::Installation;
+use super::install::VirtualEnvironment;
 use super::instruments::{self, RUNTIME};
-use super::survey::{COVERAGE, Survey};
-use super::{NAME, interpreter, runners};
+use super::survey::{COVERAGE, Subject, Survey};
+use super::{NAME, interpreter, runners, sessions};
+use crate::exec::environments::{Installed, Installer};
 use crate::exec::outside;
 use crate::exec::sandbox::{Launch, Sandbox};
 use crate::exec::toolchain::{Job, Toolchain};
-use crate::model::{Interpreter, Run, paths, text};
+use crate::model::{Interpreter, PerSide, Run, Side, paths, text};
 use crate::project::Project;
 use crate::support::error::Result;
 
@@ -21,11 +24,18 @@ pub struct PythonToolchain {
     /// The folders, other than the project's own and the standard library's, that imports are found in.
     libraries: Vec<PathBuf>,
     checkout: PathBuf,
+    /// What `--install` made for this side.
+    installed: Option<Installed>,
 }
 
 impl PythonToolchain {
-    /// `None` if the project has no Python in it.
-    pub fn find(project: &Project, sandbox: &Sandbox, scratch: &Path) -> Result<Option<Self>> {
+    /// `None` if the project has no Python in it. The sides share a toolchain unless their dependencies differ.
+    pub fn find(
+        project: &Project,
+        sandbox: &Sandbox,
+        installer: Option<&Installer>,
+        scratch: &Path,
+    ) -> Result<Option<PerSide<Arc<Self>>>> {
         let is_python = |path: &str| path.ends_with(".py");
         let is_needed = project.change().files.iter().any(|file| is_python(file.path()))
             || project
@@ -37,25 +47,49 @@ impl PythonToolchain {
         let interpreter = interpreter::find(project)?;
         let runtime = scratch.join("python");
         RUNTIME.unpack(&runtime)?;
-        let survey = Survey::take(project, &interpreter, &runtime, sandbox, &scratch.join("python-survey"))?;
+        let survey = |subject: Subject, name: &str| {
+            Survey::take(project, subject, &runtime, sandbox, &scratch.join(format!("python-survey-{name}")))
+        };
+        let own = survey(Subject::Own(&interpreter), "own")?;
+        let Some(installer) = installer else {
+            let shared = Arc::new(Self::new(project, own, &runtime, None));
+            return Ok(Some(PerSide::from_fn(|_| shared.clone())));
+        };
+
+        let recipe = VirtualEnvironment(&own);
+        let install = |side: Side| -> Result<Arc<Self>> {
+            let installed = installer.install(side, &recipe)?;
+            let survey =
+                survey(Subject::Installed { folder: &installed.folder, from: &own }, &format!("{side:?}"))?;
+            Ok(Arc::new(Self::new(project, survey, &runtime, Some(installed))))
+        };
+        let base = install(Side::Base)?;
+        let candidate =
+            if installer.sides_differ(&recipe) { install(Side::Candidate)? } else { base.clone() };
+        Ok(Some(PerSide { base, candidate }))
+    }
+
+    fn new(project: &Project, survey: Survey, runtime: &Path, installed: Option<Installed>) -> Self {
         let checkout = project.checkout.top.clone();
         let is_library = |folder: &&PathBuf| {
             survey.site_packages.contains(folder)
                 || !(folder.starts_with(&checkout) || folder.starts_with(&survey.base_prefix))
         };
         let libraries = survey.import_path.iter().filter(is_library).cloned().collect();
-        Ok(Some(Self { survey, runtime, libraries, checkout }))
+        Self { survey, runtime: runtime.to_owned(), libraries, checkout, installed }
     }
 
-    /// What the frontend needs to know about this interpreter.
-    pub fn installation(&self, project: &Project) -> Installation {
+    /// What the frontend needs to know about the interpreter and its packages.
+    pub fn installation(toolchains: &PerSide<Arc<Self>>, project: &Project) -> Installation {
+        let survey = &toolchains.candidate.survey;
         Installation {
-            version: self.survey.version(),
-            import_path: self.survey.project_import_path(project),
-            site_packages: self.survey.site_packages.clone(),
-            installed: self.survey.installed.clone(),
-            standard: self.survey.standard.clone(),
-            syntax_errors: self.survey.syntax_errors.clone(),
+            version: survey.version(),
+            import_path: survey.project_import_path(project),
+            site_packages: survey.site_packages.clone(),
+            installed: survey.installed.clone(),
+            packages: PerSide::from_fn(|side| toolchains[side].survey.packages.clone()),
+            standard: survey.standard.clone(),
+            syntax_errors: survey.syntax_errors.clone(),
         }
     }
 }
@@ -75,11 +109,20 @@ impl Toolchain for PythonToolchain {
         [("runners", runners::installed(&self.survey).join(", ")), ("instruments", instruments.to_owned())]
     }
 
+    fn spell_out(&self, project: &Project, command: &str) -> Result<Option<String>> {
+        Ok(sessions::read(project, command)?.map(|session| session.command()))
+    }
+
     fn default_command(&self, project: &Project) -> Result<Option<String>> {
         runners::default_command(project, &self.survey)
     }
 
     fn equip(&self, job: &Job, launch: &mut Launch) -> Result<()> {
+        if let Some(installed) = &self.installed {
+            installed.equip(job.copy, launch)?;
+            // The user's own environment may be the active one.
+            launch.variables.retain(|name, _| !["VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT"].contains(&&**name));
+        }
         instruments::equip(job, &self.survey, &self.runtime, launch)
     }
 

@@ -7,13 +7,14 @@ use minijinja::{Environment, context};
 use serde::Serialize;
 
 use super::spans::spans;
-use super::{closing_line, place, remarks, summary};
+use super::{closing_line, heading, place, remarks, summary};
 use crate::report::{Code, Finding, Hunk, HunkStatement, HunkStatus, Report, Side};
 
 #[derive(Serialize)]
 struct FindingView<'a> {
     #[serde(flatten)]
     finding: &'a Finding,
+    heading: Option<&'static str>,
     place: Option<String>,
     label: &'static str,
     next: &'a str,
@@ -51,9 +52,10 @@ struct Mention<'a> {
 type FindingsByPlace<'a> = HashMap<(&'a str, u32, &'a Code), Vec<&'a Finding>>;
 
 pub fn report(report: &Report) -> String {
+    let mut needs = None;
     let findings = report.findings_with_excuses().map(|(finding, excuse)| {
         let (label, next) = closing_line(finding, excuse);
-        FindingView { finding, place: finding.place(), label, next }
+        FindingView { finding, heading: heading(finding, &mut needs), place: finding.place(), label, next }
     });
     let by_place = findings_by_place(report);
     let hunks = report.hunks.iter().map(|hunk| hunk_view(hunk, &by_place));

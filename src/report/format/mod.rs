@@ -9,7 +9,7 @@ use std::collections::HashMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-pub use words::{Code, Isolation, Level, Purpose, Side, Verdict};
+pub use words::{Code, Isolation, Level, Needs, Purpose, Side, Verdict};
 
 pub const VERSION: u32 = 1;
 
@@ -57,6 +57,12 @@ pub struct Finding {
     pub id: String,
     pub code: Code,
     pub effect: Verdict,
+    /// Absent from an UNSAFE finding, and from the reports of `engineVersion` 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub needs: Option<Needs>,
+    /// The code that earlier rules gave this finding. Allowing that code allows the finding too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub was: Option<Code>,
     pub file: Option<String>,
     pub line: Option<u32>,
     /// `base` if the lines are those of the file before the change.
@@ -231,7 +237,7 @@ pub struct Excuse {
     /// The finding's id.
     pub finding: String,
     pub by: ExcusedBy,
-    /// The reviewer's words, or the setting.
+    /// The reviewer's words, the names of those who approved, or the setting.
     pub reason: String,
 }
 
@@ -241,6 +247,7 @@ pub enum ExcusedBy {
     Allow,
     MinProven,
     Waiver,
+    Approval,
 }
 
 /// What was judged.
@@ -271,6 +278,15 @@ pub struct Environment {
     pub network: bool,
     /// Paths opened with `--bind`.
     pub bound: Vec<String>,
+    /// The servers that each run had to itself.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub services: Vec<String>,
+    /// Ports of the host that `--forward` opened.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub forwarded: Vec<u16>,
+    /// The command that installed each side's dependencies, with the network.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub install: Option<String>,
     /// The names of the variables that the suite got, never their values.
     pub variables: Vec<String>,
 }
@@ -317,6 +333,14 @@ impl HunkStatement {
 }
 
 impl Finding {
+    /// The finding as the one sentence that heads a report.
+    pub fn headline(&self) -> String {
+        match self.file.as_ref().zip(self.line) {
+            Some((file, line)) if self.tests.is_empty() => format!("{file}:{line}: {}", self.message),
+            _ => self.message.clone(),
+        }
+    }
+
     /// `file:line`, or as much of it as there is.
     pub fn place(&self) -> Option<String> {
         let file = self.file.as_ref()?;

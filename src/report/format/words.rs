@@ -21,6 +21,18 @@ pub enum Verdict {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Code(pub String);
 
+/// What cures an UNPROVEN finding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Needs {
+    /// The machine or the set-up is at fault.
+    Rerun,
+    /// A test must be added, or the change mended.
+    Code,
+    /// No test can settle it, so a person must. `--approved-by` excuses it.
+    Review,
+}
+
 /// How deep the proof had to go. The rules of the report's `engineVersion` say what it asks.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct Level(pub String);
@@ -94,4 +106,4 @@ macro_rules! display_as_serialized {
         }
     )*};
 }
-display_as_serialized!(Verdict, Code, Level);
+display_as_serialized!(Verdict, Code, Level, Needs);

@@ -31,6 +31,7 @@ fn analysis() -> Analysis {
         function: Some(Function { name: format!("f{line}"), entry: site(line) }),
         guard: None,
         depends_on_platform: false,
+        platform_guards: Vec::new(),
         obligations: Vec::new(),
         mutants: Vec::new(),
         pieces: Vec::new(),

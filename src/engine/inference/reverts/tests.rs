@@ -61,6 +61,7 @@ impl<'a> Project<'a> {
             kind: FileKind::Unmeasured(Unmeasurable::NotCode),
             digest: FILE.to_owned(),
             is_harness: false,
+            is_template: false,
             with_base_tests: None,
             split: Some(Split::Pieces((0..self.pieces).map(piece).collect())),
         };
@@ -209,6 +210,7 @@ fn a_budget_that_ran_out_is_incomplete_evidence_which_the_old_allowance_excuses(
     let codes: Vec<Code> = findings.iter().map(|finding| finding.code).collect();
     assert_eq!(codes, [Code::EvidenceIncomplete, Code::UnmeasuredFile]);
     let judged = Judged {
+        earlier: Default::default(),
         verdict: Verdict::Unproven,
         findings,
         about_changed_statements: BTreeSet::new(),

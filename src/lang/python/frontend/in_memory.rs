@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Installation, SyntaxError};
-use crate::model::Version;
+use crate::model::{PerSide, Version};
 use crate::project::Project;
 
 const INSTALLED: &str = "pytest django";
@@ -28,6 +28,7 @@ impl Installation {
             installed: INSTALLED.split_whitespace().map(str::to_owned).collect(),
             standard: STANDARD.split_whitespace().map(str::to_owned).collect(),
             syntax_errors,
+            packages: PerSide::default(),
         }
     }
 }

@@ -22,8 +22,13 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
+use super::dependencies::{self, Packages};
+use super::templates::{self, Template};
+use crate::analysis::dependencies::ManifestChange;
 use crate::analysis::frontend::{Codebase, Frontend};
+use crate::analysis::outline::Outline;
 use crate::analysis::pieces::Layout;
+use crate::model::{FileChange, PerSide};
 use crate::project::Project;
 
 /// What the project's interpreter said about itself and about the changed files.
@@ -36,6 +41,8 @@ pub struct Installation {
     pub site_packages: Vec<PathBuf>,
     /// Which of the modules that the changed files import are installed.
     pub installed: BTreeSet<String>,
+    /// What each side's environment has of the packages that the changed manifests name.
+    pub packages: PerSide<Packages>,
     /// The modules of the standard library.
     pub standard: BTreeSet<String>,
     /// The changed files that the interpreter cannot compile.
@@ -72,6 +79,17 @@ impl Frontend for Python {
 
     fn layout(&self, path: &str, text: &str) -> Option<Layout> {
         layout::layout(path, text)
+    }
+
+    fn template(&self, path: &str, text: &str) -> Option<Outline> {
+        let has_an_engine =
+            templates::ENGINES.iter().any(|engine| self.installation.installed.contains(*engine));
+        let is_one = has_an_engine && templates::may_be_one(path, text);
+        Some(is_one.then(|| Template::read(path, text))??.outline)
+    }
+
+    fn manifest(&self, project: &Project, change: &FileChange) -> Option<ManifestChange> {
+        dependencies::compare(project, change, &self.installation.packages)
     }
 
     fn open<'a>(&'a self, project: &'a Project) -> Box<dyn Codebase + 'a> {

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     class Question(TypedDict):
         sources: dict[str, Copies]
         modules: list[str]
+        packages: list[str]
         checkout: str
 
 
@@ -51,6 +52,33 @@ def is_installed(name: str) -> bool:
         return find_spec(name) is not None
     except (ImportError, ValueError):
         return False
+
+
+def modules_among(files: list[str]) -> list[str]:
+    """The outermost packages and modules. Distributions share a folder that has no `__init__.py`."""
+    markers = {file.rpartition("/")[0] for file in files if file.endswith("/__init__.py")}
+    modules = set()
+    for file in (file for file in files if file.endswith((".py", ".so")) and not file.startswith("..")):
+        parts = file.split("/")
+        folders = ("/".join(parts[:length]) for length in range(1, len(parts)))
+        outermost = next((folder for folder in folders if folder in markers), file.partition(".")[0])
+        modules.add(outermost.replace("/", "."))
+    return sorted(modules)
+
+
+def describe_packages(names: list[str], path: list[str]) -> dict[str, object]:
+    if not names:
+        return {}
+    from importlib.metadata import distributions
+
+    packages: dict[str, object] = {}
+    for found in distributions(path=path):
+        name = (found.metadata["Name"] or "").lower().replace("_", "-").replace(".", "-")
+        if name in names and name not in packages:
+            modules = modules_among([str(file) for file in found.files or []])
+            modules = modules or (found.read_text("top_level.txt") or name.replace("-", "_")).split()
+            packages[name] = {"version": found.version, "modules": modules}
+    return packages
 
 
 def editable_folders() -> list[str]:
@@ -107,6 +135,7 @@ def main(question_path: str, answer_path: str) -> None:
         "importPath": [folder for folder in sys.path + editable_folders() if os.path.exists(folder)],
         "sitePackages": [folder for folder in site.getsitepackages() if os.path.isdir(folder)],
         "installed": [name for name in question["modules"] if is_installed(name)],
+        "packages": describe_packages(question["packages"], [*filter(os.path.isabs, extra), *sys.path]),
         "standard": sorted(getattr(sys, "stdlib_module_names", ())),
         "syntaxErrors": errors,
     }

@@ -7,8 +7,9 @@ mod tables;
 use std::collections::BTreeSet;
 
 use ruff_python_ast::helpers::{any_over_expr, is_dunder};
-use ruff_python_ast::{Expr, Stmt, StmtClassDef};
+use ruff_python_ast::{Expr, Stmt};
 
+use super::migrations::is_migration;
 use super::{Changed, class_of, value_of};
 use crate::analysis::compare::Edit;
 use crate::analysis::rules::declarations::{Declared, Facts, Member, Readers, Value};
@@ -242,12 +243,6 @@ fn imports_the_same(before: &Import, after: &Import) -> bool {
     before.origin() == after.origin()
         || (before.binds_the_top && after.binds_the_top)
         || (before.name == after.name && is_type(before) && is_type(after))
-}
-
-/// Django loads a migration in order to apply it, which it does before any test runs.
-fn is_migration(class: &StmtClassDef) -> bool {
-    &class.name == "Migration"
-        && class.bases().iter().any(|base| dotted(base).is_some_and(|name| name == "migrations.Migration"))
 }
 
 /// `TYPE_CHECKING = False` stands in for the flag that `typing` has.

@@ -8,6 +8,7 @@ mod dropped_imports;
 mod exports;
 mod hooks;
 mod imports;
+mod migrations;
 mod mutants;
 mod reach;
 mod signatures;

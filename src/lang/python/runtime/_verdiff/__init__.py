@@ -24,13 +24,27 @@ def _adapt_unittest(_: ModuleType) -> None:
     unittest_adapter.install()
 
 
+def _adapt_django(base: ModuleType) -> None:
+    from . import templates
+
+    templates.adapt_django(base)
+
+
+def _adapt_jinja(environment: ModuleType) -> None:
+    from . import templates
+
+    templates.adapt_jinja(environment)
+
+
 class RunnerFinder:
-    """Adapts a test runner as soon as it is imported, however it was started."""
+    """Adapts a test runner or a template engine as soon as it is imported, however it was started."""
 
     def __init__(self) -> None:
         self.adapters: dict[str, Callable[[ModuleType], None]] = {
             "_pytest.config": _adapt_pytest,
             "unittest": _adapt_unittest,
+            "django.template.base": _adapt_django,
+            "jinja2.environment": _adapt_jinja,
         }
 
     def find_spec(

@@ -66,7 +66,17 @@ def _list_unittest(files: list[str]) -> None:
     session.end()
 
 
-def main(runners: list[str]) -> None:
+def _report_unlisted_folder(code: int) -> None:
+    folder = session.project_path(os.getcwd())
+    attempt = Attempt(Test(folder, folder))
+    attempt.settle("uncollectable", failures.of_loading(f"pytest exited with code {code}", None))
+    attempt.finish()
+
+
+def main(arguments: list[str]) -> None:
+    """Takes the names of the runners, and options for pytest."""
+    options = [argument for argument in arguments if argument.startswith("-")]
+    runners = [argument for argument in arguments if argument not in options]
     if "django" in runners and "DJANGO_SETTINGS_MODULE" in os.environ:
         importlib.import_module("django").setup()
     paths = _Paths()
@@ -75,7 +85,12 @@ def main(runners: list[str]) -> None:
 
         for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
             os.environ.pop(name, None)
-        pytest.main(["--collect-only", "-qq", "-o", "cache_dir=" + record.RUN + "/out/cache"], [paths])
+        cache = f"cache_dir={record.RUN}/out/cache"
+        code = pytest.main(["--collect-only", "-qq", "-o", cache, *options], [paths])
+        # In a workspace, another folder's listing would stand for this one's.
+        is_in_workspace = bool(options) or os.getcwd() != record.ROOT
+        if is_in_workspace and code in (pytest.ExitCode.INTERNAL_ERROR, pytest.ExitCode.USAGE_ERROR):
+            _report_unlisted_folder(code)
     if runners != ["pytest"]:
         inside = tuple(os.path.normpath(folder) for folder in paths.folders if folder != ".") or ("",)
         discoverable: list[str] = record.load("python-discoverable")

@@ -84,7 +84,32 @@ class Plan(TypedDict):
     watched: list[str]
     modules: list[ChangedModule]
     dropped: list[str]
+    templates: dict[str, str]
+    packages: dict[str, list[str]]
+    checks: bool
     redirect: Redirect | None
+
+
+class TemplatePlan(TypedDict):
+    """Where the markers of one template go. A place is the number of tags before it, as text."""
+
+    tagLines: list[int]
+    loaded: list[int]
+    gaps: dict[str, list[int]]
+    elses: dict[str, list[int]]
+
+
+class EditedTemplate(TypedDict):
+    file: str
+    base: str
+    candidate: str
+
+
+class Checks(TypedDict):
+    """`plan/python-checks.json`: what to ask the frameworks once the tests are over."""
+
+    templates: list[EditedTemplate]
+    alembicSettings: list[str]
 
 
 class Span(TypedDict):
@@ -160,6 +185,7 @@ class Begin(TypedDict):
     needed: dict[str, str]
     added: dict[str, str]
     noTestsCode: int | None
+    member: str | None
 
 
 class Found(TypedDict):
@@ -214,6 +240,27 @@ class Opened(TypedDict):
     by: str
 
 
+class Loaded(TypedDict):
+    event: Literal["loaded"]
+    packages: list[str]
+
+
+class BrokenTemplate(TypedDict):
+    event: Literal["brokenTemplate"]
+    file: str
+    line: int | None
+    engine: str
+    message: str
+
+
+class Schema(TypedDict):
+    event: Literal["schema"]
+    differences: list[str]
+    failure: str | None
+    modelFiles: Collection[str]
+    generator: str
+
+
 class Instrument(TypedDict):
     event: Literal["instrument"]
     name: str
@@ -225,4 +272,6 @@ class MutantTried(TypedDict):
     outcome: MutantOutcome
 
 
-Event = Union[Begin, Found, Start, Finish, Outside, End, Uncaught, OtherCopy, Opened, Instrument, MutantTried]
+AboutTests = Union[Begin, Found, Start, Finish, Outside, End, Uncaught, MutantTried]
+AboutTheProject = Union[OtherCopy, Opened, Loaded, BrokenTemplate, Schema, Instrument]
+Event = Union[AboutTests, AboutTheProject]

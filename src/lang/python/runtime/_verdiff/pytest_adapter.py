@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import pytest
 
 from . import failures, pytest_selection, session, strays, unittest_adapter, watch
-from .record import Real, hits
+from .record import ROOT, Real, hits
 from .session import Attempt, Test
 
 if TYPE_CHECKING:
@@ -81,6 +81,7 @@ def pytest_cmdline_main(config: pytest.Config) -> Wrapper:
 class Adapter:
     def __init__(self, config: pytest.Config) -> None:
         self.config = config
+        self.member = _member(config)
         self.choices = [] if session.test_plan["listOnly"] else pytest_selection.outside_choices(config)
         self.collected: list[pytest.Item] = []
         self.tests: dict[pytest.Item, Test] = {}
@@ -107,13 +108,17 @@ class Adapter:
             self.files[path] = session.project_path(path)
         return self.files[path]
 
+    def id_of(self, node: pytest.Item | pytest.Collector) -> str:
+        """pytest's id, from the project's root: two members may each have a `tests/test_api.py`."""
+        return f"{self.member}/{node.nodeid}" if self.member else node.nodeid
+
     def describe(self, item: pytest.Item) -> Test:
         classes = [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
         name, bracket, row = item.name.partition("[")
         # Like a doctest, a plugin's check of a file does not make that file a test file.
         is_written = isinstance(item, pytest.Function)
         return Test(
-            item.nodeid,
+            self.id_of(item),
             self.file(item),
             session.key_name(self.file(item), ".".join([*classes, name])),
             row[:-1] if bracket else None,
@@ -124,7 +129,7 @@ class Adapter:
     def pytest_sessionstart(self) -> None:
         unittest_adapter.Adapter.muted = True
         signals = self.choices + pytest_selection.committed_filters(self.config)
-        session.begin(f"pytest {pytest.__version__}", signals)
+        session.begin(f"pytest {pytest.__version__}", signals, self.member)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_sessionfinish(self) -> Wrapper:
@@ -155,10 +160,10 @@ class Adapter:
             outcome = yield
             if outcome.excinfo is None and outcome.get_result().passed:
                 return
-            attempt = Attempt(Test(collector.nodeid or file, file))
+            attempt = Attempt(Test(self.id_of(collector) if collector.nodeid else file, file))
         else:
             # Collecting runs the project's code, which may end the process.
-            attempt = Attempt(Test(collector.nodeid, file), is_test=False)
+            attempt = Attempt(Test(self.id_of(collector), file), is_test=False)
             outcome = yield
         if outcome.excinfo is not None:
             error = outcome.excinfo[1]
@@ -346,6 +351,12 @@ class Adapter:
             self.attempt.settle("skipped")
         elif report.passed and report.when == "call":
             self.attempt.settle("passed")
+
+
+def _member(config: pytest.Config) -> str | None:
+    """The folder below the project's root that pytest takes for its own root, if there is one."""
+    folder = session.project_path(getattr(config, "rootpath", ROOT))
+    return None if folder.split("/")[0] in (".", "..") else folder
 
 
 def _has_already_run(item: pytest.Item) -> bool:

@@ -131,9 +131,9 @@ class Hits:
         if inherited is None:
             self.claim()
         else:
-            self._use(inherited)
+            self.use(inherited)
 
-    def _use(self, shared: mmap.mmap) -> None:
+    def use(self, shared: mmap.mmap) -> None:
         self.map = shared
         setattr(builtins, MAP_NAME, shared)
 
@@ -141,7 +141,7 @@ class Hits:
         """Gives this process a map of its own."""
         if self.owner != Real.getpid():
             self.owner = Real.getpid()
-            self._use(_open_map(self.owner, os.O_CREAT))
+            self.use(_open_map(self.owner, os.O_CREAT))
             if plan["switchedOn"]:
                 self.map[plan["switchedOn"]] = 1
 

@@ -111,7 +111,7 @@ def added_variables() -> dict[str, str]:
     }
 
 
-def begin(runner: str, signals: list[str]) -> None:
+def begin(runner: str, signals: list[str], member: str | None = None) -> None:
     hits.claim()
     emit(
         {
@@ -122,6 +122,7 @@ def begin(runner: str, signals: list[str]) -> None:
             "needed": {name: os.environ[name] for name in NEEDED_VARIABLES if name in os.environ},
             "added": added_variables(),
             "noTestsCode": NO_TESTS_CODE,
+            "member": member,
         }
     )
 
@@ -135,6 +136,11 @@ def found(tests: Iterable[Test], *, whole: bool, left_out: int) -> None:
 def end() -> None:
     between_tests()
     watch.report_other_copies()
+    watch.report_packages()
+    if record.plan["checks"]:
+        from . import checks
+
+        checks.run()
     emit({"event": "end"})
 
 

@@ -1,4 +1,4 @@
-"""Notices what probes cannot: files opened, variables missed, other copies loaded, uncaught errors."""
+"""Notices what probes cannot: files opened, variables missed, what is loaded, and uncaught errors."""
 
 from __future__ import annotations
 
@@ -74,8 +74,24 @@ def report_other_copies() -> None:
             continue
 
 
+def _is_loaded_from_a_package(name: str) -> bool:
+    """The project may have a module of the same name."""
+    try:
+        path = object.__getattribute__(sys.modules[name], "__dict__")["__file__"]
+    except (KeyError, AttributeError):
+        return False
+    return isinstance(path, str) and record.relative(path) is None
+
+
+def report_packages() -> None:
+    packages = record.plan["packages"].items()
+    if loaded := [name for name, modules in packages if any(map(_is_loaded_from_a_package, modules))]:
+        record.emit({"event": "loaded", "packages": loaded})
+
+
 def _at_exit() -> None:
     report_other_copies()
+    report_packages()
     error = getattr(sys, "last_value", None)
     if error is None or record.hits.in_test():
         return

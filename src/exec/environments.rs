@@ -1,0 +1,222 @@
+//! Runs `--install` for one side, and keeps the environment that it makes in the cache.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use walkdir::WalkDir;
+
+use crate::exec::sandbox::{Launch, Mount, Sandbox};
+use crate::exec::tree::{self, scratch};
+use crate::model::{Exit, Side, text};
+use crate::project::Project;
+use crate::support::copy;
+use crate::support::error::{Context, Error, Result};
+
+const TIME_LIMIT: Duration = Duration::from_secs(1800);
+/// Environments are large, so only those that were used last are kept.
+const MOST_KEPT: usize = 8;
+/// The ending of the file beside an environment that its users lock. Only such environments are ever deleted.
+const LOCK: &str = "verdiff-lock";
+/// This file is written last.
+const COMPLETE: &str = "complete";
+/// Holds what the command added to the project's own folder, such as a generated version file.
+const ADDED: &str = "added";
+const PROXIES: [&str; 4] = ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"];
+
+/// What a language's installers need.
+pub trait Recipe {
+    /// Whether a file says what is to be installed.
+    fn is_manifest(&self, path: &str) -> bool;
+
+    /// What else decides the result, such as the interpreter.
+    fn fingerprint(&self) -> String;
+
+    /// The starts of the names of the user's variables that configure its installers.
+    fn variables(&self) -> &[&str];
+
+    /// The files that do so, from the home folder.
+    fn settings_files(&self) -> &[&str];
+
+    /// Makes the launch install into `folder`, which is empty.
+    fn prepare(&self, folder: &Path, launch: &mut Launch) -> Result<()>;
+}
+
+/// One side's dependencies. No other verdiff deletes them while this lives.
+pub struct Installed {
+    pub folder: PathBuf,
+    _lock: File,
+}
+
+impl Installed {
+    /// Shows the environment to a run, whose copy of the project is `copy`.
+    pub fn equip(&self, copy: &Path, launch: &mut Launch) -> Result<()> {
+        launch.reveal.push(self.folder.clone());
+        let added = self.folder.join(ADDED);
+        // A file of the tree wins: the environment may have been made for another commit.
+        for file in files_in(&added).iter().filter(|file| is_free(copy, file)) {
+            copy::files(&added.join(file), &copy.join(file))?;
+        }
+        Ok(())
+    }
+}
+
+/// Whether nothing is at this path, and no link leads it out of the tree.
+fn is_free(copy: &Path, file: &Path) -> bool {
+    !copy.join(file).exists() && !file.ancestors().any(|part| copy.join(part).is_symlink())
+}
+
+pub struct Installer<'a> {
+    project: &'a Project,
+    sandbox: &'a Sandbox,
+    command: &'a str,
+    store: PathBuf,
+    scratch: &'a Path,
+}
+
+impl<'a> Installer<'a> {
+    /// `None` without `--install`. With no cache, environments last as long as the scratch folder.
+    pub fn new(
+        project: &'a Project,
+        sandbox: &'a Sandbox,
+        cache: Option<&Path>,
+        scratch: &'a Path,
+    ) -> Result<Option<Self>> {
+        let Some(command) = &sandbox.access.install else { return Ok(None) };
+        if command.trim().is_empty() {
+            return Err(Error::new("--install is empty")
+                .cure("Give a command, such as `pip install -r requirements.txt`."));
+        }
+        if !sandbox.is_confined() {
+            return Err(Error::new(
+                "--install needs bubblewrap, which shows each tree at the project's own path",
+            )
+            .cure("Leave out --isolation copy, or install the dependencies yourself."));
+        }
+        let store = cache.unwrap_or(scratch).join("environments");
+        let store = fs::create_dir_all(&store).and_then(|()| store.canonicalize()).on("create", &store)?;
+        Ok(Some(Self { project, sandbox, command, store, scratch }))
+    }
+
+    /// Whether the sides need an environment each.
+    pub fn sides_differ(&self, recipe: &dyn Recipe) -> bool {
+        self.key(Side::Base, recipe) != self.key(Side::Candidate, recipe)
+    }
+
+    pub fn install(&self, side: Side, recipe: &dyn Recipe) -> Result<Installed> {
+        let folder = self.store.join(self.key(side, recipe));
+        let path = folder.with_extension(LOCK);
+        let lock = File::options().create(true).append(true).open(&path).on("create", &path)?;
+        lock.lock_shared().and_then(|()| lock.set_modified(SystemTime::now())).on("lock", &path)?;
+        if !folder.join(COMPLETE).exists() {
+            // Another verdiff may be making the same environment.
+            let turn = File::open(&self.store).on("open", &self.store)?;
+            turn.lock().on("lock", &self.store)?;
+            if !folder.join(COMPLETE).exists() {
+                self.build(side, recipe, &folder).inspect_err(|_| scratch::remove(&folder))?;
+                self.evict();
+            }
+        }
+        Ok(Installed { folder, _lock: lock })
+    }
+
+    fn key(&self, side: Side, recipe: &dyn Recipe) -> String {
+        let words = shlex::split(self.command).unwrap_or_default();
+        let is_named = |path: &str| words.iter().any(|word| word.trim_start_matches("./") == path);
+        let own = self.project.all_files().filter(|(_, file)| !file.is_ignored && file.is_on(side));
+        let manifests = own.map(|(path, _)| path).filter(|path| recipe.is_manifest(path) || is_named(path));
+        let digest =
+            |path: &str| text::digest([path.as_bytes(), &self.project.read(side, path).unwrap_or_default()]);
+        let settings = format!("{:?}", (self.command, &self.project.checkout.project, configuration(recipe)));
+        let key = text::digest(manifests.map(digest).chain([settings, recipe.fingerprint()]));
+        format!("{key:.24}")
+    }
+
+    fn build(&self, side: Side, recipe: &dyn Recipe, folder: &Path) -> Result<()> {
+        let name = if side == Side::Base { "the base" } else { "the change" };
+        self.sandbox.control.say(&format!("installing the dependencies of {name}"));
+        scratch::remove(folder);
+        fs::create_dir_all(folder).on("create", folder)?;
+        let run = self.scratch.join(format!("install-{side:?}"));
+        let mut launch = self.sandbox.launch(run.clone(), self.command.to_owned(), TIME_LIMIT)?;
+        let (checkout, change) = (&self.project.checkout, self.project.change());
+        let top = run.join("tree");
+        let versions = Vec::from_iter(change.files.iter().filter_map(|file| file.on(side).cloned()));
+        launch.mounts.extend(tree::make(checkout, change, &versions, &top, self.sandbox)?);
+        tree::siblings::write(checkout, change, side, &top)?;
+        launch.mounts.push(Mount::Writable { from: folder.to_owned(), at: folder.to_owned() });
+        launch.directory.clone_from(&checkout.project);
+        launch.has_network = true;
+        configure(recipe, &mut launch);
+        recipe.prepare(folder, &mut launch)?;
+
+        let copy = top.join(&checkout.prefix);
+        let before = files_in(&copy);
+        let finished = self.sandbox.run(&launch)?;
+        if finished.exit != Exit::Success {
+            return Err(Error::new(format!("--install fails for {name}:
+{}", finished.output.trim_end())).cure(
+                "It runs in the sandbox, with the network and an empty home folder. Give it what it lacks with \
+                 --pass-env or --bind.",
+            ));
+        }
+        // The command could write here, so what it left under verdiff's own names is cleared first.
+        for name in [ADDED, COMPLETE] {
+            fs::remove_file(folder.join(name)).ok();
+            scratch::remove(&folder.join(name));
+        }
+        for file in files_in(&copy).difference(&before) {
+            copy::files(&copy.join(file), &folder.join(ADDED).join(file))?;
+        }
+        scratch::remove(&run);
+        fs::write(folder.join(COMPLETE), "").on("write in", folder)
+    }
+
+    fn evict(&self) {
+        let entries = fs::read_dir(&self.store).into_iter().flatten().flatten().map(|entry| entry.path());
+        let mut locks =
+            Vec::from_iter(entries.filter(|path| path.extension().is_some_and(|ending| ending == LOCK)));
+        locks.sort_by_key(|path| std::cmp::Reverse(path.metadata().and_then(|file| file.modified()).ok()));
+        for path in locks.iter().skip(MOST_KEPT) {
+            if let Ok(lock) = File::open(path)
+                && lock.try_lock().is_ok()
+            {
+                scratch::remove(&path.with_extension(""));
+                fs::remove_file(path).ok();
+            }
+        }
+    }
+}
+
+/// The regular files under a folder, by their paths from it. Git's own and caches of bytecode are left out.
+fn files_in(folder: &Path) -> BTreeSet<PathBuf> {
+    let is_wanted =
+        |entry: &walkdir::DirEntry| entry.file_name() != ".git" && entry.file_name() != "__pycache__";
+    let entries = WalkDir::new(folder).follow_root_links(false).into_iter().filter_entry(is_wanted).flatten();
+    let files = entries.filter(|entry| entry.file_type().is_file());
+    files.filter_map(|file| Some(file.path().strip_prefix(folder).ok()?.to_owned())).collect()
+}
+
+/// The user's variables that say where packages come from.
+fn configuration(recipe: &dyn Recipe) -> BTreeSet<(String, String)> {
+    let is_wanted = |name: &str| {
+        PROXIES.contains(&&*name.to_uppercase())
+            || recipe.variables().iter().any(|start| name.starts_with(start))
+    };
+    let all =
+        std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+    // The sandbox has an empty cache of its own.
+    all.filter(|(name, _)| is_wanted(name) && !name.contains("CACHE")).collect()
+}
+
+/// Lets the installers use the user's package index.
+fn configure(recipe: &dyn Recipe, launch: &mut Launch) {
+    for (name, value) in configuration(recipe) {
+        launch.reveal.push(PathBuf::from(&value));
+        launch.variables.insert(name, value);
+    }
+    if let Some(home) = std::env::home_dir() {
+        launch.reveal.extend(recipe.settings_files().iter().map(|file| home.join(file)));
+    }
+}

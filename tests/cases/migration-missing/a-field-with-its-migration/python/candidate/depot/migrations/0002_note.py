@@ -1,0 +1,8 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [("depot", "0001_initial")]
+    operations = [
+        migrations.AddField("item", "note", models.CharField(max_length=80, default="")),
+    ]

@@ -1,0 +1,7 @@
+from django.db import models
+
+
+class Item(models.Model):
+    name = models.CharField(max_length=40)
+    count = models.IntegerField()
+    note = models.CharField(max_length=80, default="")

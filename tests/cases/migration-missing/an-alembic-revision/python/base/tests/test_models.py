@@ -1,0 +1,5 @@
+from depot.models import Item
+
+
+def test_item():
+    assert Item(name="Nails").name == "Nails"
