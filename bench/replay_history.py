@@ -122,19 +122,13 @@ HISTORIES = [
 ]
 
 
-def clone(history: History, mirrors: Path | None) -> Path:
-    folder = CACHE / "history" / history.name / "source"
+def clone(repository: str, head: str, mirrors: Path | None) -> Path:
+    folder = CACHE / "history" / repository.partition("/")[2] / "source"
     if not folder.exists():
-        mirror = mirrors and mirrors / history.repository.replace("/", "+") / "repo"
+        mirror = mirrors and mirrors / repository.replace("/", "+") / "repo"
         folder.parent.mkdir(parents=True, exist_ok=True)
-        git(
-            folder.parent,
-            "clone",
-            "--quiet",
-            str(mirror or f"https://github.com/{history.repository}"),
-            "source",
-        )
-        git(folder, "checkout", "--quiet", "--detach", history.head)
+        git(folder.parent, "clone", "--quiet", str(mirror or f"https://github.com/{repository}"), "source")
+        git(folder, "checkout", "--quiet", "--detach", head)
     return folder
 
 
@@ -146,7 +140,8 @@ def source_commits(history: History, folder: Path) -> list[str]:
 
 def replay(history: History, options: Any, verdiff: Verdiff, expect: Expectations) -> dict[str, Any]:
     """The report of each commit that got a verdict."""
-    folder, out = clone(history, options.mirrors), options.out.resolve() / history.name
+    folder = clone(history.repository, history.head, options.mirrors)
+    out = options.out.resolve() / history.name
     requirements = ["-e", str(folder), *history.requirements]
     env = activated(make_environment(find_interpreter(history.python), folder.with_name("env"), requirements))
     if history.runner:
@@ -171,11 +166,16 @@ def finding_codes(report: dict[str, Any]) -> set[str]:
     return {finding["code"] for finding in report["findings"]}
 
 
+def is_blocked_needlessly(report: dict[str, Any], needless: dict[str, str]) -> bool:
+    return bool(report["findings"]) and finding_codes(report) <= needless.keys()
+
+
 def row(name: str, reports: dict[str, Any], needless: dict[str, dict[str, str]]) -> dict[str, str]:
     verdicts = Counter(report["verdict"] for report in reports.values())
-    codes = {commit: finding_codes(report) for commit, report in reports.items()}
     blocked = [
-        commit for commit, found in codes.items() if found and found <= needless.get(commit, {}).keys()
+        commit
+        for commit, report in reports.items()
+        if is_blocked_needlessly(report, needless.get(commit, {}))
     ]
     counts = {verdict: str(verdicts[verdict]) for verdict in ("SAFE", "UNPROVEN", "UNSAFE")}
     share = f"{len(blocked)} ({len(blocked) / max(len(reports), 1):.1%})"

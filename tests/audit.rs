@@ -126,7 +126,7 @@ fn a_report_of_every_format_version_still_opens() {
     assert_eq!((code, &read["verdict"], &read["level"]), (0, &"SAFE".into(), &"statement".into()));
     assert!(read["meant"].as_str().unwrap().contains("executed every changed statement"));
     assert!(
-        read["notChecked"]["branch-not-taken"].is_string() && read["notChecked"]["syntax-error"].is_null()
+        read["notChecked"]["branch-not-taken"].is_string() && read["notChecked"]["command-failed"].is_null()
     );
 }
 

@@ -34,6 +34,13 @@ fn install_gives_each_side_its_own_dependencies() {
 }
 
 #[test]
+fn install_notices_a_change_to_an_included_list() {
+    let repo = shop();
+    repo.write("requirements.txt", "-r deps/base.txt\n").write("deps/base.txt", "money==1.0\n").commit();
+    assert_eq!(repo.write("deps/base.txt", "money==3.0\n").verify(&INSTALL).report["verdict"], "UNSAFE");
+}
+
+#[test]
 fn a_workspace_gets_one_run_of_pytest_for_each_member() {
     let repo = Repo::of(&[("pyproject.toml", "[tool.uv.workspace]\nmembers = ['packages/*']\n")]);
     for member in ["packages/api", "packages/worker"] {

@@ -28,7 +28,7 @@ fn explain_has_the_manuals_words() {
     assert_eq!(list.lines().count(), manual.matches("\n### ").count());
     let text = repo.run(&["explain", "branch-not-taken"]).stdout;
     let parts: Vec<&str> = text.trim_end().split("\n\n").collect();
-    assert_eq!(parts[0], "branch-not-taken: UNPROVEN, from level branch");
+    assert_eq!(parts[0], "branch-not-taken: UNPROVEN, from level branch, needs code");
     assert!(parts[2].starts_with("Example: ") && manual.contains(&parts[1..].join("\n\n")), "{text}");
     repo.run(&["explain", "not-execute"]).refuses("not-executed");
 }

@@ -63,7 +63,9 @@ fn only_a_passing_test_witnesses_however_it_reaches_the_code() {
             ["skipped", "expected_to_fail", "imported", "tear_down_of_skipped"],
             "{command}"
         );
-        assert_eq!(judged.runs(), ["candidate", "base"], "{command}");
+        // The function that ran only at import is also tried by reverting.
+        let others = Vec::from_iter(judged.runs().into_iter().filter(|&kind| kind != "revert"));
+        assert_eq!(others, ["candidate", "base"], "{command}");
     }
 }
 

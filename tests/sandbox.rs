@@ -344,8 +344,10 @@ fn no_code_of_the_project_runs_while_the_toolchain_is_found() {
         &format!("{}\nimport hook\n", repo.root.display()),
     );
     repo.write("verdiff.toml", "test-cmd = 'tools/python -m pytest'\n").commit();
-    let ran = repo.activate(&environment).run(&["doctor", "--isolation", "copy"]);
-    assert_eq!((ran.code, mark.exists()), (0, false), "{ran:#?}");
+    // The syntax gate needs the toolchain, and ends the work before any run.
+    repo.write("depot/stock.py", "def (\n");
+    repo.activate(&environment).verify(&["--isolation", "copy"]).is("UNSAFE", &["syntax-error"]);
+    assert!(!mark.exists());
 }
 
 #[track_caller]

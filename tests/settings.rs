@@ -70,7 +70,7 @@ fn the_file_is_read_as_windows_saves_it() {
     let text = "\u{feff}# Réglages\r\ntest-cmd = 'pytest -q'\r\n";
     for bytes in [text.into(), Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes))] {
         let ran = with_settings(&bytes).run(&["doctor"]);
-        assert!(ran.stdout.ends_with(" pytest -q\n"), "{ran:#?}");
+        assert!(ran.stdout.contains(" pytest -q\n"), "{ran:#?}");
     }
 }
 

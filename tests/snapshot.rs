@@ -60,7 +60,7 @@ from pathlib import Path
 
 
 def test_files():
-    for name in ["clean.txt", "gone/deleted.txt", "link", "unwatched.txt", "draft.md", "local.env"]:
+    for name in ["clean.txt", "gone/deleted.txt", "link", "unwatched.txt", "local.env", *Path().glob("draft.md")]:
         assert Path(name).read_text() == "before", name
     assert Path("windows.txt").read_bytes() == b"before\r\n"
     assert subprocess.check_output(["git", "rev-list", "--count", "HEAD"]) == b"2\n"

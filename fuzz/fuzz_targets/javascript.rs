@@ -2,4 +2,6 @@
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &str| verdiff::fuzzing::analyse(input, "src/unit.tsx", "test/unit.test.js"));
+libfuzzer_sys::fuzz_target!(|input: &str| {
+    verdiff::fuzzing::analyse(input, "src/unit.tsx", "test/unit.test.js");
+});

@@ -2,4 +2,6 @@
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &str| verdiff::fuzzing::analyse(input, "depot/unit.py", "tests/test_unit.py"));
+libfuzzer_sys::fuzz_target!(|input: &str| {
+    verdiff::fuzzing::analyse(input, "depot/unit.py", "tests/test_unit.py");
+});

@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 
 use crate::exec::sandbox::{Launch, Mount, Sandbox};
 use crate::exec::tree::{self, scratch};
-use crate::model::{Exit, Side, text};
+use crate::model::{Exit, Side, paths, text};
 use crate::project::Project;
 use crate::support::copy;
 use crate::support::error::{Context, Error, Result};
@@ -29,6 +29,9 @@ const PROXIES: [&str; 4] = ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"
 pub trait Recipe {
     /// Whether a file says what is to be installed.
     fn is_manifest(&self, path: &str) -> bool;
+
+    /// The files that such a file includes, by their paths from its folder.
+    fn includes<'a>(&self, text: &'a str) -> Vec<&'a str>;
 
     /// What else decides the result, such as the interpreter.
     fn fingerprint(&self) -> String;
@@ -125,11 +128,21 @@ impl<'a> Installer<'a> {
         let words = shlex::split(self.command).unwrap_or_default();
         let is_named = |path: &str| words.iter().any(|word| word.trim_start_matches("./") == path);
         let own = self.project.all_files().filter(|(_, file)| !file.is_ignored && file.is_on(side));
-        let manifests = own.map(|(path, _)| path).filter(|path| recipe.is_manifest(path) || is_named(path));
-        let digest =
-            |path: &str| text::digest([path.as_bytes(), &self.project.read(side, path).unwrap_or_default()]);
+        let listed = own.map(|(path, _)| path).filter(|path| recipe.is_manifest(path) || is_named(path));
+        let (mut waiting, mut manifests) = (Vec::from_iter(listed.map(str::to_owned)), BTreeSet::new());
+        while let Some(path) = waiting.pop() {
+            if manifests.insert(path.clone()) {
+                let text = self.project.text(side, &path).unwrap_or_default();
+                waiting.extend(
+                    recipe.includes(&text).iter().map(|file| paths::resolve(paths::parent(&path), file)),
+                );
+            }
+        }
+        let digest = |path: &String| {
+            text::digest([path.as_bytes(), &self.project.read(side, path).unwrap_or_default()])
+        };
         let settings = format!("{:?}", (self.command, &self.project.checkout.project, configuration(recipe)));
-        let key = text::digest(manifests.map(digest).chain([settings, recipe.fingerprint()]));
+        let key = text::digest(manifests.iter().map(digest).chain([settings, recipe.fingerprint()]));
         format!("{key:.24}")
     }
 
@@ -155,8 +168,7 @@ impl<'a> Installer<'a> {
         let before = files_in(&copy);
         let finished = self.sandbox.run(&launch)?;
         if finished.exit != Exit::Success {
-            return Err(Error::new(format!("--install fails for {name}:
-{}", finished.output.trim_end())).cure(
+            return Err(Error::new(format!("--install fails for {name}:\n{}", finished.output.trim_end())).cure(
                 "It runs in the sandbox, with the network and an empty home folder. Give it what it lacks with \
                  --pass-env or --bind.",
             ));

@@ -37,6 +37,10 @@ pub enum Fit {
     OlderThanWhatIsNew,
     /// The change allows older versions, and it is not the oldest of them.
     AboveTheLoweredBound,
+    /// The change asks for an extra of the package, and what that brings is not checked.
+    NewExtra,
+    /// Everyone got the package, and now only some do.
+    MadeOptional,
     Dropped,
 }
 

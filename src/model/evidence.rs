@@ -78,6 +78,8 @@ pub struct SchemaComparison {
     pub model_files: BTreeSet<String>,
     /// The command that generates a migration.
     pub generator: String,
+    /// For each new migration, the lines of the steps that leave the database as it is.
+    pub idle_steps: BTreeMap<String, BTreeSet<u32>>,
 }
 
 /// What one run showed.

@@ -52,6 +52,14 @@ pub struct Obligation {
 }
 
 impl Obligation {
+    pub fn is_about_a_migration_step(&self) -> bool {
+        matches!(
+            self.kind,
+            ObligationKind::Declaration(Declaration::MigrationStep { .. })
+                | ObligationKind::Removal(Removal::MigrationStep { .. })
+        )
+    }
+
     pub fn new(kind: ObligationKind, met_by: Criterion) -> Self {
         Self { kind, met_by, given: None }
     }
@@ -189,6 +197,10 @@ pub enum Removal {
     /// A field, a constant or an entry that a class or a table no longer has.
     Member {
         name: String,
+    },
+    /// A step of a migration. Some databases have had it, and new ones will not.
+    MigrationStep {
+        code: String,
     },
     /// Exports whose users may be outside the project.
     Exports {

@@ -9,7 +9,7 @@ use super::layout::{Extent, Layout, Mention};
 use super::text::Lines;
 use crate::model::text::quote;
 use crate::model::{
-    Declaration, Edit, ObligationKind, PerSide, Piece, Revert, Side, Span, Statement, Syntax,
+    Declaration, Edit, Obligation, ObligationKind, PerSide, Piece, Revert, Side, Span, Statement, Syntax,
 };
 
 /// One version of a file of code.
@@ -212,8 +212,10 @@ impl<'a> Sources<'a> {
                 vec![self.in_function(source, changed, extent)]
             }
             (_, _, Some(extent)) => {
-                let mut pieces = self.at_load(source, changed, extent);
-                if declarations(statement).any(|each| matches!(each, Declaration::MigrationStep { .. })) {
+                let is_steps = statement.obligations.iter().any(Obligation::is_about_a_migration_step);
+                // Even an only step is named by itself, and not by its list.
+                let mut pieces = self.at_load(source, changed, extent, if is_steps { 1 } else { 2 });
+                if is_steps {
                     tie_to_later_steps(&mut pieces);
                 }
                 pieces
@@ -228,13 +230,13 @@ impl<'a> Sources<'a> {
         }
     }
 
-    /// A new statement outside every function. Each entry of a new table is a piece.
-    fn at_load(&self, source: &Source, changed: &Changed, extent: &Extent) -> Vec<Piece> {
+    /// A new statement outside every function. Each entry is a piece, in a table that has at least `fewest`.
+    fn at_load(&self, source: &Source, changed: &Changed, extent: &Extent, fewest: usize) -> Vec<Piece> {
         let ways = self.ways_to_remove(source, extent);
         let removal = Edit::new(extent.range.clone(), extent.filler);
         let additions =
             extent.value.as_ref().map(|value| entries::additions(source.candidate.text, value, removal));
-        let Some(additions) = additions.filter(|additions| additions.len() > 1) else {
+        let Some(additions) = additions.filter(|additions| additions.len() >= fewest) else {
             let erasures = match &extent.value {
                 Some(value) if !extent.binds.is_empty() => source.spoiling(&value.value),
                 _ => Vec::new(),

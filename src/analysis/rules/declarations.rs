@@ -74,6 +74,11 @@ pub trait Facts {
     /// Whether a statement is there to act, as its file loads, on something that is not the file's own.
     fn is_effect(&self, edit: Edit) -> bool;
 
+    /// The name of the list of texts that an edit only adds to.
+    fn grown_list(&self, _edit: Edit) -> Option<String> {
+        None
+    }
+
     /// The names along the call that a statement makes or assigns, such as `logging` and `getLogger`.
     fn called_names(&self, node: usize) -> Vec<String>;
 }
@@ -99,7 +104,9 @@ pub fn require_use(file: &ChangedCode, draft: &mut Draft) {
 
 fn is_routine(file: &ChangedCode, edit: Edit) -> bool {
     let names = file.facts.called_names(edit.candidate);
-    names.iter().any(|name| lists().routine_set_up.has(file.context.language, name))
+    let language = file.context.language;
+    names.iter().any(|name| lists().routine_set_up.has(language, name))
+        || file.facts.grown_list(edit).is_some_and(|name| lists().lists_of_modules.has(language, &name))
 }
 
 /// A test plainly uses an effect if it runs the statement itself, as a script's, or a callback that stands in it.

@@ -89,7 +89,7 @@ fn loses_its_guard(compared: &Compared, clause: usize, condition: &str) -> bool 
             2 * old.words.iter().filter(|word| now.words.contains(word)).count() >= old.words.len().max(1)
         };
         let is_changed = compared.predecessor(node).is_none_or(|before| before.own != now.own);
-        is_changed && body.iter().any(|old| old.own == now.own || holds_most_of(&old))
+        is_changed && body.iter().any(|old| old.own == now.own || holds_most_of(old))
     };
     candidate.subtree(successor).any(is_of_the_body)
         && count_decisions(candidate, successor) < count_decisions(base, function)

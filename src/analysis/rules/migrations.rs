@@ -5,13 +5,13 @@
 
 use super::ChangedCode;
 use crate::analysis::compare::Draft;
-use crate::model::{Criterion, Declaration, Obligation, ObligationKind, Side};
+use crate::model::{Criterion, Declaration, Obligation, ObligationKind, Removal, Side};
 
 /// What a statement is to the migration that holds it.
 pub enum MigrationPart {
     /// It changes the database on the way forward.
     Step,
-    /// An id, a dependency, the way back, or a step that changes no database.
+    /// An id, a dependency, the way back, or a list with no step.
     Bookkeeping,
 }
 
@@ -23,15 +23,18 @@ pub trait Facts {
 
 pub fn require_steps_to_matter(file: &ChangedCode, draft: &mut Draft) {
     let Some((side, node)) = draft.difference.map(|difference| difference.node()) else { return };
+    let code = file.compared().on(side).nodes[node].text.clone();
     let obligations = &mut draft.statement.obligations;
-    match file.facts.migration_part(side, node) {
-        Some(MigrationPart::Bookkeeping) => obligations.clear(),
-        Some(MigrationPart::Step) if side == Side::Candidate => {
-            obligations.retain(|obligation| !matches!(obligation.kind, ObligationKind::Declaration(_)));
-            let step =
-                Declaration::MigrationStep { code: file.compared().candidate.nodes[node].text.clone() };
-            obligations.push(Obligation::new(ObligationKind::Declaration(step), Criterion::IMPOSSIBLE));
+    let kind = match (file.facts.migration_part(side, node), side) {
+        (None, _) => return,
+        (Some(MigrationPart::Bookkeeping), _) => return obligations.clear(),
+        (Some(MigrationPart::Step), Side::Base) => ObligationKind::Removal(Removal::MigrationStep { code }),
+        (Some(MigrationPart::Step), Side::Candidate) => {
+            ObligationKind::Declaration(Declaration::MigrationStep { code })
         }
-        Some(MigrationPart::Step) | None => {}
-    }
+    };
+    // A test that fails without the step has run it too.
+    obligations
+        .retain(|obligation| matches!(obligation.kind, ObligationKind::Use(_) | ObligationKind::Branch(_)));
+    obligations.push(Obligation::new(kind, Criterion::IMPOSSIBLE));
 }

@@ -3,7 +3,7 @@
 use super::{ChangedCode, lists};
 use crate::analysis::compare::Draft;
 use crate::analysis::outline::{Form, Node, Operand, Operator, Outline, PartKind, Shape};
-use crate::model::{ObligationKind, PlatformGuard, Probe, Site, text};
+use crate::model::{ObligationKind, PlatformGuard, Probe, Site};
 
 /// Records the questions about the platform that a changed statement depends on.
 pub fn record_guards(file: &ChangedCode, draft: &mut Draft) {
@@ -141,9 +141,11 @@ fn states_a_fact(language: &str, condition: &str) -> bool {
         let mut facts = lists().platform_facts.of(language);
         facts.any(|fact| name.strip_prefix(fact).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
     };
-    // A word between quotes is a value, such as the name of a customer's system.
-    let mut code = condition.split(['"', '\'']).step_by(2).flat_map(text::words);
-    dotted.any(is_a_fact) || code.any(is_constant)
+    // Such a constant is a flag. In `size in WINDOWS` it is a value of the application's own.
+    let terms = condition.split([' ', '(', ')', '!', '&', '|']);
+    let mut flags = terms.filter(|term| !["", "not", "and", "or"].contains(term)).peekable();
+    let is_a_flag = |term: &str| term.rsplit('.').next().is_some_and(is_constant);
+    dotted.any(is_a_fact) || (flags.peek().is_some() && flags.all(is_a_flag))
 }
 
 /// A looser guess, which only adds a sentence to a hint. Only whole words count: a `conversion` is no `version`.
@@ -166,9 +168,13 @@ mod tests {
         {
             assert!(states_a_fact("Python", condition), "{condition}");
         }
-        for condition in
-            ["order.platform == 'WINDOWS'", "photos.name", "WIN_BONUS", "app.version_info > (2,)"]
-        {
+        for condition in [
+            "order.platform == 'WINDOWS'",
+            "photos.name",
+            "WIN_BONUS",
+            "size in WINDOWS",
+            "app.version_info > (2,)",
+        ] {
             assert!(!states_a_fact("Python", condition), "{condition}");
         }
     }

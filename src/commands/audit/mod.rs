@@ -78,5 +78,7 @@ fn caveats(report: &Report) -> Vec<String> {
         Isolation::Copy => Some("The suite ran with no sandbox."),
         Isolation::Bubblewrap => report.environment.network.then_some("The suite had the network."),
     };
-    excused.chain(opened.map(str::to_owned)).collect()
+    let forwarded =
+        report.environment.forwarded.iter().map(|port| format!("The suite could reach port {port}."));
+    excused.chain(opened.map(str::to_owned)).chain(forwarded).collect()
 }

@@ -2,7 +2,7 @@
 
 use super::shared::output_tail;
 use crate::engine::{Case, Runs};
-use crate::model::{Code, Exit, Finding, Phase};
+use crate::model::{Code, Exit, Finding, Needs, Phase};
 
 pub const EXAMPLE: &str = "The test command is `make check`, which runs a linter after the tests. Every test \
     passes, and the linter fails. Mend what it names, or give a --test-cmd that only runs the tests.";
@@ -26,5 +26,8 @@ pub fn check(case: &Case, runs: Runs) -> Option<Finding> {
         }
         Phase::Test => format!("The command exited with code {code} though no test failed."),
     };
-    Some(case.finding(Code::CommandFailed, [code.to_string()], message).with_detail(&output_tail(candidate)))
+    let finding =
+        case.finding(Code::CommandFailed, [code.to_string()], message).with_detail(&output_tail(candidate));
+    let is_new = runs.base.exit == Exit::Success && candidate.ended_in != Phase::Services;
+    Some(if is_new { finding.needing(Needs::Code) } else { finding })
 }

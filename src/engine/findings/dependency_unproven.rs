@@ -20,7 +20,10 @@ enum Cause {
     Old,
     MayNotApply,
     Lowered,
+    NewExtra,
+    Untested,
     NotLoaded,
+    MadeOptional,
     StillUsed,
 }
 
@@ -29,7 +32,11 @@ fn cause(dependency: &ChangedDependency, candidate: &Run) -> Option<Cause> {
     let is_used = is_loaded || dependency.is_imported;
     match dependency.fit {
         _ if dependency.is_for_developers && !is_used => None,
-        Fit::Fits => (!is_loaded).then_some(Cause::NotLoaded),
+        Fit::Fits if is_loaded => None,
+        Fit::Fits if dependency.is_imported => Some(Cause::Untested),
+        Fit::Fits => Some(Cause::NotLoaded),
+        Fit::NewExtra => Some(Cause::NewExtra),
+        Fit::MadeOptional => is_used.then_some(Cause::MadeOptional),
         Fit::Stale => Some(Cause::Stale),
         Fit::OlderThanWhatIsNew => Some(Cause::Old),
         Fit::MayNotApply => Some(Cause::MayNotApply),
@@ -84,6 +91,21 @@ fn finding(case: &Case, cause: Cause, dependencies: &[&ChangedDependency]) -> Fi
             Needs::Review,
             format!("The change allows older versions, and the tests did not run with the oldest: {versions}."),
             "Run with the oldest version that the change allows, or have the change reviewed.".to_owned(),
+        ),
+        Cause::NewExtra => (
+            Needs::Review,
+            format!("The change asks for a new extra, and no test is known to load what that brings: {names}."),
+            "Have the change reviewed.".to_owned(),
+        ),
+        Cause::Untested => (
+            Needs::Code,
+            format!("The source imports {names}, and no test loaded it."),
+            "Add a test of the code that uses it.".to_owned(),
+        ),
+        Cause::MadeOptional => (
+            Needs::Review,
+            format!("The change leaves {names} out of some installations, and the tests or the source still use it."),
+            "Keep it for everyone. If the code can do without it, have the change reviewed.".to_owned(),
         ),
         Cause::NotLoaded => {
             (Needs::Review, format!("No test loaded {names}."), case.rules.rule(Code::DependencyUnproven).cure.clone())

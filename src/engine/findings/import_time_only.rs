@@ -62,8 +62,8 @@ pub(super) fn hint(group: &Group, declaration: &Declaration) -> String {
         Declaration::Default { name, owner, .. } => format!("calls {} without {}", quote(owner), quote(name)),
         Declaration::DroppedEntry { name } => format!("fails if {} is put back", quote(name)),
         Declaration::MigrationStep { .. } => {
-            return "Add a test that fails without each step: one that uses the new column or constraint, or one that \
-                    migrates some rows."
+            return "Add a test that fails without each step: one that uses what the step changes, or that migrates some \
+                    rows. For steps that mirror the models, a test that compares the two is enough."
                 .to_owned();
         }
         Declaration::Effect { code } => format!("fails without {}", quote(code)),

@@ -23,17 +23,17 @@ fn of_schema(case: &Case, runs: Runs, schema: &SchemaComparison) -> Option<Findi
         .failure
         .as_ref()
         .or(on_the_base().find_map(|base| base.failure.as_ref()).filter(|_| !new.is_empty()));
+    let worked_on_the_base = on_the_base().any(|base| base.failure.is_none());
     let finding = match failure {
-        Some(failure) => {
-            let model = changed_model?;
-            let message = format!(
-                "A model changed, and the models could not be compared with the migrations: {failure}"
-            );
-            case.finding(Code::EvidenceIncomplete, [model.file.clone(), model.digest.clone()], message).with_hint(
-                "If the migrations need PostgreSQL, give --service postgres. Otherwise compare them yourself, and \
-                 waive this with --waive.",
+        Some(failure) if changed_model.is_some() || worked_on_the_base => {
+            let message = format!("The models could not be compared with the migrations: {failure}");
+            let subject = changed_model.map_or(failure, |model| &model.digest);
+            case.finding(Code::EvidenceIncomplete, [subject.clone()], message).with_hint(
+                "Mend that or, if the migrations need PostgreSQL, give --service postgres. Otherwise compare them \
+                 yourself, and waive this with --waive.",
             )
         }
+        Some(_) => return None,
         None if new.is_empty() => return None,
         None => {
             let message = format!(

@@ -13,6 +13,10 @@ pub fn check(case: &Case, runs: Runs) -> Option<Finding> {
     if candidate.has_a_pass() || candidate.exit == Exit::TimedOut || case.options.affected {
         return None;
     }
+    // The command is the right one, and the change keeps it from getting to the tests.
+    if runs.base.has_a_pass() && command_failed::check(case, runs).is_some() {
+        return None;
+    }
     let message = if candidate.runners.is_empty() {
         "The command started no test runner that verdiff knows."
     } else {

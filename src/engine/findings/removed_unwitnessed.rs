@@ -25,6 +25,10 @@ pub(super) fn message(removal: &Removal) -> String {
         Removal::Member { name } => {
             format!("{} is removed, and no passing test was seen to read it before.", quote(name))
         }
+        Removal::MigrationStep { .. } => {
+            "A migration loses steps, and no test shows what databases that never had them will lack."
+                .to_owned()
+        }
         Removal::Exports { names } => {
             format!("The export of {} is withdrawn; its users are outside the suite.", some_quoted(names))
         }
@@ -35,7 +39,7 @@ pub(super) fn summary(group: &Group) -> String {
     let count = group.count();
     group.noting_what_ran(match group.unloaded_file() {
         Some(file) => format!("The change removes {count} from {file}, which no test loaded."),
-        None if group.is_single() => group.own_message(),
+        None if group.is_single() || group.is_of_steps() => group.own_message(),
         None => format!("The change removes {count} {} that no passing test executed before.", group.place()),
     })
 }
@@ -45,6 +49,9 @@ pub(super) fn hint(group: &Group, removal: &Removal) -> String {
         Removal::Member { name } => {
             group.missing_test(Some(format!("reads {}", quote(name))))
                 + " If nothing needs it, have the removal reviewed and waive it with --waive."
+        }
+        Removal::MigrationStep { .. } => {
+            "Keep the migration as it is and add another, or have the change reviewed.".to_owned()
         }
         Removal::Exports { .. } => {
             "Keep the export, or have its withdrawal reviewed and waive it with --waive.".to_owned()

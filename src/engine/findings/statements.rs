@@ -11,8 +11,8 @@ use crate::engine::inference::reverts::{Outcome, PieceProof};
 use crate::engine::{Case, Runs};
 use crate::model::text::{count, quote};
 use crate::model::{
-    Branch, Code, Criterion, Declaration, Execution, Finding, Obligation, ObligationKind, Removal, Run, Side,
-    Site, Span, Statement, Status, Test,
+    Branch, Code, Criterion, Execution, Finding, Obligation, ObligationKind, Removal, Run, Side, Site, Span,
+    Statement, Status, Test,
 };
 
 /// How far from a statement to look for a tested neighbour, in probes.
@@ -91,23 +91,19 @@ impl<'a> Cause<'a> {
                 | ObligationKind::Declaration(_)
                 | ObligationKind::Removal(Removal::Part { .. })
         );
-        let extent =
-            if matches!(obligation.kind, ObligationKind::Declaration(Declaration::MigrationStep { .. })) {
-                Extent::Steps
-            } else if is_particular || obligation.met_by == Criterion::IMPOSSIBLE {
-                Extent::Statement(statement.span)
-            } else if let ObligationKind::Use(broken) = &obligation.kind {
-                Extent::Use(&broken.name, statement.function.as_ref().map(|function| function.name.as_str()))
-            } else if statement.status != Status::Kept && !run.ran(&Site::load(&statement.file)) {
-                Extent::UnloadedFile
-            } else if is_template(case, &statement.file) {
-                Extent::Block(statement.guard.as_deref())
-            } else {
-                statement
-                    .function
-                    .as_ref()
-                    .map_or(Extent::TopLevel, |function| Extent::Function(&function.name))
-            };
+        let extent = if obligation.is_about_a_migration_step() {
+            Extent::Steps
+        } else if is_particular || obligation.met_by == Criterion::IMPOSSIBLE {
+            Extent::Statement(statement.span)
+        } else if let ObligationKind::Use(broken) = &obligation.kind {
+            Extent::Use(&broken.name, statement.function.as_ref().map(|function| function.name.as_str()))
+        } else if statement.status != Status::Kept && !run.ran(&Site::load(&statement.file)) {
+            Extent::UnloadedFile
+        } else if is_template(case, &statement.file) {
+            Extent::Block(statement.guard.as_deref())
+        } else {
+            statement.function.as_ref().map_or(Extent::TopLevel, |function| Extent::Function(&function.name))
+        };
         Self { code: obligation.code(), file: &statement.file, side: statement.side(), extent }
     }
 }
@@ -160,7 +156,7 @@ impl Group<'_> {
             finding.message += &format!(" {}", pieces::sentences(tried.iter().copied()));
         }
         let is_unnoticed = !tried.is_empty() && tried.iter().all(|piece| piece.outcome == Outcome::Unnoticed);
-        if is_unnoticed && self.cause.extent != Extent::Steps {
+        if is_unnoticed && !self.is_of_steps() {
             finding.hint += " A test that fails with this change reverted is enough too.";
         }
         pieces::out_of_budget(case, &finding, tried).into_iter().chain([finding]).collect()
@@ -237,6 +233,10 @@ impl Group<'_> {
             ObligationKind::Execution(Execution::InFunction { code }) if self.is_single() => quote(code),
             _ => format!("{} {}", self.count(), self.place()),
         }
+    }
+
+    pub(super) fn is_of_steps(&self) -> bool {
+        self.cause.extent == Extent::Steps
     }
 
     /// Such as "3 statements".

@@ -6,7 +6,7 @@ use crate::engine::Case;
 use crate::engine::inference::reverts::{self, Outcome, PieceProof, Reverts};
 use crate::model::text::some_quoted;
 use crate::model::{
-    ChangedFile, Code, FileKind, Finding, Observation, ObservationKind, Side, Split, Unmeasurable,
+    ChangedFile, Code, FileKind, Finding, Needs, Observation, ObservationKind, Side, Split, Unmeasurable,
 };
 
 pub const EXAMPLE: &str = "A change edits two rates in `rates.csv`, and adds a test of the first. verdiff takes \
@@ -48,8 +48,9 @@ pub fn check_observations(case: &Case) -> Vec<Finding> {
 
 /// The id stays the same however many of the file's pieces are proven.
 fn finding(case: &Case, file: &ChangedFile, message: String) -> Finding {
-    case.finding(Code::UnmeasuredFile, [file.path().to_owned(), file.digest.clone()], message)
-        .in_file(file.path())
+    let finding = case.finding(Code::UnmeasuredFile, [file.path().to_owned(), file.digest.clone()], message);
+    // The suite reads this template, so a test could check what it gives.
+    if file.is_template { finding.needing(Needs::Code) } else { finding }.in_file(file.path())
 }
 
 fn about_pieces(case: &Case, file: &ChangedFile, proofs: &[PieceProof]) -> Finding {

@@ -10,6 +10,7 @@ pub mod drift;
 pub mod freshness;
 pub mod interference;
 pub mod lineage;
+pub mod migrations;
 pub mod mutants;
 pub mod proofs;
 pub mod results;

@@ -5,7 +5,7 @@ use std::ptr;
 
 use super::drift::Drift;
 use super::reverts::{PieceProof, Reverts};
-use super::templates;
+use super::{migrations, templates};
 use crate::engine::{Case, Runs};
 use crate::model::{
     Branch, Code, Criterion, Obligation, ObligationKind, PlatformGuard, Role, Run, Statement, Status, Test,
@@ -102,7 +102,9 @@ fn platform_guard<'a>(
 
 pub fn is_unmet(obligation: &Obligation, statement: &Statement, runs: Runs) -> bool {
     let holds = obligation.given.as_ref().is_none_or(|given| runs.base.meets(given));
-    holds && !runs[statement.side()].meets(&obligation.met_by)
+    let is_idle =
+        obligation.is_about_a_migration_step() && migrations::has_only_idle_steps(runs.candidate, statement);
+    holds && !is_idle && !runs[statement.side()].meets(&obligation.met_by)
 }
 
 /// A statement whose pieces are all proven lacks nothing, and its witnesses are the tests that missed them.

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use search::{Search, Suite};
 
-use super::{interference, templates};
+use super::{interference, migrations, templates};
 use crate::engine::{Case, Runs};
 use crate::model::{
     ChangedFile, Criterion, Declaration, FileKind, Obligation, ObligationKind, Piece, Request, Role, Run,
@@ -110,7 +110,11 @@ impl<'a> Reverts<'a> {
             };
             let standard =
                 if unmet(runs, statement).any(needs_a_revert) { Standard::Revert } else { Standard::Use };
-            let proofs = statement.pieces.iter().map(|piece| trial.next(piece, standard));
+            let pieces = statement
+                .pieces
+                .iter()
+                .filter(|piece| !migrations::is_idle(runs.candidate, statement, piece));
+            let proofs = pieces.map(|piece| trial.next(piece, standard));
             self.statements.insert(*number, proofs.collect());
         }
     }

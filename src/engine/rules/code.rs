@@ -27,6 +27,7 @@ impl Words {
 pub struct CodeLists {
     pub release_numbers: Words,
     pub routine_set_up: Words,
+    pub lists_of_modules: Words,
     pub developer_tools: Words,
     pub developer_groups: Words,
     pub platform_facts: Words,

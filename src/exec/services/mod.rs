@@ -40,9 +40,16 @@ impl Server {
             Error::new(format!("--service {service} needs its server, which is not installed"))
                 .cure(format!("On Debian or Ubuntu, install the package `{package}`."))
         })?;
-        // Only the folder is resolved: Redis is one program that acts by the name that it is called.
-        let folder = program.with_file_name("").canonicalize().on("open", &program)?;
-        Ok(Self { service, program: folder.join(program.file_name().unwrap_or_default()) })
+        let program = match service {
+            // Its other programs lie beside the real server, and not always beside a link to it.
+            Service::Postgres => program.canonicalize().on("open", &program)?,
+            // It is one program that acts by the name that it is called, so only its folder is resolved.
+            Service::Redis => {
+                let folder = program.with_file_name("").canonicalize().on("open", &program)?;
+                folder.join(program.file_name().unwrap_or_default())
+            }
+        };
+        Ok(Self { service, program })
     }
 
     /// Makes the launch start the server first, and tells the suite where it is.

@@ -15,6 +15,8 @@ as_plain_user "$programs/initdb" --pgdata "$data" --username postgres --auth tru
 as_plain_user "$programs/postgres" -D "$data" -p "$port" -c listen_addresses=localhost \
     -c unix_socket_directories= -c fsync=off -c dynamic_shared_memory_type=mmap >"$data.log" 2>&1 &
 until "$programs/pg_isready" --quiet --host 127.0.0.1 --port "$port" --username postgres; do
+    # Codes 1 and 2 mean "not yet". Any other would come again for ever.
+    [ $? -le 2 ] || exit 1
     kill -0 $! 2>/dev/null || { cat "$data.log"; exit 1; }
     sleep 0.05
 done

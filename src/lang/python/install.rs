@@ -29,6 +29,15 @@ impl Recipe for VirtualEnvironment<'_> {
             || (is_a_list && ["requirements", "constraints"].iter().any(|word| path.contains(word)))
     }
 
+    fn includes<'a>(&self, text: &'a str) -> Vec<&'a str> {
+        let included = |line: &'a str| {
+            let mut options = ["--requirement", "--constraint", "-r", "-c"].into_iter();
+            let rest = options.find_map(|option| line.trim_start().strip_prefix(option))?;
+            rest.trim_start_matches('=').split_whitespace().next()
+        };
+        text.lines().filter_map(included).collect()
+    }
+
     fn fingerprint(&self) -> String {
         format!("{} {}", self.0.base_prefix.display(), self.0.version())
     }

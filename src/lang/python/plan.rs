@@ -132,7 +132,7 @@ pub fn write<'a>(job: &'a Job, survey: &Survey, launch: &Launch) -> Result<Vec<&
         watched: &job.watched,
         modules: if job.purpose == RunKind::Candidate { changed_modules(job) } else { Vec::new() },
         dropped: job.dropped_variables(),
-        templates: write_templates(job, launch)?,
+        templates: write_templates(job, survey, launch)?,
         packages: survey
             .packages
             .iter()

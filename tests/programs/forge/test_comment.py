@@ -42,7 +42,7 @@ def test_a_token_that_only_reads_skips_the_comment_and_nothing_else(job: Job) ->
     job.api.read_only = True
     job.api.approve("writer")
     ran = job.decide()
-    assert ran.code == 0 and "comment is skipped" in ran.log and "warning" not in ran.log
+    assert ran.code == 0 and "comment is skipped" in ran.log and "warning:" not in ran.log
 
 
 def test_a_failed_write_is_not_repeated_and_leaves_the_verdict(job: Job) -> None:

@@ -1,22 +1,24 @@
 //! Compares the two versions of a manifest or a lock file with the packages that are installed.
 
+mod imports;
 mod locks;
 mod manifests;
 mod requirement;
 #[cfg(test)]
 mod tests;
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 
+use imports::Imports;
 use pep440_rs::Version;
-use regex::Regex;
 use requirement::{Listed, Requirement};
 use serde::Deserialize;
 use version_ranges::Ranges;
 
 use crate::analysis::dependencies::ManifestChange;
-use crate::model::{ChangedDependency, FileChange, Fit, PerSide, Side, paths};
+use crate::model::{ChangedDependency, FileChange, Fit, PerSide, Side};
 use crate::project::Project;
 
 /// An installed distribution.
@@ -65,6 +67,7 @@ pub fn compare(
     let listed = read(change)?;
     let text = project.text(Side::Candidate, change.path()).unwrap_or_default();
     let installed = |side: Side, name: &str| packages[side].get(name)?.version.parse::<Version>().ok();
+    let imports = LazyCell::new(|| Imports::of(project));
     let dependency = |old: Option<&Requirement>, new: Option<&Requirement>, about: &Requirement| {
         let name = &about.name;
         let has = |old: &Requirement| {
@@ -72,6 +75,9 @@ pub fn compare(
                 .map_or(old.may_not_apply, |version| old.is_conditional || old.versions.contains(&version))
         };
         let package = packages.candidate.get(name).or(packages.base.get(name));
+        let modules = package.map_or_else(|| vec![name.replace('-', "_")], |package| package.modules.clone());
+        // A developer's tool is often imported under a condition, such as `if DEBUG:`.
+        let imported = if about.is_for_developers() { &imports.at_the_top } else { &imports.anywhere };
         ChangedDependency {
             file: change.path().to_owned(),
             line: new.and_then(|new| new.line_in(&text)),
@@ -81,8 +87,8 @@ pub fn compare(
             installed: packages.candidate.get(name).map(|package| package.version.clone()),
             fit: new.map_or(Fit::Dropped, |new| fit(old, new, installed(Side::Candidate, name))),
             base_has_its_own: old.is_none_or(has),
-            is_for_developers: about.is_for_developers,
-            is_imported: (new.is_none() || about.is_for_developers) && is_imported(project, name, package),
+            is_for_developers: about.is_for_developers(),
+            is_imported: modules.iter().any(|module| imported.contains(module)),
         }
     };
     let mut dependencies = Vec::new();
@@ -94,10 +100,16 @@ pub fn compare(
         dependencies.push(dependency(old, Some(new), new));
     }
     for old in only_on(Side::Base, &listed) {
-        let stands_in =
-            |new: &Requirement| new.name == old.name && (old.is_for_developers || !new.is_for_developers);
-        if !listed.candidate.requirements.iter().any(stands_in) {
+        let namesakes = || listed.candidate.requirements.iter().filter(|new| new.name == old.name);
+        let mut successors =
+            namesakes().filter(|new| old.is_for_developers() || !new.is_for_developers()).peekable();
+        // Entries for several platforms are taken to cover them all.
+        let is_split = namesakes().filter(|new| new.audience == old.audience).count() > 1;
+        if successors.peek().is_none() {
             dependencies.push(dependency(Some(old), None, old));
+        } else if !old.may_not_apply && !is_split && successors.all(|new| new.may_not_apply) {
+            dependencies
+                .push(ChangedDependency { fit: Fit::MadeOptional, ..dependency(Some(old), None, old) });
         }
     }
     let keys = if change.new.is_some() { listed.candidate.keys } else { listed.base.keys };
@@ -109,16 +121,23 @@ pub fn compare(
 }
 
 fn fit(old: Option<&Requirement>, new: &Requirement, installed: Option<Version>) -> Fit {
+    // The environment has just what the old entry pinned, which shows that their marker holds here.
+    let was_pinned_to = |version: &Version| {
+        let old = old.filter(|old| !old.marker.is_empty() && old.marker == new.marker);
+        old.is_some_and(|old| floor_of(&old.versions) == Some(version))
+    };
     let installed = match installed {
         Some(version) if new.versions.contains(&version) => version,
-        Some(_) if !new.is_conditional => return Fit::Stale,
+        Some(version) if !new.is_conditional || was_pinned_to(&version) => return Fit::Stale,
         None if !new.may_not_apply => return Fit::Stale,
         _ => return Fit::MayNotApply,
     };
     let Some(old) = old else { return Fit::Fits };
     let newly_allowed = new.versions.intersection(&old.versions.complement());
     let (floor, old_floor) = (floor_of(&new.versions), floor_of(&old.versions));
-    if floor < old_floor && floor != Some(&installed) {
+    if !new.extras.is_subset(&old.extras) {
+        Fit::NewExtra
+    } else if floor < old_floor && floor != Some(&installed) {
         Fit::AboveTheLoweredBound
     } else if newly_allowed.is_empty() || newly_allowed.contains(&installed) {
         Fit::Fits
@@ -133,23 +152,4 @@ fn floor_of(versions: &Ranges<Version>) -> Option<&Version> {
         Bound::Included(floor) | Bound::Excluded(floor) => Some(floor),
         Bound::Unbounded => None,
     }
-}
-
-/// Whether the product's own code has an import of the package. Scripts and documentation are not the product.
-fn is_imported(project: &Project, name: &str, package: Option<&Package>) -> bool {
-    let guessed = [name.replace('-', "_")];
-    let modules = package.map_or(&guessed[..], |package| &package.modules);
-    let modules = Vec::from_iter(modules.iter().map(|module| regex::escape(module))).join("|");
-    let import = Regex::new(&format!(r"(?m)^(from|import) +({modules})\b")).expect("the names are escaped");
-    let is_product = |path: &str| {
-        let is_in_a_package = project.has(Side::Candidate, &paths::join(paths::parent(path), "__init__.py"));
-        path.ends_with(".py")
-            && !paths::looks_like_test(path)
-            && (is_in_a_package || paths::parent(path).is_empty())
-            && path != "noxfile.py"
-    };
-    let mut files = project.under("").filter(|(path, file)| !file.is_ignored && is_product(path));
-    !modules.is_empty()
-        && files
-            .any(|(path, _)| project.text(Side::Candidate, path).is_some_and(|text| import.is_match(&text)))
 }

@@ -63,20 +63,19 @@ pub struct Requirement {
     /// As a finding quotes it.
     pub text: String,
     pub versions: Ranges<Version>,
-    extras: String,
+    pub extras: BTreeSet<String>,
     pub marker: String,
     /// It holds only on some platforms, so another version may rightly be installed.
     pub is_conditional: bool,
     /// An environment may rightly lack it.
     pub may_not_apply: bool,
-    pub is_for_developers: bool,
+    pub audience: Audience,
 }
 
 impl PartialEq for Requirement {
     fn eq(&self, other: &Self) -> bool {
-        let meaning = |entry: &Self| {
-            (entry.name.clone(), entry.extras.clone(), entry.marker.clone(), entry.is_for_developers)
-        };
+        let meaning =
+            |entry: &Self| (entry.name.clone(), entry.extras.clone(), entry.marker.clone(), entry.audience);
         self.versions == other.versions && meaning(self) == meaning(other)
     }
 }
@@ -95,12 +94,20 @@ impl Requirement {
             name: normalized(part(1)),
             text: format!("{}{}{}", part(1), part(2), part(3)),
             versions: part(3).parse::<VersionSpecifiers>().ok()?.into(),
-            extras: without_layout(part(2)),
+            extras: without_layout(part(2))
+                .split(['[', ',', ']'])
+                .filter(|extra| !extra.is_empty())
+                .map(normalized)
+                .collect(),
             marker: without_layout(part(4)),
             is_conditional,
             may_not_apply: is_conditional || audience != Audience::Everyone,
-            is_for_developers: audience == Audience::Developers,
+            audience,
         })
+    }
+
+    pub fn is_for_developers(&self) -> bool {
+        self.audience == Audience::Developers
     }
 
     /// The line that spells the entry, or else the one that gives the package's name.

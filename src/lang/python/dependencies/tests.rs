@@ -16,6 +16,10 @@ fn only_the_version_that_a_change_is_about_can_prove_it() {
         (">=1,<2", ">=1,<3", Some("1.9"), Fit::OlderThanWhatIsNew),
         (">=1,<2", ">=1,<3", Some("2.1"), Fit::Fits),
         ("==1.0", "==2.0; sys_platform == 'win32'", None, Fit::MayNotApply),
+        ("==1.0; python_version >= '3'", "==2.0; python_version >= '3'", Some("1.0"), Fit::Stale),
+        ("==1.0; python_version < '3'", "==2.0; python_version < '3'", Some("3.0"), Fit::MayNotApply),
+        ("==1.0", "[fast]==1.0", Some("1.0"), Fit::NewExtra),
+        ("[fast]==1.0", "[Fast]==2.0", Some("2.0"), Fit::Fits),
     ] {
         let parse = |versions| Requirement::parse(&format!("money{versions}"), Audience::Everyone).unwrap();
         let installed = installed.map(|version| version.parse().unwrap());
@@ -24,7 +28,7 @@ fn only_the_version_that_a_change_is_about_can_prove_it() {
 }
 
 fn entries(listed: &Listed) -> Vec<(&str, bool)> {
-    listed.requirements.iter().map(|entry| (entry.text.as_str(), entry.is_for_developers)).collect()
+    listed.requirements.iter().map(|entry| (entry.text.as_str(), entry.is_for_developers())).collect()
 }
 
 #[test]

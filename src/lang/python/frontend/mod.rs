@@ -23,7 +23,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 
 use super::dependencies::{self, Packages};
-use super::templates::{self, Template};
+use super::templates::{self, Engine, Template};
 use crate::analysis::dependencies::ManifestChange;
 use crate::analysis::frontend::{Codebase, Frontend};
 use crate::analysis::outline::Outline;
@@ -85,7 +85,7 @@ impl Frontend for Python {
         let has_an_engine =
             templates::ENGINES.iter().any(|engine| self.installation.installed.contains(*engine));
         let is_one = has_an_engine && templates::may_be_one(path, text);
-        Some(is_one.then(|| Template::read(path, text))??.outline)
+        is_one.then(|| Template::read(path, text, Engine::of(path, &self.installation.installed)).outline)
     }
 
     fn manifest(&self, project: &Project, change: &FileChange) -> Option<ManifestChange> {

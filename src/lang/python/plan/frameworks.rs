@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use crate::exec::sandbox::Launch;
 use crate::exec::toolchain::Job;
-use crate::lang::python::templates::{self, Mark, Template};
+use crate::lang::python::survey::Survey;
+use crate::lang::python::templates::{self, Engine, Mark, Template};
 use crate::model::{FileChange, Probe, RunKind, Side, paths};
 use crate::support::error::{Context, Result};
 
@@ -26,7 +27,7 @@ struct TemplatePlan {
 }
 
 /// Writes a plan for each template that has probes. Returns each plan's name, by the template's absolute path.
-pub fn write_templates(job: &Job, launch: &Launch) -> Result<BTreeMap<String, String>> {
+pub fn write_templates(job: &Job, survey: &Survey, launch: &Launch) -> Result<BTreeMap<String, String>> {
     let mut names = BTreeMap::new();
     let probes = Vec::from_iter(job.probes());
     for probes in probes.chunk_by(|(_, first), (_, second)| first.file == second.file) {
@@ -36,7 +37,11 @@ pub fn write_templates(job: &Job, launch: &Launch) -> Result<BTreeMap<String, St
         }
         let path = job.copy.join(file);
         let contents = fs::read(&path).on("read", &path)?;
-        let Some(template) = Template::read(file, &encoding_rs::UTF_8.decode(&contents).0) else { continue };
+        let template = Template::read(
+            file,
+            &encoding_rs::UTF_8.decode(&contents).0,
+            Engine::of(file, &survey.installed),
+        );
         let mut plan = TemplatePlan { tag_lines: template.tag_lines, ..TemplatePlan::default() };
         for &(slot, site) in probes {
             plan.loaded.extend((site.probe == Probe::Load).then_some(slot));
@@ -61,14 +66,19 @@ pub struct Checks<'a> {
     templates: Vec<EditedTemplate<'a>>,
     /// The files that may hold Alembic's settings.
     alembic_settings: Vec<&'a str>,
+    /// The new files that may be migrations.
+    new_migrations: Vec<&'a str>,
 }
 
 /// The engine gets the texts from here, so that the check does not count as opening the file.
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct EditedTemplate<'a> {
     file: &'a str,
     base: String,
     candidate: String,
+    /// Its name says that it is not for Django.
+    is_jinja: bool,
 }
 
 impl<'a> Checks<'a> {
@@ -79,10 +89,19 @@ impl<'a> Checks<'a> {
             let (base, candidate) =
                 project.text(Side::Base, file).zip(project.text(Side::Candidate, file))?;
             let is_checked = job.purpose == RunKind::Candidate && templates::may_be_one(file, &base);
-            is_checked.then_some(EditedTemplate { file, base, candidate })
+            is_checked.then_some(EditedTemplate {
+                file,
+                base,
+                candidate,
+                is_jinja: templates::is_named_for_jinja(file),
+            })
         };
         let own = project.under("").filter(|(path, file)| !file.is_ignored && !paths::looks_like_test(path));
+        let added = project.change().files.iter().filter(|change| change.old.is_none()).map(FileChange::path);
         Self {
+            new_migrations: added
+                .filter(|path| path.ends_with(".py") && path.contains("migrations"))
+                .collect(),
             templates: project.change().files.iter().filter_map(edited).collect(),
             alembic_settings: own
                 .map(|(path, _)| path)

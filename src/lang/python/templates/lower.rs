@@ -6,6 +6,7 @@ use std::ops::Range;
 use ruff_source_file::LineIndex;
 use ruff_text_size::TextSize;
 
+use super::Engine;
 use super::tags::{self, Cut, Tag};
 use crate::analysis::outline::{Node, Outline, Part, PartKind, Shape};
 use crate::model::text::{quote, words};
@@ -35,15 +36,20 @@ pub struct Template {
 }
 
 impl Template {
-    /// `None` if its blocks do not nest.
-    pub fn read(path: &str, text: &str) -> Option<Self> {
-        let cut = tags::cut(text)?;
+    /// A file whose blocks do not nest is all text. An engine that finds tags in it gives it no marker.
+    pub fn read(path: &str, text: &str, engine: Engine) -> Self {
+        let outlined = tags::cut(text, engine).and_then(|cut| Self::lower(path, text, &cut));
+        let as_text = || Self::lower(path, text, &Cut::without_tags(text));
+        outlined.or_else(as_text).expect("text alone has no blocks")
+    }
+
+    fn lower(path: &str, text: &str, cut: &Cut) -> Option<Self> {
         let template = Self { outline: Outline::new(path), marks: HashMap::new(), tag_lines: Vec::new() };
         let is_markup = MARKUP.iter().any(|extension| path.contains(extension));
         let mut lowerer = Lowerer {
             text,
             lines: LineIndex::from_source_text(text),
-            cut: &cut,
+            cut,
             is_markup,
             extends: None,
             template,
@@ -88,7 +94,9 @@ impl Lowerer<'_> {
         let mut node = Node::new(Shape::Statement, tag, self.span(&range));
         node.text = self.text[range].to_owned();
         node.own = if self.is_markup {
-            hash(&(tag, Vec::from_iter(node.text.split_whitespace())))
+            let is_spaced =
+                [node.text.starts_with(char::is_whitespace), node.text.ends_with(char::is_whitespace)];
+            hash(&(tag, is_spaced, Vec::from_iter(node.text.split_whitespace())))
         } else {
             hash(&(tag, &node.text))
         };
@@ -117,15 +125,36 @@ impl Lowerer<'_> {
         for stretch in &self.cut.gaps[gap] {
             let mut start = stretch.start;
             for line in self.text[stretch.clone()].split_inclusive('\n') {
-                let shown = if self.is_markup { line.trim() } else { line.trim_end_matches(['\r', '\n']) };
-                let indent = if self.is_markup { line.len() - line.trim_start().len() } else { 0 };
+                let shown = self.shown(start..start + line.len());
                 if !shown.is_empty() || !self.is_markup {
-                    let node = self.node("text", start + indent..start + indent + shown.len(), gap, parent);
+                    let node = self.node("text", shown, gap, parent);
                     self.template.outline.add(parent, node);
                 }
                 start += line.len();
             }
         }
+    }
+
+    /// The part of a line of text that means something. A space next to a value does: it parts two words.
+    fn shown(&self, line: Range<usize>) -> Range<usize> {
+        let mut text = self.text[line.clone()].trim_end_matches(['\r', '\n']);
+        if !self.is_markup {
+            return line.start..line.start + text.len();
+        }
+        let is_blank = text.trim().is_empty();
+        let starts_the_line = line.start == 0 || self.text[..line.start].ends_with('\n');
+        let ends_the_line = text.len() < line.len() || line.end == self.text.len();
+        let follows_a_value = self.text[..line.start].ends_with("}}") && !(is_blank && ends_the_line);
+        let precedes_a_value =
+            !ends_the_line && self.text[line.end..].starts_with("{{") && !(is_blank && starts_the_line);
+        if is_blank && (follows_a_value || precedes_a_value) {
+            return line;
+        }
+        if !precedes_a_value {
+            text = text.trim_end();
+        }
+        let indent = if follows_a_value { 0 } else { text.len() - text.trim_start().len() };
+        line.start + indent..line.start + text.len()
     }
 
     fn tag(&mut self, place: usize, parent: usize) -> Option<()> {
@@ -217,7 +246,11 @@ impl Lowerer<'_> {
         let mut node = self.node(if is_loop { "for" } else { "block" }, tag.range.clone(), opening, parent);
         let site = self.site(node.span, Probe::Part, vec![Mark::Gap(opening + 1)]);
         let way = PartKind::Skippable { what: "body of", site };
-        node.parts.push(Part { hash: node.own, text: node.text.clone(), way, in_function: true });
+        // A block that is there only for others to fill has no body to render.
+        let is_empty = self.text[tag.range.end..self.cut.tags[end].range.start].trim().is_empty();
+        if !is_empty {
+            node.parts.push(Part { hash: node.own, text: node.text.clone(), way, in_function: true });
+        }
         let items = quote(tag.rest.split_once(" in ").map_or(tag.rest, |(_, items)| items));
         node.guard = match tag.name {
             Some("for") => Some(format!("{items} is not empty")),

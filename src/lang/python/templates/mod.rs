@@ -9,21 +9,42 @@ mod tags;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeSet;
+
 pub use lower::{Mark, Template};
 
 use crate::model::paths;
 
 /// The modules of which one must be installed.
 pub const ENGINES: [&str; 2] = ["django", "jinja2"];
-const FOLDERS: [&str; 4] = ["templates", "jinja2", "jinja", "_templates"];
-const EXTENSIONS: [&str; 4] = ["j2", "jinja", "jinja2", "djhtml"];
+const FOLDERS: [&str; 2] = ["templates", "_templates"];
+/// Each is the name of a folder, or an extension.
+const JINJAS_NAMES: [&str; 3] = ["j2", "jinja", "jinja2"];
+
+/// The engine that a template is most likely for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Engine {
+    Django,
+    Jinja,
+}
+
+impl Engine {
+    pub fn of(path: &str, installed: &BTreeSet<String>) -> Self {
+        if installed.contains("django") && !is_named_for_jinja(path) { Self::Django } else { Self::Jinja }
+    }
+}
+
+fn extension(path: &str) -> &str {
+    paths::name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
+}
+
+pub fn is_named_for_jinja(path: &str) -> bool {
+    JINJAS_NAMES.iter().any(|name| extension(path) == *name || paths::is_in_folder_named(path, name))
+}
 
 /// Whether a file lies where an engine looks, or is named as its files are.
 pub fn may_be_one(path: &str, text: &str) -> bool {
-    let extension = paths::name(path).rsplit_once('.').map_or("", |(_, extension)| extension);
     let is_placed = FOLDERS.iter().any(|folder| paths::is_in_folder_named(path, folder));
-    let has_tags = text.contains("{%");
-    extension != "py"
-        && !text.contains('\0')
-        && (is_placed || EXTENSIONS.contains(&extension) || (extension == "html" && has_tags))
+    let is_page = extension(path) == "djhtml" || (extension(path) == "html" && text.contains("{%"));
+    extension(path) != "py" && !text.contains('\0') && (is_placed || is_page || is_named_for_jinja(path))
 }

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::Engine;
+
 /// A comment, a block of raw text, a statement or an expression. A closing sign between quotes closes nothing.
 static DELIMITED: LazyLock<Regex> = LazyLock::new(|| {
     let inside = r#"(?:"[^"\n]*"|'[^'\n]*'|.)*?"#;
@@ -31,8 +33,14 @@ pub struct Cut<'a> {
     pub gaps: Vec<Vec<Range<usize>>>,
 }
 
+impl Cut<'_> {
+    pub fn without_tags(text: &str) -> Self {
+        Self { tags: Vec::new(), gaps: vec![Vec::from_iter(std::iter::once(0..text.len()))] }
+    }
+}
+
 /// `None` if the blocks do not nest.
-pub fn cut(text: &str) -> Option<Cut<'_>> {
+pub fn cut(text: &str, engine: Engine) -> Option<Cut<'_>> {
     let mut cut = Cut { tags: Vec::new(), gaps: vec![Vec::new()] };
     let mut done = 0;
     for found in DELIMITED.captures_iter(text) {
@@ -41,8 +49,9 @@ pub fn cut(text: &str) -> Option<Cut<'_>> {
         let tag = tag(whole.as_str(), whole.range());
         let is_verbatim = cut.tags.last().is_some_and(|last| last.name == Some("verbatim"))
             && tag.name != Some("endverbatim");
-        // Django prints a comment of several lines, so it counts as text.
-        if found.name("raw").is_some() || is_verbatim || (is_comment && whole.as_str().contains('\n')) {
+        // Django knows no tag or comment of several lines, and prints it as text.
+        let is_printed = engine == Engine::Django && whole.as_str().contains('\n');
+        if found.name("raw").is_some() || is_verbatim || is_printed {
             continue;
         }
         cut.gaps.last_mut()?.push(done..whole.start());

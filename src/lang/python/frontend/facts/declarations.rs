@@ -88,6 +88,21 @@ impl Facts for Changed<'_> {
         self.acts_on_others(edit)
     }
 
+    fn grown_list(&self, edit: Edit) -> Option<String> {
+        let texts = |statement: &Stmt| -> Option<Vec<String>> {
+            let elements = match value_of(statement)? {
+                Expr::List(list) => &list.elts,
+                other => &other.as_tuple_expr()?.elts,
+            };
+            elements.iter().map(|element| Some(element.as_string_literal_expr()?.value.to_string())).collect()
+        };
+        let (old, new) =
+            (self.statement(Side::Base, edit.base?)?, self.statement(Side::Candidate, edit.candidate)?);
+        let mut entries = texts(new)?.into_iter();
+        let keeps_all_in_order = texts(old)?.iter().all(|kept| entries.any(|entry| entry == *kept));
+        declared(new).pop().filter(|_| keeps_all_in_order && declared(old) == declared(new))
+    }
+
     fn called_names(&self, node: usize) -> Vec<String> {
         let value = self.statement(Side::Candidate, node).and_then(value_of);
         value.filter(|value| value.is_call_expr()).map_or(Vec::new(), effects::chain)

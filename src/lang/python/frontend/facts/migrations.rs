@@ -11,8 +11,6 @@ use crate::lang::python::frontend::symbols::declared;
 use crate::model::Side;
 
 const ALEMBIC_IDS: [&str; 4] = ["revision", "down_revision", "branch_labels", "depends_on"];
-/// These operations of Django's send nothing to the database.
-const WITHOUT_SQL: [&str; 2] = ["AlterModelOptions", "AlterModelManagers"];
 
 pub(super) fn is_migration(class: &StmtClassDef) -> bool {
     &class.name == "Migration" && class.bases().iter().any(|base| last_name(base).ends_with("Migration"))
@@ -56,10 +54,14 @@ impl Changed<'_> {
         if !origin.class.is_some_and(is_migration) {
             return (is_revision && ALEMBIC_IDS.contains(&name)).then_some(MigrationPart::Bookkeeping);
         }
-        let operations = value_of(statement).and_then(Expr::as_list_expr);
-        let is_idle =
-            operations.is_some_and(|list| list.iter().all(|step| WITHOUT_SQL.contains(&last_name(step))));
-        Some(if name == "operations" && !is_idle { MigrationPart::Step } else { MigrationPart::Bookkeeping })
+        let has_steps = |side: Side| {
+            let classes = self.sources[side].module.body.iter().filter_map(Stmt::as_class_def_stmt);
+            let mut members = classes.filter(|class| is_migration(class)).flat_map(|class| &class.body);
+            let steps = members.find(|member| declared(member) == ["operations"]).and_then(value_of);
+            steps.is_some_and(|steps| steps.as_list_expr().is_none_or(|list| !list.is_empty()))
+        };
+        let is_step = name == "operations" && Side::BOTH.into_iter().any(has_steps);
+        Some(if is_step { MigrationPart::Step } else { MigrationPart::Bookkeeping })
     }
 }
 

@@ -57,7 +57,9 @@ def _jinja_engines(path: str) -> Iterator[Engine]:
 
 def _check_template(template: EditedTemplate) -> None:
     path = os.path.realpath(os.path.join(record.ROOT, template["file"]))
-    for engine in [*_django_engines(path), *_jinja_engines(path)]:
+    # Django looks in every app's folder, also for a file that only Jinja is ever given.
+    engines = list(_jinja_engines(path))
+    for engine in engines if engines or template["isJinja"] else _django_engines(path):
         try:
             engine.compile(template["base"])
         except Exception:
@@ -85,7 +87,7 @@ def _check_all(checks: Checks) -> None:
     signal.signal(signal.SIGALRM, _give_up)
     signal.alarm(SECONDS)
     os.chdir(record.ROOT)
-    schemas.compare_all(checks["alembicSettings"])
+    schemas.compare_all(checks)
     for template in checks["templates"]:
         _check_template(template)
 

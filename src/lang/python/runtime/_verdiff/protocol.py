@@ -103,6 +103,7 @@ class EditedTemplate(TypedDict):
     file: str
     base: str
     candidate: str
+    isJinja: bool
 
 
 class Checks(TypedDict):
@@ -110,6 +111,7 @@ class Checks(TypedDict):
 
     templates: list[EditedTemplate]
     alembicSettings: list[str]
+    newMigrations: list[str]
 
 
 class Span(TypedDict):
@@ -259,6 +261,7 @@ class Schema(TypedDict):
     failure: str | None
     modelFiles: Collection[str]
     generator: str
+    idleSteps: dict[str, list[int]]
 
 
 class Instrument(TypedDict):

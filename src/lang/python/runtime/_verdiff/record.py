@@ -50,7 +50,7 @@ class _JsonSettings:
     """What `json` would tell its scanner."""
 
     strict = True
-    object_hook = object_pairs_hook = None
+    object_hook = object_pairs_hook = array_hook = None
     parse_int = int
     parse_float = parse_constant = float
 

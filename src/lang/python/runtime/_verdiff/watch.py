@@ -23,6 +23,7 @@ environment_at_start = dict(os.environ)
 # Dropped variables that the project asked for, since the runner last took them.
 asked: set[str] = set()
 
+_started_in = os.getcwd() if record.plan["modules"] else ""
 _dropped = {os.fsencode(name) for name in record.plan["dropped"]}
 _watched = record.plan["watched"]
 _watched_names = {path.rpartition("/")[2] for path in _watched}
@@ -59,6 +60,12 @@ class _Variables(dict):  # type: ignore[type-arg]
         raise KeyError(name)
 
 
+def _is_in_another_member(path: str, changed: str) -> bool:
+    """Two members of a workspace may have packages of one name, and each runs in its own folder."""
+    member, loaded = record.relative(_started_in + "/"), record.relative(path)
+    return bool(member and loaded and loaded.startswith(member) and not changed.startswith(member))
+
+
 def report_other_copies() -> None:
     for module in record.plan["modules"]:
         file = module["file"]
@@ -66,6 +73,8 @@ def report_other_copies() -> None:
         try:
             path = object.__getattribute__(sys.modules[module["name"]], "__dict__")["__file__"]
             if not path.endswith("/" + tail) or os.path.samefile(path, f"{record.ROOT}/{file}"):
+                continue
+            if _is_in_another_member(path, file):
                 continue
             # A lone module may merely share its name with an installed one.
             if "/" in tail or os.path.getsize(path) == module["baseSize"]:

@@ -1,0 +1,145 @@
+#!/usr/bin/env python3
+"""Replays consecutive commits of real applications, whatever they touch, and sums up what each needs.
+
+Each application is cloned at a pinned commit, and gets the settings that `verdiff init` proposes there,
+unedited. Every commit has its own dependencies, by `--install`. Reports are kept in `--out`, so an
+interrupted run resumes.
+
+A commit that is UNPROVEN counts under the first thing that it needs: another run, a test, or only a
+reviewer. `replay_labels.toml` lists the findings that were labelled needless.
+"""
+
+from __future__ import annotations
+
+import json
+import tomllib
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from environments import BENCH, CACHE, activated, find_interpreter, make_environment
+from harness import Expectations, new_parser, print_table, run_script
+from processes import check, git, progress, run
+from replay_history import clone, is_blocked_needlessly
+from verdiff import Verdiff
+
+COMMITS = 20
+COLUMNS = {
+    "SAFE": "SAFE",
+    "review": "Only a reviewer",
+    "code": "A test",
+    "rerun": "Another run",
+    "UNSAFE": "UNSAFE",
+}
+
+
+@dataclass(frozen=True)
+class Application:
+    """A repository on GitHub, and what its own README or CI says to run."""
+
+    repository: str
+    head: str
+    install: str
+    # For `init`, which writes them into verdiff.toml.
+    settings: tuple[str, ...] = ()
+    python: str = "3.11"
+    # Where the application lies in its repository.
+    folder: str = "."
+    # If there are any, only the commits that change one of these count.
+    paths: tuple[str, ...] = ()
+    is_held_out: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.repository.partition("/")[2]
+
+
+APPLICATIONS = [
+    Application(
+        "mdn/django-locallibrary-tutorial",
+        "46ccd7676ab98c0ff1db6a8d9da10763a3422199",
+        "uv pip install -r requirements.txt",
+        ("--setup", "python manage.py collectstatic --no-input"),
+    ),
+    Application(
+        "fastapi/full-stack-fastapi-template",
+        "68adb40d37425f6f8668ec7e5a054500d045e43e",
+        "uv sync --frozen",
+        ("--setup", "alembic upgrade head"),
+        python="3.14",
+        folder="backend",
+        paths=(".", "../uv.lock"),
+    ),
+    Application(
+        "mozilla-releng/scriptworker-scripts",
+        "33e63121435429f1325fd21901c2d1d0946b4ca7",
+        "uv sync --frozen --all-packages",
+    ),
+    Application(
+        "pypa/twine",
+        "f536ac5d0c77a24a997854328e64644f576b4992",
+        "uv pip install --editable . pretend pytest pytest-socket coverage",
+        ("--test-cmd", "tox"),
+    ),
+]
+
+
+def replay(application: Application, options: Any, verdiff: Verdiff, expect: Expectations) -> dict[str, Any]:
+    """The report of each commit that got a verdict."""
+    source = clone(application.repository, application.head, options.mirrors)
+    folder, out = source / application.folder, options.out.resolve() / application.name
+    interpreter = find_interpreter(application.python)
+    env = activated(make_environment(interpreter, source.with_name("env"), ["uv"]))
+    install = ["--install", application.install]
+    if not out.exists():
+        (folder / "verdiff.toml").unlink(missing_ok=True)
+        check([verdiff.binary, "init", *install, *application.settings], folder, env)
+    log = git(folder, "log", "--first-parent", "--format=%H", application.head, "--", *application.paths)
+    reports = {}
+    for commit in log.split()[:COMMITS]:
+        arguments = ["replay", f"{commit}~1..{commit}", "--out-dir", str(out), *install]
+        replayed = run([verdiff.binary, *arguments], folder, env)
+        progress(f"{application.name} {replayed.stdout.partition(chr(10))[0]}")
+        report = out / f"{commit}.json"
+        expect.that(report.exists(), f"{application.name} {commit[:10]} got no verdict: {replayed.tail()}")
+        if report.exists():
+            reports[commit[:10]] = json.loads(report.read_text(encoding="utf-8"))
+    return reports
+
+
+def outcome(report: dict[str, Any]) -> str:
+    """A key of `COLUMNS`. A report lists its findings in the order of their needs."""
+    return str(report["findings"][0]["needs"] if report["verdict"] == "UNPROVEN" else report["verdict"])
+
+
+def row(name: str, reports: dict[str, Any], needless: dict[str, dict[str, str]]) -> dict[str, str]:
+    outcomes = Counter(map(outcome, reports.values()))
+    counts = {heading: str(outcomes[key]) for key, heading in COLUMNS.items()}
+    blocked = sum(
+        is_blocked_needlessly(report, needless.get(commit, {})) for commit, report in reports.items()
+    )
+    return {"Application": name, "Commits": str(len(reports)), **counts, "Needless alone": str(blocked)}
+
+
+def main(expect: Expectations) -> None:
+    parser = new_parser(__doc__)
+    parser.add_argument("--verdiff", metavar="PATH", help="the binary (default: build this checkout)")
+    parser.add_argument("--out", type=Path, default=CACHE / "applications", help="where reports are kept")
+    parser.add_argument("--mirrors", type=Path, help="a folder with local clones, as OWNER+NAME/repo")
+    parser.add_argument("--projects", nargs="+", choices=[application.name for application in APPLICATIONS])
+    options = parser.parse_args()
+    verdiff = Verdiff.find(options.verdiff)
+    needless = tomllib.loads((BENCH / "replay_labels.toml").read_text(encoding="utf-8"))
+    for is_held_out in (False, True):
+        group = [application for application in APPLICATIONS if application.is_held_out == is_held_out]
+        chosen = [each for each in group if each.name in (options.projects or [each.name])]
+        replays = {application.name: replay(application, options, verdiff, expect) for application in chosen}
+        together = {commit: report for reports in replays.values() for commit, report in reports.items()}
+        if together:
+            replays["held out" if is_held_out else "all"] = together
+            print_table([row(name, reports, needless) for name, reports in replays.items()])
+
+
+if __name__ == "__main__":
+    run_script(main)

@@ -1,0 +1,4 @@
+def page():
+    import jinja2
+
+    return jinja2.Template("")

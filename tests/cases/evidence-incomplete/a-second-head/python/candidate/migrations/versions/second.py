@@ -1,0 +1,6 @@
+revision = "second"
+down_revision = None
+
+
+def upgrade():
+    pass
