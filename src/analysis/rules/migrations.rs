@@ -11,7 +11,7 @@ use crate::model::{Criterion, Declaration, Obligation, ObligationKind, Removal, 
 pub enum MigrationPart {
     /// It changes the database on the way forward.
     Step,
-    /// An id, a dependency, the way back, or a list with no step.
+    /// An id, a dependency, an import, the way back, or a list with no step.
     Bookkeeping,
 }
 
@@ -27,7 +27,9 @@ pub fn require_steps_to_matter(file: &ChangedCode, draft: &mut Draft) {
     let obligations = &mut draft.statement.obligations;
     let kind = match (file.facts.migration_part(side, node), side) {
         (None, _) => return,
-        (Some(MigrationPart::Bookkeeping), _) => return obligations.clear(),
+        (Some(MigrationPart::Bookkeeping), _) => {
+            return obligations.retain(|obligation| matches!(obligation.kind, ObligationKind::Use(_)));
+        }
         (Some(MigrationPart::Step), Side::Base) => ObligationKind::Removal(Removal::MigrationStep { code }),
         (Some(MigrationPart::Step), Side::Candidate) => {
             ObligationKind::Declaration(Declaration::MigrationStep { code })

@@ -187,10 +187,18 @@ impl Group<'_> {
                 (witness_drift::summary(self), case.rules.rule(Code::WitnessDrift).cure.clone())
             }
         };
-        let lines = self.proofs.iter().map(|proof| proof.statement.span.line);
+        let lines = self.proofs.iter().flat_map(|proof| self.lines_of(proof));
         let finding = case.finding(self.cause.code, subject, message).at(self.cause.file, lines);
         let finding = finding.on_side(self.cause.side).with_hint(hint);
         if self.is_template { finding.formerly(Code::UnmeasuredFile) } else { finding }
+    }
+
+    /// A migration's steps stand in one statement, so its unproven pieces say better where they are.
+    fn lines_of(&self, proof: &Proof) -> Vec<u32> {
+        let steps = proof.pieces.iter().filter(|tried| self.is_of_steps() && !tried.is_proven());
+        let shown = steps.map(|tried| tried.piece).filter(|piece| piece.side == self.cause.side);
+        let lines = Vec::from_iter(shown.filter_map(|piece| Some(*piece.lines.as_ref()?.start())));
+        if lines.is_empty() { vec![proof.statement.span.line] } else { lines }
     }
 
     /// The proof from which the hint is made. One in a function says more than one that only has to load.

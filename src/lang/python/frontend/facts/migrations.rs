@@ -6,14 +6,17 @@ use ruff_python_ast::{Expr, Stmt, StmtClassDef};
 use super::{Changed, value_of};
 use crate::analysis::outline::Shape;
 use crate::analysis::rules::migrations::{Facts, MigrationPart};
-use crate::lang::python::frontend::source::last_name;
+use crate::lang::python::frontend::source::{dotted, last_name};
 use crate::lang::python::frontend::symbols::declared;
 use crate::model::Side;
 
 const ALEMBIC_IDS: [&str; 4] = ["revision", "down_revision", "branch_labels", "depends_on"];
 
 pub(super) fn is_migration(class: &StmtClassDef) -> bool {
-    &class.name == "Migration" && class.bases().iter().any(|base| last_name(base).ends_with("Migration"))
+    let has = |name: &str| class.body.iter().any(|member| declared(member) == [name]);
+    let extends_djangos =
+        class.bases().iter().any(|base| dotted(base).is_some_and(|name| name == "migrations.Migration"));
+    &class.name == "Migration" && (extends_djangos || (has("dependencies") && has("operations")))
 }
 
 impl Facts for Changed<'_> {
@@ -36,7 +39,8 @@ impl Facts for Changed<'_> {
             None => function.starts_with("downgrade"),
         };
         let own = &outline.nodes[node];
-        if is_the_way_back || own.shape == Shape::Filler {
+        // A test that fails without a step has called the function that holds it.
+        if is_the_way_back || matches!(own.shape, Shape::Filler | Shape::Function) {
             Some(MigrationPart::Bookkeeping)
         } else {
             let is_simple = own.shape == Shape::Statement && own.children.is_empty() && own.tag != "import";
@@ -49,6 +53,9 @@ impl Changed<'_> {
     fn at_the_top(&self, side: Side, node: usize, is_revision: bool) -> Option<MigrationPart> {
         let origin = &self.origins[side][node];
         let statement = origin.statement?;
+        if matches!(statement, Stmt::Import(_) | Stmt::ImportFrom(_)) {
+            return Some(MigrationPart::Bookkeeping);
+        }
         let names = declared(statement);
         let name = names.first()?.as_str();
         if !origin.class.is_some_and(is_migration) {

@@ -109,7 +109,7 @@ def _django_differences(apps: Any) -> Iterator[str]:
     asked_for = own if own & loader.migrated_apps else set()
     questioner = import_module(DJANGO + "questioner").MigrationQuestioner(specified_apps=asked_for)
     detector = import_module(DJANGO + "autodetector").MigrationAutodetector(migrated, wanted, questioner)
-    for label, missing in detector.changes(graph=loader.graph).items():
+    for label, missing in detector.changes(graph=loader.graph, convert_apps=asked_for).items():
         steps = [step for migration in missing for step in migration.operations if label in own]
         yield from (_in_djangos_words(step, label, migrated) for step in steps)
 
