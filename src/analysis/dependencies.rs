@@ -2,7 +2,7 @@
 
 use super::frontend::Frontend;
 use crate::engine::rules;
-use crate::model::{Analysis, ChangedDependency, FileKind, Globs, Unmeasurable};
+use crate::model::{Analysis, ChangedDependency, FileKind, Fit, Globs, Unmeasurable};
 use crate::project::Project;
 
 /// What a frontend found in the two versions of a file that lists packages.
@@ -22,6 +22,10 @@ pub fn record(project: &Project, frontend: &dyn Frontend, analysis: &mut Analysi
             change.versions().all(|version| version.path == change.path() && version.mode.is_regular());
         let Some(manifest) = frontend.manifest(project, change).filter(|_| keeps_its_place) else { continue };
         let is_accounted_for = match cause {
+            _ if manifest.changes_sources && manifest.keys.is_empty() => {
+                *cause = Unmeasurable::PackageSources;
+                false
+            }
             _ if manifest.changes_sources => false,
             Unmeasurable::UnknownKeys(keys) => {
                 let lists_packages = |key: &str, list: &str| {
@@ -41,4 +45,17 @@ pub fn record(project: &Project, frontend: &dyn Frontend, analysis: &mut Analysi
             analysis.dependencies.push(dependency);
         }
     }
+    forget_what_only_moved(&mut analysis.dependencies);
+}
+
+/// A package that one file loses and another gains is judged where it is now.
+fn forget_what_only_moved(dependencies: &mut Vec<ChangedDependency>) {
+    let added = Vec::from_iter(dependencies.iter().filter(|each| each.old.is_none()).cloned());
+    dependencies.retain(|dropped| {
+        let takes_over = |new: &ChangedDependency| {
+            let serves_as_many = dropped.is_for_developers || !new.is_for_developers;
+            new.name == dropped.name && serves_as_many
+        };
+        dropped.fit != Fit::Dropped || !added.iter().any(takes_over)
+    });
 }

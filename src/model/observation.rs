@@ -105,6 +105,8 @@ pub enum TestAwareness {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Unmeasurable {
     NotCode,
+    /// It lists packages, and takes some from elsewhere than it did.
+    PackageSources,
     Link,
     Submodule,
     ModeChanged,

@@ -107,6 +107,7 @@ fn why_not_inert(case: &Case, file: &ChangedFile) -> Option<String> {
 fn describe(cause: &Unmeasurable) -> String {
     match cause {
         Unmeasurable::NotCode => "it is not code that verdiff measures".to_owned(),
+        Unmeasurable::PackageSources => "it names other indexes, links or lists than before".to_owned(),
         Unmeasurable::Link => "it is a link".to_owned(),
         Unmeasurable::Submodule => "it is a submodule, whose own changes no test here measures".to_owned(),
         Unmeasurable::ModeChanged => format!("it {MODE_CHANGED}"),

@@ -2,7 +2,7 @@
 
 use toml::{Table, Value};
 
-use super::requirement::{Audience, Listed};
+use super::requirement::{Audience, Listed, normalized};
 use crate::engine::rules;
 use crate::model::paths;
 
@@ -66,6 +66,12 @@ fn pyproject(file: &Table) -> Listed {
             }),
         }
     }
+    // An extra may include the project's other extras, and a member of a workspace may need another.
+    let sources = file.get("tool").and_then(|tool| tool.get("uv")?.get("sources")?.as_table());
+    let members = sources.into_iter().flatten().filter(|(_, source)| source.get("workspace").is_some());
+    let name = file.get("project").and_then(|project| project.get("name")?.as_str());
+    let own = Vec::from_iter(members.map(|(name, _)| name.as_str()).chain(name).map(normalized));
+    listed.requirements.retain(|requirement| !own.contains(&requirement.name));
     listed
 }
 

@@ -76,6 +76,8 @@ pub fn compare(
         };
         let package = packages.candidate.get(name).or(packages.base.get(name));
         let modules = package.map_or_else(|| vec![name.replace('-', "_")], |package| package.modules.clone());
+        // Its import then stands behind a guard, which no test here may be able to pass.
+        let is_for_some_platforms = new.is_some_and(|new| new.is_conditional);
         // A developer's tool is often imported under a condition, such as `if DEBUG:`.
         let imported = if about.is_for_developers() { &imports.at_the_top } else { &imports.anywhere };
         ChangedDependency {
@@ -88,7 +90,7 @@ pub fn compare(
             fit: new.map_or(Fit::Dropped, |new| fit(old, new, installed(Side::Candidate, name))),
             base_has_its_own: old.is_none_or(has),
             is_for_developers: about.is_for_developers(),
-            is_imported: modules.iter().any(|module| imported.contains(module)),
+            is_imported: !is_for_some_platforms && modules.iter().any(|module| imported.contains(module)),
         }
     };
     let mut dependencies = Vec::new();

@@ -65,3 +65,10 @@ fn what_only_a_developers_tool_needs_is_for_developers_too() {
         [("money==1", false), ("digits==1", false), ("tidy==1", true), ("colours==1", true)]
     );
 }
+
+#[test]
+fn the_projects_own_packages_are_no_dependencies() {
+    let text = "[project]\nname = 'Shop'\ndependencies = ['money', 'core']\noptional-dependencies.all = ['shop[fast]']\n\
+                [tool.uv.sources]\ncore = { workspace = true }\n";
+    assert_eq!(entries(&manifests::read("pyproject.toml", text).unwrap()), [("money", false)]);
+}

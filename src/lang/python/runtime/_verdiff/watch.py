@@ -48,7 +48,8 @@ def _on_open(event: str, arguments: tuple[Any, ...]) -> None:
     file = record.relative(os.path.realpath(path))
     if file is not None and file in _watched:
         for caller in _callers():
-            if (file, caller) not in _reported:
+            # What a build script reads, such as a README, goes into the package's description.
+            if (file, caller) not in _reported and caller.rpartition("/")[2] != "setup.py":
                 _reported.add((file, caller))
                 record.emit({"event": "opened", "file": file, "by": caller})
 
