@@ -18,6 +18,6 @@ mod verify;
 
 pub use cli::main;
 
-/// Only `cargo fuzz` builds this.
-#[cfg(fuzzing)]
+/// Only `cargo fuzz` and the unit tests build this.
+#[cfg(any(test, fuzzing))]
 pub mod fuzzing;

@@ -320,6 +320,10 @@ fn shortfall(new: &Assertion, old: &Assertion) -> String {
     } else if new.text == old.text {
         format!("{} tolerates more than it did", quote(&new.text))
     } else {
-        format!("{} is looser than {}", quote(&new.text), quote(&old.text))
+        format!(
+            "{} takes the place of {}, and is not known to catch as much",
+            quote(&new.text),
+            quote(&old.text)
+        )
     }
 }
