@@ -99,7 +99,13 @@ fn breakage<'a>(test: &Test, suites: &Suites, cross: &Results<'a>) -> Option<Bre
     if let Some(failed) = cross.failure(key, test, base) {
         return Some(Breakage::Fails(failed));
     }
-    let runs_less = cross.run.is_complete() && cross.passed_rows(key) < base.passed_rows(&test.key);
+    // Another row that fails has run, and speaks for itself.
+    let ran = |results: &Results, key| {
+        results.rows(key).iter().filter(|row| row.has_passed() || row.outcome.is_failure()).count()
+    };
+    let runs_less = cross.run.is_complete()
+        && cross.passed_rows(key) < base.passed_rows(&test.key)
+        && ran(cross, key) < ran(base, &test.key);
     runs_less.then_some(Breakage::DoesNotRun)
 }
 

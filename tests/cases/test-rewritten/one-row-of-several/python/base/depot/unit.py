@@ -1,0 +1,2 @@
+def boxes(count):
+    return count // 3

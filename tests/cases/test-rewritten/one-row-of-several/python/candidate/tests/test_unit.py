@@ -1,0 +1,8 @@
+import pytest
+
+from depot.unit import boxes
+
+
+@pytest.mark.parametrize("count, expected", [(0, 0), (7, 3)])
+def test_boxes(count, expected):
+    assert boxes(count) == expected
