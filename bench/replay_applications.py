@@ -82,6 +82,19 @@ APPLICATIONS = [
         "uv pip install --editable . pretend pytest pytest-socket coverage",
         ("--test-cmd", "tox"),
     ),
+    Application(
+        "spiral-project/ihatemoney",
+        "52e5720ec78d32eab963cd7e73d4826ae3a16950",
+        "uv sync --frozen --extra dev --extra database",
+        is_held_out=True,
+    ),
+    Application(
+        "rtzll/django-todolist",
+        "950a8ab8885396e78eefb6c63093097876919bc3",
+        "if [ -f uv.lock ]; then uv sync --frozen; else uv pip install -r requirements.txt; fi",
+        python="3.12",
+        is_held_out=True,
+    ),
 ]
 
 
