@@ -72,8 +72,8 @@ APPLICATIONS = [
         paths=(".", "../uv.lock"),
     ),
     Application(
-        "mozilla-releng/scriptworker-scripts",
-        "33e63121435429f1325fd21901c2d1d0946b4ca7",
+        "mozilla-releng/balrog",
+        "f0c823ac12cd9e113f3606894bd75118a33d3307",
         "uv sync --frozen --all-packages",
     ),
     Application(

@@ -73,6 +73,7 @@ fn attempt(question: &Question, session: &Session) -> Result<Attempt> {
             return Ok(Attempt::UsesSiblings(used));
         }
         session.check_the_command_exists(&evidence)?;
+        session.check_the_set_up_works(&evidence)?;
         if change.has_only_siblings() && evidence.run(RunKind::Candidate).is_some_and(Run::is_green) {
             return Err(session.nothing_to_judge(question));
         }

@@ -326,3 +326,11 @@ fn a_conftest_that_the_change_breaks_is_a_regression() {
     ]);
     repo.break_total().verify(&[]).is("UNSAFE", &["test-regressed"]);
 }
+
+#[test]
+fn the_projects_own_coverage_does_not_count_the_instruments() {
+    let repo = Repo::depot(&[]);
+    let command = "coverage run -m pytest && coverage report > /tmp/report && grep stock.py /tmp/report \
+        && ! grep -E '_verdiff|sitecustomize' /tmp/report";
+    repo.refactor().verify(&["--test-cmd", command]).is_safe();
+}

@@ -23,6 +23,18 @@ fn init_finds_the_server_role_and_database_and_each_run_gets_its_own() {
 }
 
 #[test]
+fn init_finds_the_server_that_only_the_set_up_needs() {
+    let repo = Repo::depot(&[]);
+    let set_up = "psql --host localhost --port 5432 --command 'select 1'";
+    let without = repo.refactor().run(&["verify", "--setup", set_up]);
+    assert_eq!(without.code, 2);
+    assert!(without.stderr.contains("--service postgres"), "{}", without.stderr);
+
+    assert_eq!(repo.undo().run(&["init", "--setup", set_up]).code, 0);
+    assert!(repo.read("verdiff.toml").contains(r#"service = ["postgres"]"#));
+}
+
+#[test]
 fn each_run_gets_an_empty_redis_with_or_without_bubblewrap() {
     let repo = Repo::depot(&[("tests/test_redis.py", include_str!("programs/services/test_redis.py"))]);
     for isolation in ["bubblewrap", "copy"] {

@@ -125,6 +125,15 @@ impl Session {
         Ok(evidence)
     }
 
+    /// A set-up that fails on every side is the user's to mend, and no fault of the change.
+    pub fn check_the_set_up_works(&self, evidence: &Evidence) -> Result<()> {
+        let always_fails = evidence.runs.iter().all(|(_, run)| run.ended_in == Phase::Build);
+        match evidence.run(RunKind::Base) {
+            Some(base) if always_fails => Err(set_up_error("fails without the change too", base)),
+            _ => Ok(()),
+        }
+    }
+
     pub fn check_a_test_passed(&self, run: &Run) -> Result<()> {
         if run.is_complete() && run.has_a_pass() {
             return Ok(());
@@ -145,15 +154,15 @@ impl Session {
 
     /// The error for a run that was no use, with the likeliest cure.
     fn obstacle(&self, run: &Run, predicate: &str) -> Error {
+        if run.ended_in == Phase::Build {
+            return set_up_error("fails", run);
+        }
         let failure = run.failures().next();
         let cure =
             failure.and_then(sandbox_hint).or_else(|| missed_service(run).map(|_| network_hint(&run.output)));
-        let cure = cure.unwrap_or_else(|| match (failure, run.ended_in) {
-            (_, Phase::Build) => "Fix --setup.".to_owned(),
-            (Some(_), _) => {
-                "Mend that error, or check that the same command passes outside verdiff.".to_owned()
-            }
-            (None, _) => "Give the command that runs the tests with --test-cmd.".to_owned(),
+        let cure = cure.unwrap_or_else(|| match failure {
+            Some(_) => "Mend that error, or check that the same command passes outside verdiff.".to_owned(),
+            None => "Give the command that runs the tests with --test-cmd.".to_owned(),
         });
         let evidence = match failure.and_then(|test| Some((&test.id, test.failure_message()?))) {
             Some((test, error)) => format!("{test}: {}", error.trim_end()),
@@ -218,15 +227,11 @@ impl Session {
             .cure("Check the server's installation, or reach one that is running with --forward PORT."));
         }
         let Some(base) = evidence.run(RunKind::Base) else { return Ok(()) };
-        let output = base.output.trim_end();
-        if evidence.runs.iter().all(|(_, run)| run.ended_in == Phase::Build) {
-            return Err(Error::new(format!("the set-up command fails without the change too:\n{output}"))
-                .cure("Fix --setup. It runs in the sandbox, with no network and a read-only environment."));
-        }
         let mut toolchains = self.languages.toolchains.candidate.iter();
         let lacks_its_program = base.exit == COMMAND_NOT_FOUND
             || toolchains.any(|toolchain| toolchain.says_runner_is_missing(last_line(base)));
-        if lacks_its_program && evidence.runs.iter().all(|(_, run)| run.runners.is_empty()) {
+        let started_nothing = evidence.runs.iter().all(|(_, run)| run.runners.is_empty());
+        if lacks_its_program && started_nothing && base.ended_in == Phase::Test {
             return Err(Error::new(format!("`{}` cannot run: {}", self.command, last_line(base))).cure(
                 "Install it, or activate the environment that has it. If it is in your home folder, show it \
                  to the sandbox with --bind.",
@@ -269,6 +274,16 @@ fn check_no_sibling_is_bound(project: &Project, sandbox: &Sandbox) -> Result<()>
 fn own_files(question: &Question, private_folders: &[&Path]) -> BTreeSet<Inode> {
     let folders = private_folders.iter().filter_map(|folder| folder.metadata().ok());
     folders.map(|metadata| inode(&metadata)).chain(question.own_files.clone()).collect()
+}
+
+fn set_up_error(predicate: &str, run: &Run) -> Error {
+    let cure = match missed_service(run) {
+        Some(_) => network_hint(&run.output),
+        None => {
+            "Fix --setup. It runs in the sandbox, with no network and a read-only environment.".to_owned()
+        }
+    };
+    Error::new(format!("the set-up command {predicate}:\n{}", run.output.trim_end())).cure(cure)
 }
 
 fn last_line(run: &Run) -> &str {

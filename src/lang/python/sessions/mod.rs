@@ -81,6 +81,12 @@ pub fn read(project: &Project, command: &str) -> Result<Option<Session>> {
     session.map(Some).map_err(unreadable)
 }
 
+/// Such a command runs no test, and its threshold cannot be met by a run that leaves some tests out.
+fn reports_coverage(words: &[String]) -> bool {
+    const REPORTS: [&str; 6] = ["combine", "report", "html", "xml", "json", "lcov"];
+    words.windows(2).any(|pair| paths::name(&pair[0]) == "coverage" && REPORTS.contains(&&*pair[1]))
+}
+
 type ReadFile<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 /// The error is a clause that says what could not be read.

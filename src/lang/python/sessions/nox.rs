@@ -3,7 +3,7 @@
 use ruff_python_ast::{self as ast, Expr, Stmt};
 use ruff_text_size::Ranged;
 
-use super::{Asked, ReadFile, Reading, Session, quoted};
+use super::{Asked, ReadFile, Reading, Session, quoted, reports_coverage};
 
 const USUAL_NAMES: [&str; 3] = ["tests", "test", "unit"];
 
@@ -76,7 +76,9 @@ impl Reader<'_> {
                 for argument in &call.arguments.args {
                     words.extend(self.words(argument)?.iter().map(|word| quoted(word)));
                 }
-                self.session.commands.push(words.join(" "));
+                if !reports_coverage(&words) {
+                    self.session.commands.push(words.join(" "));
+                }
             }
             "chdir" | "cd" => {
                 self.session.commands.push(format!("cd {}", quoted(literal(call.arguments.args.first()?)?)))

@@ -19,7 +19,7 @@ fn tox_gives_the_variables_and_commands_of_one_environment() {
     let shared = "export DJANGO_SETTINGS_MODULE=shop.settings && export PYTHONPATH=/shop/src";
     let commands = |paths| {
         format!(
-            "python -m compileall -q shop && python -m pytest -m 'not slow' {paths} && {{ coverage report || true; }}"
+            "python -m compileall -q shop && python -m pytest -m 'not slow' {paths} && {{ pip check || true; }}"
         )
     };
     assert_eq!(

@@ -7,7 +7,7 @@ use ini::{Ini, ParseOption};
 use regex::Regex;
 use toml::{Table, Value};
 
-use super::{Asked, ReadFile, Reading, Session, quoted};
+use super::{Asked, ReadFile, Reading, Session, quoted, reports_coverage};
 
 /// A substitution with none inside it.
 static INNERMOST: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{([^{}]*)\}").expect("a valid pattern"));
@@ -34,7 +34,7 @@ pub fn read(read_file: ReadFile, asked: &Asked, root: &Path) -> Reading<Session>
             Some((first, rest)) if first == "-" => format!("{{ {} || true; }}", join(rest)),
             _ => join(&words),
         };
-        if !installs(&words) {
+        if !installs(&words) && !reports_coverage(&words) {
             session.commands.push(command);
         }
     }

@@ -36,8 +36,19 @@ def _adapt_jinja(environment: ModuleType) -> None:
     templates.adapt_jinja(environment)
 
 
+def _hide_from_coverage(inorout: ModuleType) -> None:
+    """The project's own coverage.py would count these instruments as its source, and miss its threshold."""
+    reason_to_skip = inorout.InOrOut.check_include_omit_etc
+    runtime = __file__.rpartition("_verdiff")[0]
+
+    def check_include_omit_etc(self: object, filename: str, frame: object) -> object:
+        return "is part of verdiff" if filename.startswith(runtime) else reason_to_skip(self, filename, frame)
+
+    inorout.InOrOut.check_include_omit_etc = check_include_omit_etc
+
+
 class RunnerFinder:
-    """Adapts a test runner or a template engine as soon as it is imported, however it was started."""
+    """Adapts a tool, such as a test runner, as soon as it is imported, however it was started."""
 
     def __init__(self) -> None:
         self.adapters: dict[str, Callable[[ModuleType], None]] = {
@@ -45,6 +56,7 @@ class RunnerFinder:
             "unittest": _adapt_unittest,
             "django.template.base": _adapt_django,
             "jinja2.environment": _adapt_jinja,
+            "coverage.inorout": _hide_from_coverage,
         }
 
     def find_spec(
