@@ -66,7 +66,7 @@ APPLICATIONS = [
         "fastapi/full-stack-fastapi-template",
         "68adb40d37425f6f8668ec7e5a054500d045e43e",
         "uv sync --frozen",
-        ("--setup", "alembic upgrade head"),
+        ("--setup", "alembic upgrade head", "--test-cmd", "FASTAPI_ENV=development python -m pytest"),
         python="3.14",
         folder="backend",
         paths=(".", "../uv.lock"),
@@ -74,7 +74,8 @@ APPLICATIONS = [
     Application(
         "mozilla-releng/balrog",
         "f0c823ac12cd9e113f3606894bd75118a33d3307",
-        "uv sync --frozen --all-packages",
+        "uv sync --frozen --all-packages --no-install-package mysqlclient --no-install-package uwsgi",
+        python="3.13",
     ),
     Application(
         "pypa/twine",
