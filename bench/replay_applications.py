@@ -72,10 +72,9 @@ APPLICATIONS = [
         paths=(".", "../uv.lock"),
     ),
     Application(
-        "mozilla-releng/balrog",
-        "f0c823ac12cd9e113f3606894bd75118a33d3307",
-        "uv sync --frozen --all-packages --no-install-package mysqlclient --no-install-package uwsgi",
-        python="3.13",
+        "mozilla-releng/fxci-config",
+        "a1b78fc61d8ce92b0618c7f6f96cf504031c3f64",
+        "uv sync --frozen --all-packages",
     ),
     Application(
         "pypa/twine",

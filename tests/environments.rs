@@ -57,6 +57,20 @@ fn a_workspace_gets_one_run_of_pytest_for_each_member() {
 }
 
 #[test]
+fn a_member_that_the_roots_testpaths_leave_out_runs_too() {
+    let repo = Repo::depot(&[
+        ("worker/pyproject.toml", "[tool.pytest.ini_options]\npythonpath = ['..']\n"),
+        ("worker/tests/test_worker.py", STOCK_TESTS),
+    ]);
+    let workspace =
+        "[tool.uv.workspace]\nmembers = ['worker']\n[tool.pytest.ini_options]\npythonpath = ['.']\n";
+    for testpaths in ["['tests']", "['tests', 'worker/tests']", "['tests', './worker']"] {
+        repo.undo().write("pyproject.toml", &format!("{workspace}testpaths = {testpaths}\n")).commit();
+        assert_eq!(repo.refactor().verify(&[]).is_safe().report["tests"]["passed"], 6, "{testpaths}");
+    }
+}
+
+#[test]
 fn tox_and_nox_give_their_command_and_variables() {
     let repo = Repo::depot(&[
         ("tests/test_mode.py", "import os\n\n\ndef test_mode():\n    assert os.environ['MODE'] == 'test'\n"),

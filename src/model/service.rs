@@ -28,7 +28,8 @@ impl Service {
                 Self::Postgres => &["postgres", "psycopg", "pgsql", "asyncpg"],
                 Self::Redis => &["redis"],
             };
-            super::text::words(&error).any(|word| word == service.usual_port().to_string())
+            let mut numbers = error.split(|sign: char| !sign.is_ascii_digit());
+            numbers.any(|number| number == service.usual_port().to_string())
                 || drivers.iter().any(|driver| error.contains(driver))
         };
         Self::value_variants().iter().find(is_named).copied()

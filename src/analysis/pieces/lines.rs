@@ -16,6 +16,8 @@ use crate::model::{Edit, PerSide, Piece, Revert, Side, Split, Syntax};
 pub enum Grain {
     /// Each line is a record that stands alone.
     Row,
+    /// The same, where a line that starts with `#` is a comment.
+    Setting,
     /// A statement ends with the line that closes its brackets and ends with one of these signs.
     Statement(&'static str),
     Run,
@@ -25,8 +27,8 @@ impl Grain {
     /// `extension` is in lower case.
     pub fn of(extension: &str) -> Self {
         match extension {
-            "csv" | "tsv" | "psv" | "jsonl" | "ndjson" | "txt" | "lst" | "list" | "dat" | "env"
-            | "properties" => Self::Row,
+            "csv" | "tsv" | "psv" | "jsonl" | "ndjson" | "txt" | "lst" | "list" | "dat" => Self::Row,
+            "env" | "properties" => Self::Setting,
             // A column or a row of values ends with a comma.
             "sql" => Self::Statement(";,"),
             "c" | "h" | "cc" | "cpp" | "hpp" | "css" | "scss" | "less" | "proto" => Self::Statement(";}"),
@@ -34,12 +36,16 @@ impl Grain {
         }
     }
 
+    fn is_by_line(self) -> bool {
+        matches!(self, Self::Row | Self::Setting)
+    }
+
     /// Whether a unit may end after `text`, which is all of it so far.
     fn may_end(self, text: &[u8], last_line: &[u8]) -> bool {
         let count = |signs: &[u8]| text.iter().filter(|byte| signs.contains(byte)).count();
         let last_line = last_line.trim();
         match self {
-            Self::Row => {
+            Self::Row | Self::Setting => {
                 !last_line.ends_with(b"\\")
                     && (count(b"\"") - text.find_iter("\\\"").count()).is_multiple_of(2)
             }
@@ -173,7 +179,7 @@ impl Cutter<'_> {
         let Some(item) = self.text(Side::Candidate, first).trim_end().strip_suffix(b",") else { return };
         let Some(old_end) = self.text(Side::Base, first).trim_end().strip_prefix(item) else { return };
         let is_lengthened = !rest.is_empty() && rest.iter().all(|unit| unit.ranges.base.is_empty());
-        if self.grain == Grain::Row || !is_lengthened || !matches!(old_end, b"" | b";") {
+        if self.grain.is_by_line() || !is_lengthened || !matches!(old_end, b"" | b";") {
             return;
         }
         let previous = &units[units.len() - 2];
@@ -189,7 +195,10 @@ impl Cutter<'_> {
     /// Blank lines, and the line end that a last row gains when others are put after it.
     fn is_spacing(&self, unit: &Unit) -> bool {
         let texts = PerSide::from_fn(|side| self.text(side, unit));
-        let is_blank = texts.base.trim().is_empty() && texts.candidate.trim().is_empty();
+        let says_nothing = |line: &[u8]| {
+            line.trim().is_empty() || self.grain == Grain::Setting && line.trim().starts_with(b"#")
+        };
+        let is_blank = texts.base.lines().chain(texts.candidate.lines()).all(says_nothing);
         is_blank || matches!(texts.candidate.strip_prefix(texts.base), Some(b"\n" | b"\r\n"))
     }
 
@@ -240,7 +249,7 @@ impl Cutter<'_> {
             lines: Some(self.lines[side].of(&(start..unit.ranges[side].end))),
             reverts,
             erasures: Vec::new(),
-            syntax: if self.grain == Grain::Row { Syntax::Known } else { Syntax::Unknown { own_words } },
+            syntax: if self.grain.is_by_line() { Syntax::Known } else { Syntax::Unknown { own_words } },
         }
     }
 }

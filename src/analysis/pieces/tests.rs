@@ -139,3 +139,9 @@ fn thousands_of_changed_keys_are_only_counted() {
     };
     assert_eq!(split(0, &change("x.json", Some(&table(1)), Some(&table(2)))), Split::TooMany(5000));
 }
+
+#[test]
+fn a_comment_beside_a_setting_is_no_piece() {
+    check(".env", "A=1\n", "A=1\n# Why.\nB=2\n", &[("`B=2`", "A=1\n# Why.\n")]);
+    check("tags.txt", "a\n", "a\n#b\nc\n", &[("`#b`", "a\nc\n"), ("`c`", "a\n#b\n")]);
+}

@@ -11,8 +11,8 @@ use crate::engine::inference::reverts::{Outcome, PieceProof};
 use crate::engine::{Case, Runs};
 use crate::model::text::{count, quote};
 use crate::model::{
-    Branch, Code, Criterion, Execution, Finding, Obligation, ObligationKind, Removal, Run, Side, Site, Span,
-    Statement, Status, Test,
+    Branch, Code, Criterion, Declaration, Execution, Finding, Obligation, ObligationKind, Removal, Run, Side,
+    Site, Span, Statement, Status, Test,
 };
 
 /// How far from a statement to look for a tested neighbour, in probes.
@@ -156,7 +156,7 @@ impl Group<'_> {
             finding.message += &format!(" {}", pieces::sentences(tried.iter().copied()));
         }
         let is_unnoticed = !tried.is_empty() && tried.iter().all(|piece| piece.outcome == Outcome::Unnoticed);
-        if is_unnoticed && !self.is_of_steps() {
+        if is_unnoticed && !self.asks_for_a_failing_test() {
             finding.hint += " A test that fails with this change reverted is enough too.";
         }
         pieces::out_of_budget(case, &finding, tried).into_iter().chain([finding]).collect()
@@ -243,6 +243,18 @@ impl Group<'_> {
         }
     }
 
+    /// Whether the hint itself asks for a test that fails with the change reverted.
+    fn asks_for_a_failing_test(&self) -> bool {
+        matches!(
+            self.telling().unmet[0].kind,
+            ObligationKind::Declaration(
+                Declaration::MigrationStep { .. }
+                    | Declaration::Effect { .. }
+                    | Declaration::DroppedEntry { .. }
+            )
+        )
+    }
+
     pub(super) fn is_of_steps(&self) -> bool {
         self.cause.extent == Extent::Steps
     }
@@ -265,7 +277,8 @@ impl Group<'_> {
     pub(super) fn noting_what_ran(&self, message: String) -> String {
         let has_run = |proof: &&Proof| proof.unmet[0].met_by.sites().iter().any(|site| self.run.ran(site));
         if self.proofs.iter().all(has_run) {
-            message + " It ran only during import, or in tests that did not pass."
+            let subject = if self.is_single() { "It" } else { "They" };
+            format!("{message} {subject} ran only during import, or in tests that did not pass.")
         } else {
             message
         }

@@ -68,9 +68,7 @@ pub fn default_command(project: &Project, survey: &Survey) -> Result<Option<Stri
     }
     let Some(runner) = RUNNERS.iter().find(|runner| (runner.is_meant)(&suite)) else { return Ok(None) };
     let command = format!("{} {}", survey.program(), (runner.arguments)(&suite)?);
-    // Settings for pytest at the root say that one run is meant.
-    let is_split = runner.name == "pytest" && !suite.configures_pytest_at_the_root();
-    Ok(Some(if is_split { for_each_member(&suite, &command) } else { command }))
+    Ok(Some(if runner.name == "pytest" { for_each_member(&suite, &command) } else { command }))
 }
 
 /// Runs pytest in each member of a workspace that has tests, and at the root if tests are left.
@@ -78,6 +76,7 @@ fn for_each_member(suite: &Suite, pytest: &str) -> String {
     let tests = Vec::from_iter(suite.own_files().filter(|path| paths::looks_like_test(path)));
     let mut members = workspace::members(suite.project);
     members.retain(|member| tests.iter().any(|test| paths::is_under(test, member)));
+    members.retain(|member| !suite.root_settings_cover(member));
     let mut commands = Vec::from_iter(members.iter().map(|member| in_folder(member, pytest)));
     let is_left = |test: &&str| !members.iter().any(|member| paths::is_under(test, member));
     if members.is_empty() || tests.iter().any(is_left) {
@@ -165,6 +164,17 @@ impl Suite<'_> {
     fn configures_pytest_at_the_root(&self) -> bool {
         PYTEST_SETTINGS_FILES.iter().any(|file| self.has(file))
             || PYTEST_SECTIONS.iter().any(|(file, section)| self.mentions(file, section))
+    }
+
+    /// Settings for pytest at the root say that one run is meant, for all that their `testpaths` take in.
+    fn root_settings_cover(&self, member: &str) -> bool {
+        let files = PYTEST_SETTINGS_FILES.into_iter().chain(PYTEST_SECTIONS.map(|(file, _)| file));
+        let texts = files.filter_map(|file| self.project.text(Side::Base, file));
+        let folders = Vec::from_iter(texts.flat_map(|text| workspace::tested_folders(&text)));
+        let overlaps = |folder: &String| {
+            folder == member || paths::is_under(member, folder) || paths::is_under(folder, member)
+        };
+        self.configures_pytest_at_the_root() && (folders.is_empty() || folders.iter().any(overlaps))
     }
 
     fn configures_pytest(&self) -> bool {
