@@ -99,7 +99,7 @@ fn finding(case: &Case, cause: Cause, dependencies: &[&ChangedDependency]) -> Fi
         ),
         Cause::Untested => (
             Needs::Code,
-            format!("The source imports {names}, and no test loaded it."),
+            format!("No test loaded {names}, which the source imports."),
             "Add a test of the code that uses it.".to_owned(),
         ),
         Cause::MadeOptional => (
