@@ -1,4 +1,4 @@
-//! The JavaScript instruments under vitest, jest and `node --test`. The rules are in `tests/cases/`.
+//! The JavaScript instruments under vitest, jest, mocha and `node --test`. The rules are in `tests/cases/`.
 
 mod support;
 
@@ -16,9 +16,10 @@ enum Runner {
     Node,
     Vitest,
     Jest,
+    Mocha,
 }
 
-use Runner::{Jest, Node, Vitest};
+use Runner::{Jest, Mocha, Node, Vitest};
 
 /// The files, committed. Where they import `node:test`, they get the runner's own module.
 fn project(runner: Runner, files: &[(&str, &str)]) -> Repo {
@@ -27,6 +28,7 @@ fn project(runner: Runner, files: &[(&str, &str)]) -> Repo {
         Vitest => ("vitest", "vitest"),
         // As many projects do, this replaces NODE_OPTIONS.
         Jest => ("NODE_OPTIONS=--experimental-vm-modules jest", "@jest/globals"),
+        Mocha => ("mocha", "mocha"),
     };
     let repo = Repo::empty();
     repo.write("package.json", &format!(r#"{{ "type": "module", "scripts": {{ "test": "{script}" }} }}"#));
@@ -137,6 +139,7 @@ under_each_runner! {
     node: Node, "node --test --test-name-pattern=totals", "node --test", "it.todo";
     vitest: Vitest, "npm test -- -t totals", "npx vitest run", "it.fails";
     jest: Jest, "npm test -- -t totals", "npm test --", "it.failing";
+    mocha: Mocha, "npm test -- --grep totals", "npx mocha", "it.skip";
 }
 
 /// All of this is new, so every statement and part gets its probe.
@@ -171,6 +174,45 @@ fn vitest_keeps_its_settings_in_every_pool() {
             [("src/stock.js", STOCK), ("test/page.test.js", test), ("vitest.config.js", &settings), set_up];
         project(Vitest, &files).edit("src/stock.js", "batch = 12", "batch = 24").verify(&[]).is_safe();
     }
+}
+
+const HOOKED: &str = include_str!("programs/javascript/hooked.test.js");
+
+#[test]
+fn mocha_credits_hooks_and_only_the_try_that_passed() {
+    let ways = ["rootSetUp", "setUp", "tearDown", "failedTry", "skippedLate", "loaded"];
+    let functions = ways.map(|name| format!("export const {name} = (n) => n + n;\n")).concat();
+    let repo = depot(Mocha, &[("src/ways.js", &functions), ("test/hooked.test.js", HOOKED)]);
+    repo.write("src/ways.js", &functions.replace("n + n", "2 * n"));
+    for command in ["npm test", "npm test -- --parallel --jobs 2"] {
+        let judged = repo.verify(&["--test-cmd", command]);
+        let uncovered = judged.is("UNPROVEN", &["not-executed"]).report["coverage"]["uncovered"].clone();
+        let name = |place: &serde_json::Value| ways[place["line"].as_u64().unwrap() as usize - 1];
+        let names = Vec::from_iter(uncovered.as_array().unwrap().iter().map(name));
+        assert_eq!(names, ["failedTry", "skippedLate", "loaded"], "{command}");
+    }
+}
+
+#[test]
+fn a_failed_hook_of_mocha_fails_the_tests_that_it_serves() {
+    for hook in ["before", "beforeEach", "afterEach"] {
+        let test = tests(&format!(
+            "import {{ restock }} from '../src/stock.js';
+             describe('shelf', () => {{ {hook}(() => assert.equal(restock(1), 13)); it('is full', () => {{}}); }});"
+        ));
+        let repo = depot(Mocha, &[("test/shelf.test.js", &test)]);
+        let judged = repo.edit("src/stock.js", "batch = 12", "batch = 24").verify(&[]);
+        assert_eq!(judged.tests("test-regressed"), ["test/shelf.test.js::shelf > is full"], "{hook}");
+    }
+}
+
+#[test]
+fn mocha_proves_nothing_by_a_dry_run_or_beside_only() {
+    let repo = depot(Mocha, &[]);
+    assert_eq!(refactor(&repo).verify(&["--test-cmd", "npx mocha --dry-run"]).report["verdict"], "UNPROVEN");
+    let focused = repo.edit("test/stock.test.js", "it(\"totals", "it.only(\"totals").verify(&[]);
+    assert_eq!(focused.report["verdict"], "UNPROVEN");
+    assert_eq!(focused.report["tests"]["passed"], 1);
 }
 
 const TYPED: &str = include_str!("programs/javascript/weigh.ts");

@@ -8,10 +8,10 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::json;
 
-use super::NodeToolchain;
 use super::frontend::lower::{Mutants, lower};
 use super::frontend::probes;
 use super::runners::Available;
+use super::{NodeToolchain, launchers};
 use crate::exec::runtime::{Runtime, embed_runtime};
 use crate::exec::sandbox::{Launch, Mount};
 use crate::exec::toolchain::{Job, SwitchedMutant};
@@ -28,6 +28,7 @@ pub const RUNTIME: Runtime = embed_runtime![
     "failure.js",
     "jest.js",
     "vitest.js",
+    "mocha.js",
     "node-test.js",
     "inventory.js",
     "node.sh",
@@ -79,6 +80,7 @@ pub fn equip(job: &Job, toolchain: &NodeToolchain, launch: &mut Launch) -> Resul
     let folders = job.project.checkout.project.ancestors();
     let packages = folders.filter_map(|folder| folder.join("node_modules").canonicalize().ok());
     launch.reveal.extend(packages.filter(|real| real.ends_with("node_modules")));
+    launch.reveal.extend(toolchain.launchers.iter().cloned());
     launch.prepend("PATH", &seen.join("bin"));
     let preload = format!("--require {}", json!(seen.join("preload.js")));
     let options =
@@ -87,11 +89,9 @@ pub fn equip(job: &Job, toolchain: &NodeToolchain, launch: &mut Launch) -> Resul
         ("NODE_OPTIONS", options),
         ("VERDIFF_JS", seen.display().to_string()),
         ("VERDIFF_NODE", toolchain.node.display().to_string()),
-        // There is no network to ask, and the packages are read-only.
-        ("npm_config_update_notifier", "false".to_owned()),
-        ("npm_config_verify_deps_before_run", "false".to_owned()),
     ];
     launch.variables.extend(variables.map(|(name, value)| (name.to_owned(), value)));
+    launch.variables.extend(launchers::VARIABLES.map(|(name, value)| (name.to_owned(), value.to_owned())));
     if job.listed_side().is_some() {
         launch.variables.insert("VERDIFF_LISTING".to_owned(), "1".to_owned());
     } else {

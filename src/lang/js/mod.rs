@@ -1,7 +1,8 @@
-//! JavaScript and TypeScript: vitest, jest and `node --test`.
+//! JavaScript and TypeScript: vitest, jest, mocha and `node --test`.
 
 mod frontend;
 mod instruments;
+mod launchers;
 mod packages;
 mod runners;
 mod toolchain;

@@ -18,9 +18,10 @@ enum Origin {
     Node { module: &'static str, option: &'static str },
 }
 
-const RUNNERS: [Runner; 3] = [
+const RUNNERS: [Runner; 4] = [
     Runner { name: "vitest", origin: Origin::Package { program: "vitest", arguments: &["run"] } },
     Runner { name: "jest", origin: Origin::Package { program: "jest", arguments: &[] } },
+    Runner { name: "mocha", origin: Origin::Package { program: "mocha", arguments: &[] } },
     Runner { name: "node:test", origin: Origin::Node { module: "node:test", option: "--test" } },
 ];
 

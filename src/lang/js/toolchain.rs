@@ -1,11 +1,12 @@
 //! Finds Node.js and the project's test scripts.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::runners::{self, Available};
-use super::{NAME, instruments, is_code, packages};
+use super::{NAME, instruments, is_code, launchers, packages};
 use crate::exec::sandbox::{Launch, Sandbox};
 use crate::exec::toolchain::{Job, Toolchain, all_of};
 use crate::model::{Interpreter, Run, paths};
@@ -13,7 +14,7 @@ use crate::project::Project;
 use crate::support::error::{Error, Result};
 
 /// Programs that start JavaScript, beside the runners' own.
-const LAUNCHERS: [&str; 6] = ["node", "npm", "npx", "pnpm", "yarn", "tsx"];
+const LAUNCHERS: [&str; 9] = ["node", "npm", "npx", "pnpm", "yarn", "tsx", "corepack", "turbo", "nx"];
 const SURVEY_LIMIT: Duration = Duration::from_secs(60);
 
 pub struct NodeToolchain {
@@ -27,6 +28,8 @@ pub struct NodeToolchain {
     pub(super) is_plain: bool,
     /// The `node_modules` folders.
     installed: Vec<PathBuf>,
+    /// The `node_modules` folders outside the project that hold programs on `PATH`.
+    pub(super) launchers: BTreeSet<PathBuf>,
 }
 
 impl NodeToolchain {
@@ -58,7 +61,8 @@ impl NodeToolchain {
         let is_plain = packages::is_plain(project, detected_runners);
         let runtime = scratch.join("js");
         instruments::unpack(&runtime)?;
-        Ok(Some(Self { node, version, runtime, scripts, runners, is_plain, installed }))
+        let launchers = launchers::package_folders();
+        Ok(Some(Self { node, version, runtime, scripts, runners, is_plain, installed, launchers }))
     }
 }
 

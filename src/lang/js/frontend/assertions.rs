@@ -15,17 +15,17 @@ use crate::model::{Assertion, Probe, Side, Strength, TestBody, hash};
 
 /// The matchers that only one value satisfies.
 #[rustfmt::skip]
-const EXACT: [&str; 23] = [
+const EXACT: [&str; 28] = [
     "toBe", "toEqual", "toStrictEqual", "toBeNull", "toBeUndefined", "toBeNaN", "toMatchSnapshot",
     "toMatchInlineSnapshot", "toMatchFileSnapshot", "toHaveBeenCalledWith", "toBeCalledWith",
     "toHaveBeenCalledTimes", "toBeCalledTimes", "equal", "equals", "eql", "strictEqual", "deepEqual",
-    "deepStrictEqual", "snapshot", "true", "false", "null",
+    "deepStrictEqual", "snapshot", "true", "false", "null", "undefined", "eq", "isTrue", "isFalse", "isNull",
 ];
 /// The matchers that nearly any value satisfies.
 #[rustfmt::skip]
-const WEAK: [&str; 12] = [
+const WEAK: [&str; 15] = [
     "toBeDefined", "toBeTruthy", "toBeFalsy", "toHaveBeenCalled", "toBeCalled", "ok", "exist", "notEqual",
-    "notStrictEqual", "notDeepEqual", "notDeepStrictEqual", "doesNotThrow",
+    "notStrictEqual", "notDeepEqual", "notDeepStrictEqual", "doesNotThrow", "exists", "isOk", "isDefined",
 ];
 /// The matchers that expect an error.
 const THROWS: [&str; 5] = ["toThrow", "toThrowError", "throw", "throws", "rejects"];
@@ -83,7 +83,9 @@ pub fn block(source: &Source, call: &CallExpression) -> Option<(Block, String)> 
         ["describe" | "suite" | "xdescribe" | "fdescribe", ..] | ["test", "describe" | "suite", ..] => {
             Block::Suite
         }
-        ["test" | "it" | "xit" | "xtest" | "fit", ..] | [_, "test"] => Block::Test,
+        // Much else is called `context`, and has other methods.
+        ["context" | "xcontext"] | ["context", "skip" | "only"] => Block::Suite,
+        ["test" | "it" | "xit" | "xtest" | "fit" | "specify" | "xspecify", ..] | [_, "test"] => Block::Test,
         _ => return None,
     };
     let title = title.as_expression()?;
@@ -102,7 +104,28 @@ fn first_call<'a, 'b>(expression: &'b Expression<'a>) -> Option<&'b CallExpressi
     }
 }
 
-/// The pieces of `expect(subject).matcher(expected)`, or of `assert.matcher(subject, expected)`.
+/// Gives what stands before `.should` in a chain: `total` in `total.should.equal(3)`.
+fn subject_of_should<'a, 'b>(expression: &'b Expression<'a>) -> Option<&'b Expression<'a>> {
+    match expression {
+        Expression::CallExpression(call) => subject_of_should(&call.callee),
+        Expression::StaticMemberExpression(member) => match &member.object {
+            Expression::StaticMemberExpression(inner) if inner.property.name == "should" => {
+                Some(&inner.object)
+            }
+            object => subject_of_should(object),
+        },
+        _ => None,
+    }
+}
+
+/// Whether `.not` stands between `.should` and the end of the chain.
+fn has_not(chain: &Expression) -> bool {
+    let Expression::StaticMemberExpression(member) = chain else { return false };
+    member.property.name == "not" || member.property.name != "should" && has_not(&member.object)
+}
+
+/// The pieces of `expect(subject).matcher(expected)`, `assert.matcher(subject, expected)` or
+/// `subject.should.matcher(expected)`.
 struct Check<'a, 'b> {
     subject: &'b Expression<'a>,
     matcher: &'a str,
@@ -120,6 +143,12 @@ impl<'a, 'b> Check<'a, 'b> {
             Expression::StaticMemberExpression(_) => None,
             _ => return None,
         };
+        if let Some(subject) = subject_of_should(expression) {
+            let last = last_call.map_or(expression, |call| &call.callee);
+            let matcher = last.as_member_expression()?.static_property_name()?;
+            let expected = last_call.map_or(Vec::new(), arguments);
+            return Some(Self { subject, matcher, expected, is_negated: has_not(last), is_uncalled: false });
+        }
         let first_call = first_call(expression)?;
         let names = places::chain(expression);
         let (subject, expected) = match names[..] {

@@ -119,6 +119,10 @@ impl<'a> Visit<'a> for Scanner<'_, 'a> {
     fn visit_ts_type_parameter_instantiation(&mut self, _: &ast::TSTypeParameterInstantiation<'a>) {}
     fn visit_jsx_closing_element(&mut self, _: &ast::JSXClosingElement<'a>) {}
 
+    fn visit_jsx_children(&mut self, children: &oxc_allocator::Vec<'a, ast::JSXChild<'a>>) {
+        self.add_jsx_children(children);
+    }
+
     fn visit_function(&mut self, function: &ast::Function<'a>, _: ScopeFlags) {
         self.nest(Definition::Function(self.alloc(function)));
     }

@@ -24,8 +24,8 @@ function keepStandInFirst() {
   };
 }
 
-/** Jest is started in many ways, so it is known by the modules that it loads. */
-function watchForJest() {
+/** Jest and mocha are started in many ways, so they are known by the modules that they load. */
+function watchForRunners() {
   const { prototype } = /** @type {any} */ (require("node:module"));
   const { load } = prototype;
   /** @this {NodeJS.Module} @param {string} filename */
@@ -33,6 +33,7 @@ function watchForJest() {
     load.call(this, filename);
     if (/\/(jest-runner|jest-circus|@jest\/reporters)\//.test(filename))
       this.exports = require("./jest.js").adapt(this);
+    if (/\/node_modules\/mocha\/lib\/mocha\.c?js$/.test(filename)) require("./mocha.js").adapt(this.exports);
   };
 }
 
@@ -57,7 +58,8 @@ function main() {
     return require("./vitest.js").prepare();
   if (process.env.VITEST && !relative(script)) return require("./vitest.js").adaptWorker();
   if (/\/jest(-cli)?\/bin\/jest\.js$/.test(script) && isMainThread) require("./jest.js").prepare();
-  watchForJest();
+  if (/\/mocha\/bin\/_?mocha(\.js)?$/.test(script)) require("./session.js").dropOptions(/^(-w|--watch)$/, /^$/);
+  watchForRunners();
   const isUnderRunner = process.env.NODE_TEST_CONTEXT !== undefined;
   if (isMainThread && relative(script) && (isUnderRunner || !process.execArgv.includes("--test"))) {
     require("./node-test.js").adapt(script, isUnderRunner);

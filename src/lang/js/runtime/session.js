@@ -29,11 +29,11 @@ const exclusions = testPlan.exclude.map((glob) => {
 const projectPath = (path) => pathFrom(plan.root, path);
 
 /** @param {string} path */
+const isExcludedFile = (path) => exclusions.some((pattern) => pattern.test(projectPath(path)));
+
+/** @param {string} path */
 function wantsFile(path) {
-  const file = projectPath(path);
-  return (
-    (testPlan.only === null || file in testPlan.only) && !exclusions.some((pattern) => pattern.test(file))
-  );
+  return (testPlan.only === null || projectPath(path) in testPlan.only) && !isExcludedFile(path);
 }
 
 /** @param {string} runner @param {string[]} words How the runner was started. */
@@ -54,6 +54,9 @@ function dropOptions(flags, withValue) {
   process.argv.splice(0, Infinity, ...kept);
 }
 
+/** What each group's set-up ran. Under mocha, a group may span files. @type {WeakMap<object, number[]>} */
+const setUpHits = new WeakMap();
+
 /** The tests of one file, from its loading to its end. */
 class FileSession {
   /** @type {Test[]} */
@@ -67,8 +70,6 @@ class FileSession {
   #batch = [];
   /** @type {{ hits: number[], among: Attempt[] }[]} */
   #shared = [];
-  /** @type {WeakMap<object, number[]>} */
-  #setUp = new WeakMap();
   /** The group whose set-up is running. @type {object | undefined} */
   #preparing;
   /** @type {Attempt | undefined} */
@@ -121,8 +122,8 @@ class FileSession {
       return;
     }
     if (this.#preparing) {
-      const earlier = this.#setUp.get(this.#preparing) ?? [];
-      this.#setUp.set(this.#preparing, [...earlier, ...hits]);
+      const earlier = setUpHits.get(this.#preparing) ?? [];
+      setUpHits.set(this.#preparing, [...earlier, ...hits]);
     }
     outside(hits);
   }
@@ -140,6 +141,11 @@ class FileSession {
       const hits = drain();
       if (hits.length > 0) this.#report({ ...last, hits: new Set(hits) });
     }
+    this.pause();
+  }
+
+  /** What runs from now on is no group's set-up. */
+  pause() {
     this.#account();
     this.#preparing = undefined;
   }
@@ -147,9 +153,8 @@ class FileSession {
   /** @param {Test} test */
   start(test) {
     if (this.#running.has(test)) return;
-    this.#account();
-    this.#preparing = undefined;
-    const hits = new Set(test.groups.flatMap((group) => this.#setUp.get(group) ?? []));
+    this.pause();
+    const hits = new Set(test.groups.flatMap((group) => setUpHits.get(group) ?? []));
     const attempt = { test, hits, started: seconds(), seconds: 0 };
     if (this.#batch.length === 0) this.#announce(test);
     noteTest(this.path, test.name?.split(" > ") ?? []);
@@ -242,4 +247,4 @@ class FileSession {
   }
 }
 
-module.exports = { FileSession, begin, dropOptions, wantsFile };
+module.exports = { FileSession, begin, dropOptions, isExcludedFile, wantsFile };

@@ -50,3 +50,12 @@ fn each_line_has_the_parts_that_its_comment_lists() {
         assert_eq!(found.get(&number).map(|parts| parts.join("; ")), listed, "{line}");
     }
 }
+
+#[test]
+fn a_space_in_jsx_counts_however_it_is_spelled() {
+    let wholes = |markup: &str| outline("page.jsx", &format!("const page = <p>{markup}</p>;")).wholes();
+    let spaced = wholes("Read our <b>terms</b> now");
+    assert_eq!(spaced, wholes("\n  Read our{\" \"}\n  <b>terms</b>{' '}\n  now\n"));
+    assert_ne!(spaced, wholes("\n  Read our\n  <b>terms</b> now"));
+    assert_ne!(spaced, wholes("Read our {' '}<b>terms</b> now"));
+}

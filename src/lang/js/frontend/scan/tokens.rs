@@ -3,6 +3,8 @@
 use std::hash::Hash;
 
 use oxc_ast::AstKind;
+use oxc_ast::ast::{JSXChild, JSXExpression};
+use oxc_ast_visit::Visit;
 
 use super::Scanner;
 use crate::model::hash;
@@ -40,6 +42,18 @@ fn without_layout(text: &str) -> String {
     Vec::from_iter(lines.filter(|line| !line.is_empty())).join(" ")
 }
 
+/// Gives the text that a child stands for. Formatters write `{" "}` to keep a space at the end of a line.
+fn text_of(child: &JSXChild) -> Option<String> {
+    match child {
+        JSXChild::Text(text) => Some(without_layout(&text.value)),
+        JSXChild::ExpressionContainer(container) => match &container.expression {
+            JSXExpression::StringLiteral(space) if space.value == " " => Some(" ".to_owned()),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
 /// Says which slots of an array pattern are filled, which tells `[a]` from `[, a]`.
 fn filled_slots<T>(slots: &[Option<T>]) -> Vec<bool> {
     slots.iter().map(Option::is_some).collect()
@@ -59,6 +73,17 @@ impl<'a> Scanner<'_, 'a> {
     pub fn word(&mut self, word: &str) {
         self.token(word);
         self.words.push(hash(&word));
+    }
+
+    /// Text that stands together is one word, however it is spelled.
+    pub(super) fn add_jsx_children(&mut self, children: &[JSXChild<'a>]) {
+        for run in children.chunk_by(|one, next| text_of(one).is_some() && text_of(next).is_some()) {
+            match run.iter().map(text_of).collect::<Option<String>>() {
+                Some(text) if text.is_empty() => {}
+                Some(text) => self.word(&text),
+                None => self.visit_jsx_child(&run[0]),
+            }
+        }
     }
 
     pub(super) fn open_tokens(&mut self, node: AstKind<'a>) {
@@ -88,12 +113,6 @@ impl<'a> Scanner<'_, 'a> {
             AstKind::BigIntLiteral(literal) => self.word(&literal.value),
             AstKind::NumericLiteral(literal) => self.word(&literal.value.to_string()),
             AstKind::RegExpLiteral(literal) => self.word(self.source.slice(literal.span)),
-            AstKind::JSXText(text) => {
-                let text = without_layout(&text.value);
-                if !text.is_empty() {
-                    self.word(&text);
-                }
-            }
             _ => {}
         }
     }
