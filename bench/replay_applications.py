@@ -83,9 +83,11 @@ APPLICATIONS = [
         ("--test-cmd", "tox"),
     ),
     Application(
-        "spiral-project/ihatemoney",
-        "52e5720ec78d32eab963cd7e73d4826ae3a16950",
-        "uv sync --frozen --extra dev --extra database",
+        "healthchecks/healthchecks",
+        "29b5ec251059034b79e0120e2ff0c3e35d7bd9f8",
+        # The driver for MySQL has to be compiled, and the tests use SQLite.
+        "grep -v mysqlclient requirements-dev.txt | uv pip install -r requirements.txt -r -",
+        python="3.13",
         is_held_out=True,
     ),
     Application(

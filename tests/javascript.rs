@@ -2,6 +2,7 @@
 
 mod support;
 
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use support::Repo;
@@ -268,4 +269,80 @@ fn one_change_may_span_python_and_javascript() {
     repo.refactor().edit("web/src/stock.js", "sum + count", "count + sum").verify(&[]).is_safe();
     repo.verify(&["--test-cmd", "python -m pytest"]).is("UNPROVEN", &["scope-narrowed", "not-executed"]);
     repo.write("tool.go", "package main\n").verify(&[]).is("UNPROVEN", &["unmeasured-file"]);
+}
+
+#[test]
+fn init_proposes_the_type_check_and_it_sees_no_probes() {
+    let settings =
+        r#"{ "compilerOptions": { "strict": true, "lib": ["es5"], "types": [] }, "include": ["src"] }"#;
+    let price = "export interface Line {\n  price: number;\n}\nexport const double = (line: Line) => line.price * 2;\n";
+    let repo = depot(Mocha, &[("tsconfig.json", settings), ("src/price.ts", price)]);
+    assert_eq!(repo.run(&["init"]).code, 0);
+    assert!(repo.read("verdiff.toml").contains(r#"check = ["npx --no -- tsc --noEmit"]"#));
+    repo.commit().edit("src/price.ts", "price: number", "price?: number");
+    let judged = repo.verify(&[]);
+    let detail = judged.is("UNSAFE", &["check-failed"]).finding("check-failed")["detail"].to_string();
+    assert!(detail.contains("'line.price' is possibly 'undefined'"), "{detail}");
+}
+
+#[test]
+fn a_build_counts_only_if_the_run_made_it() {
+    const BUILD: &str = "mkdir -p dist && node -e \"const fs = require('fs'); \
+        fs.writeFileSync('dist/stock.js', fs.readFileSync('src/stock.js'))\"";
+    let built = tests(
+        "import { total } from '../dist/stock.js'; it('totals', () => assert.equal(total([1, 2]), 3));",
+    );
+    for runner in [Node, Vitest, Jest, Mocha] {
+        let repo = depot(runner, &[(".gitignore", "node_modules\ndist\n"), ("test/built.test.js", &built)]);
+        repo.write("dist/stock.js", STOCK);
+        let stale = refactor(&repo).verify(&[]);
+        let message =
+            &stale.is("UNPROVEN", &["evidence-incomplete"]).finding("evidence-incomplete")["message"];
+        assert!(message.as_str().unwrap().contains("loaded code from dist"), "{runner:?}");
+        repo.verify(&["--setup", BUILD]).is_safe();
+
+        // The one build is wrong for a side, and neither is to blame for that.
+        repo.write("dist/stock.js", &STOCK.replace("sum + count", "sum * count"));
+        repo.verify(&[]).is("UNPROVEN", &["evidence-incomplete"]);
+    }
+}
+
+#[test]
+fn a_build_that_no_test_loads_is_no_obstacle() {
+    let repo = depot(Node, &[(".gitignore", "dist\n")]);
+    refactor(repo.write("dist/stock.js", STOCK)).verify(&[]).is_safe();
+}
+
+#[test]
+fn a_file_renamed_to_typescript_needs_only_to_load() {
+    let test = STOCK_TESTS.replace("stock.js", "stock");
+    let repo = project(Vitest, &[("src/stock.js", STOCK), ("test/stock.test.js", &test)]);
+    repo.git(&["mv", "src/stock.js", "src/stock.ts"]);
+    repo.edit("src/stock.ts", "restock(count)", "restock(count: number)").verify(&[]).is_safe();
+}
+
+#[test]
+fn a_launcher_is_followed_into_its_packages() {
+    let mut repo = depot(Node, &[]);
+    let (bin, package) = (repo.beside("bin"), repo.beside("lib/node_modules/launch"));
+    for folder in [&bin, &package] {
+        std::fs::create_dir_all(folder).unwrap();
+    }
+    std::fs::write(package.join("launch"), "#!/bin/sh\nexec npm test\n").unwrap();
+    std::fs::set_permissions(package.join("launch"), std::fs::Permissions::from_mode(0o755)).unwrap();
+    std::os::unix::fs::symlink(package.join("launch"), bin.join("launch")).unwrap();
+    repo.set("PATH", format!("{}:{}", bin.display(), std::env::var("PATH").unwrap()));
+    refactor(&repo).verify(&["--test-cmd", "launch"]).is_safe();
+}
+
+#[test]
+fn a_file_renamed_into_another_language_is_unproven() {
+    let manifest = r#"{ "type": "module", "scripts": { "test": "node --test" } }"#;
+    let files = [("package.json", manifest), ("src/stock.js", STOCK), ("test/stock.test.js", STOCK_TESTS)];
+    let repo = Repo::depot(&[&files[..], &[("depot/limit.py", "limit = 1\n")]].concat());
+    let diff = repo.beside("rename.diff");
+    let header =
+        "diff --git a/depot/limit.py b/src/limit.js\nrename from depot/limit.py\nrename to src/limit.js\n";
+    std::fs::write(&diff, header).unwrap();
+    assert_eq!(repo.verify(&["--diff", diff.to_str().unwrap()]).report["verdict"], "UNPROVEN");
 }

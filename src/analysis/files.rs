@@ -4,10 +4,12 @@ mod keys;
 
 pub use keys::read_ini;
 
+use bstr::ByteSlice;
+
 use crate::engine::rules;
 use crate::model::{
     Analysis, ChangedFile, FileChange, FileKind, HarnessChange, Mode, Observation, ObservationKind, Side,
-    Unmeasurable, paths, text,
+    Unmeasurable, Version, paths, text,
 };
 use crate::project::Project;
 
@@ -82,13 +84,18 @@ fn mode_change(change: &FileChange) -> Option<Unmeasurable> {
 
 fn kind(change: &FileChange, project: &Project, analysis: &Analysis) -> FileKind {
     let is_regular = change.versions().all(|version| version.mode.is_regular());
-    if change.versions().all(|version| is_inert(&version.path, project)) {
+    if change.versions().all(|version| is_inert(&version.path, project) || is_for_another_runner(version)) {
         FileKind::Inert
     } else if is_regular && change.versions().all(|version| analysis.code_files.contains(&version.path)) {
         FileKind::Measured
     } else {
         FileKind::Unmeasured(mode_change(change).unwrap_or(Unmeasurable::NotCode))
     }
+}
+
+fn is_for_another_runner(version: &Version) -> bool {
+    let names = |tool: &String| version.contents.contains_str(tool);
+    paths::looks_like_test(paths::name(&version.path)) && rules::current().inert.test_tools.iter().any(names)
 }
 
 fn is_inert(path: &str, project: &Project) -> bool {

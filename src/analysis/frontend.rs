@@ -8,9 +8,9 @@ use super::dependencies::ManifestChange;
 use super::outline::Outline;
 use super::pieces::Layout;
 use super::rules::{
-    broken_uses, bundled_files, conditional_assertions, declarations, drift, dropped_imports, exports, hooks,
-    imports, migrations, mutants, reach, renames, runner_settings, signatures, syntax, test_aware,
-    test_edits, test_files, unreachable,
+    broken_uses, bundled_files, conditional_assertions, declarations, directives, drift, dropped_imports,
+    exports, hooks, imports, migrations, mutants, reach, renames, runner_settings, signatures, syntax,
+    test_aware, test_edits, test_files, unreachable,
 };
 use crate::model::{Convention, FileChange, Side};
 use crate::project::Project;
@@ -68,6 +68,7 @@ pub trait Codebase:
 /// Facts about both versions of one changed file. A node is known by its number in its side's outline.
 pub trait FileFacts:
     declarations::Facts
+    + directives::Facts
     + dropped_imports::Facts
     + exports::Facts
     + hooks::Facts

@@ -18,7 +18,7 @@ pub use files::read_ini;
 pub use frontend::{Frontend, Frontends};
 
 use crate::engine;
-use crate::model::{Analysis, FileKind, Level};
+use crate::model::{Analysis, FileKind, Level, Unmeasurable};
 use crate::project::Project;
 
 /// How much of the project the analysis must put under probes.
@@ -34,7 +34,7 @@ pub struct Depth {
 
 /// `command` is the one that runs the project's tests.
 pub fn analyse(project: &Project, frontends: &Frontends, command: &str, depth: Depth) -> Analysis {
-    let mut analysis = Analysis::default();
+    let mut analysis = Analysis { checks: project.settings.checks.clone(), ..Analysis::default() };
     for (path, file) in &project.files {
         if !file.is_ignored && frontends.in_use.iter().any(|frontend| frontend.owns(path)) {
             analysis.code_files.insert(path.clone());
@@ -44,6 +44,12 @@ pub fn analyse(project: &Project, frontends: &Frontends, command: &str, depth: D
         }
     }
     files::classify(project, command, &mut analysis);
+    for file in analysis.files.iter_mut().filter(|file| file.kind == FileKind::Measured) {
+        if !frontends.in_use.iter().any(|frontend| file.paths().all(|path| frontend.owns(path))) {
+            let cause = "it moves from one language to another".to_owned();
+            file.kind = FileKind::Unmeasured(Unmeasurable::Unreadable { cause });
+        }
+    }
     for frontend in &frontends.in_use {
         dependencies::record(project, frontend.as_ref(), &mut analysis);
         templates::analyse(project, frontend.as_ref(), &mut analysis);

@@ -9,7 +9,7 @@ use crate::engine::findings::failures::sandbox_hint;
 use crate::engine::inference::roles::Roles;
 use crate::engine::rules;
 use crate::model::text::{count, harmless};
-use crate::model::{Analysis, Evidence, Request, Role, Run, RunKind, Site, Test};
+use crate::model::{Analysis, Evidence, Exit, Request, Role, Run, RunKind, Side, Site, Test};
 use crate::support::control::Control;
 use crate::support::error::Result;
 use crate::verify::{Question, Session};
@@ -64,9 +64,27 @@ fn proposal(session: &Session, analysis: &Analysis, evidence: &Evidence) -> Resu
     if let Some(setup) = &settings.setup {
         proposal += &format!("setup = {}\n", quoted(setup));
     }
+    proposal.extend(check_setting(session, analysis)?);
     proposal.extend(exclude_tests_setting(run));
     proposal.extend(inert_setting(&unloaded_asides(analysis, evidence, run)));
     Ok(proposal)
+}
+
+/// The checks that the user gave. With none, it is the project's own type checks that pass in the sandbox.
+fn check_setting(session: &Session, analysis: &Analysis) -> Result<Option<String>> {
+    let mut commands = session.project.settings.checks.clone();
+    if commands.is_empty() {
+        let toolchains = session.languages.toolchains.base.iter();
+        for command in toolchains.filter_map(|toolchain| toolchain.type_check(&session.project)) {
+            let request = Request::Check { side: Side::Base, command: command.clone(), is_repeat: false };
+            if session.run_once(request, analysis, &session.report_context())?.runs[0].1.exit == Exit::Success
+            {
+                commands.push(command);
+            }
+        }
+    }
+    let listed = Vec::from_iter(commands.iter().map(|command| quoted(command))).join(", ");
+    Ok((!commands.is_empty()).then(|| format!("check = [{listed}]\n")))
 }
 
 fn quoted(text: &str) -> String {

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::findings::{
-    self, baseline_failing, command_failed, dependency_unproven, evidence_incomplete, harness_changed,
-    import_broken, migration_missing, mutant_survived, no_tests_ran, scope_narrowed, syntax_error,
-    test_aware_code, test_disabled, test_flaky, test_regressed, test_removed, test_rewritten, test_void,
-    test_weakened, timeout, unmeasured_file, unprobed,
+    self, baseline_failing, check_failed, command_failed, dependency_unproven, evidence_incomplete,
+    harness_changed, import_broken, migration_missing, mutant_survived, no_tests_ran, scope_narrowed,
+    syntax_error, test_aware_code, test_disabled, test_flaky, test_regressed, test_removed, test_rewritten,
+    test_void, test_weakened, timeout, unmeasured_file, unprobed,
 };
 use super::inference::proofs::{self, Proof};
 use super::inference::reverts::{PieceProof, Reverts};
@@ -97,6 +97,10 @@ fn from_the_text(case: &Case) -> Vec<Finding> {
 }
 
 fn about_failures(case: &Case) -> Vec<Finding> {
+    // A build that is not the side's own can make any test fail, or pass. That has its own finding.
+    if case.runs().is_some_and(|runs| !runs.candidate.stale_builds.is_empty()) {
+        return Vec::new();
+    }
     let blamed = blame::failures(case);
     let checks = [
         test_regressed::check,
@@ -110,6 +114,10 @@ fn about_failures(case: &Case) -> Vec<Finding> {
 }
 
 fn weigh_the_runs<'a>(case: &Case<'a>, runs: Runs<'a>, judgement: &mut Judgement<'a>) {
+    if !runs.candidate.stale_builds.is_empty() {
+        judgement.findings.extend(evidence_incomplete::stale_builds(case, runs.candidate));
+        return;
+    }
     let reverts = Reverts::weigh(case);
     let is_broken = |finding: &Finding| {
         runs.candidate.broken_templates.iter().any(|template| finding.file.as_ref() == Some(&template.file))
@@ -121,6 +129,9 @@ fn weigh_the_runs<'a>(case: &Case<'a>, runs: Runs<'a>, judgement: &mut Judgement
     judgement.proofs = proofs::proofs(case, runs);
     proofs::add_reverts(case, runs.candidate, &reverts, &mut judgement.proofs);
     judgement.pieces = reverts.files;
+    if !judgement.is_unsafe() {
+        judgement.findings.extend(check_failed::check(case));
+    }
     // After a regression the runs stop, so what they would have shown is not held against the change.
     if judgement.is_unsafe() {
         return;

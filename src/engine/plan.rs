@@ -1,7 +1,9 @@
 //! Puts the runs that the rules ask for into an order, so that none is made before it is known to be needed.
 
 use super::inference::reverts::Reverts;
-use super::inference::{affected, blame, cross, drift, freshness, interference, mutants, scope, succession};
+use super::inference::{
+    affected, blame, checks, cross, drift, freshness, interference, mutants, scope, succession,
+};
 use super::judge::judge;
 use super::{Case, Runs};
 use crate::model::{Exit, Level, Request, RunKind, Selection};
@@ -40,6 +42,10 @@ fn suite_then_follow_ups(case: &Case, suite: &Selection) -> Vec<Request> {
     if runs.candidate.exit == Exit::TimedOut && !runs.candidate.has_a_failure() {
         return not_yet_made(case, Vec::from_iter(freshness::confirm_hang(case, runs, suite)));
     }
+    // Every further run would load the same build, so none could settle anything.
+    if !runs.candidate.stale_builds.is_empty() {
+        return Vec::new();
+    }
     // No failure is blamed while probes may be its cause. A recheck is short, and needed in any event.
     let mut trials = not_yet_made(case, interference::requests(case));
     let retries = not_yet_made(case, blame::requests(case, suite));
@@ -50,6 +56,10 @@ fn suite_then_follow_ups(case: &Case, suite: &Selection) -> Vec<Request> {
     // A regression settles the verdict, so nothing else runs until every failure is blamed.
     if !retries.is_empty() || blame::has_regressed(case) {
         return retries;
+    }
+    let unchecked = not_yet_made(case, checks::requests(case));
+    if !unchecked.is_empty() || checks::is_any_broken(case) {
+        return unchecked;
     }
     let wanted = follow_ups(case, runs, suite);
     if wanted.is_empty() && runs.base.cached {

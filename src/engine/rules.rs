@@ -103,6 +103,8 @@ pub struct Rule {
 pub struct InertFiles {
     pub prose: Globs,
     pub anywhere: Globs,
+    #[serde(default, rename = "test-tools")]
+    pub test_tools: Vec<String>,
     pub never: Globs,
 }
 
@@ -160,7 +162,7 @@ mod tests {
     fn every_glob_is_valid() {
         let rules = current();
         let keys = rules.keyed.values().flat_map(|keys| [&keys.inert, &keys.harness]);
-        let InertFiles { prose, anywhere, never } = &rules.inert;
+        let InertFiles { prose, anywhere, never, test_tools: _ } = &rules.inert;
         for globs in keys.chain([prose, anywhere, never, &rules.harness.files]) {
             assert!(!globs.matches("some/unknown.file"));
         }

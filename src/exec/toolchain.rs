@@ -77,6 +77,9 @@ pub trait Toolchain: Send + Sync {
     /// The command that runs this language's tests, or `None` if the project has none.
     fn default_command(&self, project: &Project) -> Result<Option<String>>;
 
+    /// The command by which the project checks its types, if it has one.
+    fn type_check(&self, project: &Project) -> Option<String>;
+
     /// What a command stands for, if it starts a tool that would build an environment and then run the tests.
     fn spell_out(&self, _project: &Project, _command: &str) -> Result<Option<String>> {
         Ok(None)

@@ -13,8 +13,10 @@ fn lines(version: &Version) -> HashSet<&[u8]> {
     version.contents.lines().map(|line| line.trim()).filter(|line| !line.is_empty()).collect()
 }
 
+/// Endings that a file can trade for each other and stay in its language count as one.
 fn ending(path: &str) -> Option<&str> {
-    paths::name(path).rsplit_once('.').map(|(_, ending)| ending)
+    let (_, ending) = paths::name(path).rsplit_once('.')?;
+    Some(if matches!(ending, "jsx" | "ts" | "tsx") { "js" } else { ending })
 }
 
 /// A deleted and an added file that are alike, by their places in the change. The best match sorts first.

@@ -93,6 +93,8 @@ pub struct Analysis {
     /// Sorted by file and span.
     pub statements: Vec<Statement>,
     pub observations: Vec<Observation>,
+    /// The commands, such as a type checker, that must not start to fail.
+    pub checks: Vec<String>,
     pub dependencies: Vec<super::ChangedDependency>,
     pub bodies: Vec<TestBody>,
     #[serde(default)]

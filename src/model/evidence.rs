@@ -119,6 +119,9 @@ pub struct Run {
     pub asked: BTreeSet<String>,
     /// By the changed file's path in the project.
     pub other_copies: BTreeMap<String, OtherCopy>,
+    /// The folders of built code that the tests loaded and this run did not make, each with a changed file that
+    /// its package has.
+    pub stale_builds: BTreeMap<String, String>,
     /// For each watched file, the project's files that opened it.
     pub opened: BTreeMap<String, BTreeSet<String>>,
     /// The changed files that no process is known to have opened, in any phase.

@@ -116,6 +116,10 @@ pub enum Unmeasurable {
     Unreadable {
         cause: String,
     },
+    /// It loses a directive for a bundler, such as one that keeps code on the server.
+    DroppedDirective {
+        text: String,
+    },
     /// It would be inert, but a file of source imports it.
     ImportedBy {
         file: String,

@@ -49,6 +49,8 @@ pub enum Request {
     Revert { revert: Revert, selection: Selection, attempt: Attempt },
     /// The tests that failed under a revert, with none, to show which of them pass on their own.
     RevertControl(Selection),
+    /// A command of `--check` in place of the tests, with no probes. A failure is tried again, as a repeat.
+    Check { side: Side, command: String, is_repeat: bool },
 }
 
 /// A request without its payload. The rules look runs up by it, and reports list it.
@@ -71,6 +73,7 @@ pub enum RunKind {
     BaseRepeat,
     ProbeTrial,
     SpotCheck,
+    Check,
 }
 
 impl RunKind {
@@ -116,6 +119,7 @@ impl Request {
             Self::Mutants(_) | Self::LoneMutant { .. } | Self::MutantControl(_) => RunKind::Mutants,
             Self::WithBaseTests { request, .. } => request.kind(),
             Self::Revert { .. } | Self::RevertControl(_) => RunKind::Revert,
+            Self::Check { .. } => RunKind::Check,
         }
     }
 
@@ -126,7 +130,9 @@ impl Request {
             Self::Remeasure { side, .. } | Self::Remembered { side, .. } | Self::ProbeTrial { side, .. } => {
                 Tree::Whole(*side)
             }
-            Self::Inventory { side, .. } | Self::Repeat(side) => Tree::Whole(*side),
+            Self::Inventory { side, .. } | Self::Repeat(side) | Self::Check { side, .. } => {
+                Tree::Whole(*side)
+            }
             Self::Cross { tree, .. } | Self::Reverse { tree, .. } => Tree::Mixed(tree),
             Self::WithBaseTests { tree, .. } => Tree::Mixed(tree),
             Self::Revert { revert, .. } => Tree::Reverted(revert),
@@ -144,7 +150,7 @@ impl Request {
     /// The tests that the run is about.
     pub fn selection(&self) -> Selection {
         match self {
-            Self::Base | Self::Inventory { .. } | Self::Repeat(_) => Selection::All,
+            Self::Base | Self::Inventory { .. } | Self::Repeat(_) | Self::Check { .. } => Selection::All,
             Self::WithBaseTests { request, .. } => request.selection(),
             Self::Mutants(trials) => {
                 trials.iter().flat_map(|trial| &trial.witnesses).map(|witness| &witness.test).collect()

@@ -43,6 +43,7 @@ pub enum Code {
     SyntaxError,
     ImportBroken,
     TestRegressed,
+    CheckFailed,
     Timeout,
     BaselineFailing,
     TestFlaky,

@@ -51,6 +51,10 @@ pub struct Options {
     /// A shell command to run in each tree before its tests, such as a build
     #[arg(long, value_name = "CMD")]
     pub setup: Option<String>,
+    /// A shell command, such as a type checker, that must not start to fail with the change
+    #[arg(long, value_name = "CMD")]
+    #[serde(deserialize_with = "one_or_several")]
+    pub check: Vec<String>,
     /// Give each run a server of its own, from the installed programs
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     #[serde(deserialize_with = "one_or_several")]
@@ -91,7 +95,11 @@ pub struct Options {
 }
 
 /// Reads `service = "redis"` as `service = ["redis"]`.
-fn one_or_several<'de, D: serde::Deserializer<'de>>(file: D) -> std::result::Result<Vec<Service>, D::Error> {
+fn one_or_several<'de, D, T>(file: D) -> std::result::Result<Vec<T>, D::Error>
+where
+    D: serde::Deserializer<'de>,
+    T: Deserialize<'de>,
+{
     let list = match toml::Value::deserialize(file)? {
         list @ toml::Value::Array(_) => list,
         one => vec![one].into(),
@@ -147,6 +155,7 @@ impl TryFrom<toml::Value> for Allowance {
 pub struct Settings {
     pub test_cmd: Option<String>,
     pub setup: Option<String>,
+    pub checks: Vec<String>,
     pub services: BTreeSet<Service>,
     pub level: Level,
     /// `None` unless the user gave one.
@@ -180,6 +189,7 @@ impl Settings {
         let settings = Self {
             test_cmd: given.test_cmd.or(file.test_cmd),
             setup: given.setup.or(file.setup),
+            checks: BTreeSet::from_iter(given.check.into_iter().chain(file.check)).into_iter().collect(),
             services: given.service.into_iter().chain(file.service).collect(),
             level: given.level.or(file.level).unwrap_or(rules::current().default_level),
             timeout: given.timeout.or(file.timeout),
@@ -207,6 +217,9 @@ impl Settings {
             return Err(
                 Error::new("test-cmd is empty").cure("Give a command, or leave it out to have it found.")
             );
+        }
+        if settings.checks.iter().any(|command| command.trim().is_empty()) {
+            return Err(Error::new("check is empty").cure("Give a command, or leave it out."));
         }
         Ok(settings)
     }

@@ -126,6 +126,7 @@ impl From<RunKind> for Purpose {
             RunKind::Mutants => Self::Mutants,
             RunKind::Revert => Self::Revert,
             RunKind::ProbeTrial => Self::ProbeTrial,
+            RunKind::Check => Self::Check,
             RunKind::SpotCheck => Self::SpotCheck,
             RunKind::Repeat => Self::Repeat,
             RunKind::BaseRepeat => Self::BaseRepeat,

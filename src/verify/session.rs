@@ -205,6 +205,7 @@ impl Session {
         Environment {
             command: self.command.clone(),
             setup: self.project.settings.setup.clone(),
+            checks: self.project.settings.checks.clone(),
             interpreters: toolchains.map(|toolchain| toolchain.interpreter().into()).collect(),
             runners: Vec::new(),
             isolation: self.sandbox.access.isolation.into(),

@@ -2,7 +2,8 @@
 
 use super::ChangedCode;
 use crate::analysis::compare::{self, Draft};
-use crate::model::{Criterion, Declaration, Obligation, ObligationKind, Removal, Statement, Status};
+use crate::analysis::outline::Outline;
+use crate::model::{Criterion, Declaration, Obligation, ObligationKind, Removal, Span, Statement, Status};
 
 /// How a language says what a module exports. This decides where a finding points.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +19,11 @@ pub trait Facts {
 
     /// The public names that a statement of the base exported, and that the file no longer exports.
     fn withdrawn_exports(&self, node: usize) -> Vec<String>;
+
+    /// The public types that the file no longer exports, each with its line on the base. No node stands for one.
+    fn withdrawn_types(&self) -> Vec<(String, u32)> {
+        Vec::new()
+    }
 
     /// The names that a statement of the candidate newly lists as exports, and that the file does not define.
     fn undefined_exports(&self, _edit: compare::Edit) -> Vec<String> {
@@ -51,6 +57,17 @@ pub fn withdrawn_from_declarations(file: &ChangedCode) -> Vec<Statement> {
     let statement =
         |node| Some(compare::statement(base, node, Status::Removed, vec![withdrawal(file, node)?]));
     (0..base.nodes.len()).filter_map(statement).collect()
+}
+
+pub fn withdrawn_types(file: &ChangedCode) -> Vec<Statement> {
+    let statement = |(name, line): (String, u32)| {
+        let digest = format!("type {name}");
+        let kind = ObligationKind::Removal(Removal::Exports { names: vec![name] });
+        let obligations = vec![Obligation::new(kind, Criterion::IMPOSSIBLE)];
+        let whole = compare::statement(&file.compared().base, Outline::ROOT, Status::Removed, obligations);
+        Statement { digest, span: Span { line, end_line: line, ..whole.span }, ..whole }
+    };
+    file.facts.withdrawn_types().into_iter().map(statement).collect()
 }
 
 fn withdrawal(file: &ChangedCode, node: usize) -> Option<Obligation> {

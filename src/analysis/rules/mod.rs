@@ -8,6 +8,7 @@ pub mod broken_uses;
 pub mod bundled_files;
 pub mod conditional_assertions;
 pub mod declarations;
+pub mod directives;
 pub mod drift;
 pub mod dropped_checks;
 pub mod dropped_imports;

@@ -17,7 +17,8 @@ use crate::support::store;
 use crate::verify::SavedEvidence;
 
 /// Failures that another shard's evidence could hide, and cannot cure.
-const FAILURES: [Code; 4] = [Code::TestRegressed, Code::TestFlaky, Code::CommandFailed, Code::TestRewritten];
+const FAILURES: [Code; 5] =
+    [Code::TestRegressed, Code::CheckFailed, Code::TestFlaky, Code::CommandFailed, Code::TestRewritten];
 
 /// `paths` is not empty. `options` holds the policy from the command line.
 pub fn merge(paths: &[PathBuf], options: &Options, reviews: &Reviews) -> Result<Report> {

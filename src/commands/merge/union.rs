@@ -32,6 +32,7 @@ pub fn analysis(shards: &[SavedEvidence]) -> Analysis {
     let mut all = shards[0].analysis.clone();
     for SavedEvidence { analysis: other, .. } in &shards[1..] {
         add_new(&mut all.observations, &other.observations);
+        add_new(&mut all.checks, &other.checks);
         for (file, other) in all.files.iter_mut().zip(&other.files) {
             file.is_harness |= other.is_harness;
             if matches!(other.kind, FileKind::Unmeasured(_)) {
@@ -68,6 +69,7 @@ pub fn context(shards: &[SavedEvidence]) -> ReportContext {
         let theirs = &other.environment;
         add_new(&mut commands, &[&theirs.command]);
         add_new(&mut ours.interpreters, &theirs.interpreters);
+        add_new(&mut ours.checks, &theirs.checks);
         add_new(&mut ours.bound, &theirs.bound);
         add_new(&mut ours.variables, &theirs.variables);
         add_new(&mut ours.services, &theirs.services);
@@ -133,7 +135,7 @@ fn join(runs: &[&Run]) -> Run {
         #[rustfmt::skip]
         let Run {
             exit, seconds, cached, ended_in, had_nothing_to_run, output, sites, tests, outside, listings, runners, unfinished,
-            signals, asked, other_copies, opened, instruments, packages, broken_templates, schemas, members,
+            signals, asked, other_copies, stale_builds, opened, instruments, packages, broken_templates, schemas, members,
             needed: _, added: _, mutants: _, cut: _, unopened: _, witness_index: _,
         } = run.clone();
 
@@ -159,6 +161,7 @@ fn join(runs: &[&Run]) -> Run {
         all.signals.extend(signals);
         all.asked.extend(asked);
         all.other_copies.extend(other_copies);
+        all.stale_builds.extend(stale_builds);
         all.instruments.extend(instruments);
         all.packages.extend(packages);
         all.broken_templates.extend(broken_templates);

@@ -105,6 +105,19 @@ fn base_did_not_start(case: &Case, Runs { base, candidate }: Runs) -> Option<Fin
     Some(finding(case, "base", message).with_detail(&output_tail(base)))
 }
 
+pub fn stale_builds(case: &Case, candidate: &Run) -> Vec<Finding> {
+    let about = |(folder, file): (&String, &String)| {
+        let message = format!(
+            "The tests loaded code from {folder}, which was built before this run. So it cannot be right both with and \
+             without the change to {file}."
+        );
+        let hint =
+            "Have each side make its own build: give the command that builds the project with --setup.";
+        finding(case, folder, message).in_file(file).with_hint(hint)
+    };
+    candidate.stale_builds.iter().map(about).collect()
+}
+
 fn other_copy(case: &Case, file: &str, copy: &OtherCopy) -> Finding {
     let message = format!("The tests loaded {} instead of {file}.", copy.path);
     finding(case, file, message).in_file(file).with_hint(&copy.cure)

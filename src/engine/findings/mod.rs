@@ -2,6 +2,7 @@
 
 pub mod baseline_failing;
 pub mod branch_not_taken;
+pub mod check_failed;
 pub mod command_failed;
 pub mod dependency_unproven;
 pub mod evidence_incomplete;
@@ -44,6 +45,7 @@ pub fn example(code: Code) -> &'static str {
         Code::SyntaxError => syntax_error::EXAMPLE,
         Code::ImportBroken => import_broken::EXAMPLE,
         Code::TestRegressed => test_regressed::EXAMPLE,
+        Code::CheckFailed => check_failed::EXAMPLE,
         Code::Timeout => timeout::EXAMPLE,
         Code::BaselineFailing => baseline_failing::EXAMPLE,
         Code::TestFlaky => test_flaky::EXAMPLE,

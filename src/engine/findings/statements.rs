@@ -193,8 +193,15 @@ impl Group<'_> {
         if self.is_template { finding.formerly(Code::UnmeasuredFile) } else { finding }
     }
 
-    /// A migration's steps stand in one statement, so its unproven pieces say better where they are.
+    /// A branch may stand many lines into its statement, and so may the steps of a migration.
     fn lines_of(&self, proof: &Proof) -> Vec<u32> {
+        let (statement, unmet) = (proof.statement, proof.unmet[0]);
+        if let ObligationKind::Branch(Branch::Condition { .. } | Branch::Part { .. }) = unmet.kind
+            && let Some(site) =
+                unmet.met_by.sites().into_iter().find(|site| statement.span.contains(site.span))
+        {
+            return vec![site.span.line];
+        }
         let steps = proof.pieces.iter().filter(|tried| self.is_of_steps() && !tried.is_proven());
         let shown = steps.map(|tried| tried.piece).filter(|piece| piece.side == self.cause.side);
         let lines = Vec::from_iter(shown.filter_map(|piece| Some(*piece.lines.as_ref()?.start())));

@@ -13,6 +13,7 @@ pub const EXAMPLE: &str = "A change edits two rates in `rates.csv`, and adds a t
     each row back in turn, and no test fails without the second. Add a test of that rate. If no test could \
     depend on a file, such as the script that deploys the application, have a reviewer waive the finding.";
 
+const REVIEW: &str = "Have the change reviewed and waive it with --waive.";
 const OR_REVIEW: &str = "or have the change reviewed and waive it with --waive.";
 const MODE_CHANGED: &str = "changed its file mode, which no test measures";
 
@@ -41,7 +42,8 @@ pub fn check_observations(case: &Case) -> Vec<Finding> {
             other => format!("{} changed, and {}.", observation.file, describe(other)),
         };
         let is_source = case.roles.needs_witnesses(&observation.file);
-        is_source.then(|| observed(case, Code::UnmeasuredFile, observation, message))
+        let finding = observed(case, Code::UnmeasuredFile, observation, message);
+        is_source.then(|| finding.with_hint(REVIEW))
     };
     case.analysis.observations.iter().filter_map(finding).collect()
 }
@@ -78,15 +80,12 @@ fn about_the_whole_file(case: &Case, file: &ChangedFile) -> Option<Finding> {
     let about = |cause: &str| finding(case, file, format!("{path} changed, and {cause}."));
     Some(match (&file.split, reason, &file.kind) {
         (Some(Split::TooMany(count)), ..) if !is_unread => {
-            about(&format!("its {count} changed parts are too many to revert one by one"))
-                .with_hint("Have the change reviewed and waive it with --waive.")
+            about(&format!("its {count} changed parts are too many to revert one by one")).with_hint(REVIEW)
         }
         (Some(Split::Pieces(_)), Some(reason), _) => {
             about(&reason).with_hint(format!("Add a test that fails without the change to it, {OR_REVIEW}"))
         }
-        (_, Some(reason), _) => {
-            about(&reason).with_hint("Have the change reviewed and waive it with --waive.")
-        }
+        (_, Some(reason), _) => about(&reason).with_hint(REVIEW),
         (_, None, _) if is_unread => about("nothing opened it while the tests ran"),
         (_, None, FileKind::Unmeasured(cause)) => about(&describe(cause)),
         (_, None, _) => return None,
@@ -113,6 +112,9 @@ fn describe(cause: &Unmeasurable) -> String {
         Unmeasurable::ModeChanged => format!("it {MODE_CHANGED}"),
         Unmeasurable::UnknownKeys(keys) => format!("no test measures {}", some_quoted(keys)),
         Unmeasurable::Unreadable { cause } => cause.clone(),
+        Unmeasurable::DroppedDirective { text } => {
+            format!("no test can notice that it drops the directive `{text}`")
+        }
         Unmeasurable::ImportedBy { file } => format!("{file} imports it, so it is not inert"),
     }
 }

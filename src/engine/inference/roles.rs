@@ -86,7 +86,8 @@ impl<'a> Roles<'a> {
     }
 
     pub fn is_inert(&self, file: &ChangedFile) -> bool {
-        let is_loaded = || file.paths().any(|path| self.runs.iter().any(|run| run.ran(&Site::load(path))));
+        let is_run = |path| self.yields_tests(path) || self.runs.iter().any(|run| run.ran(&Site::load(path)));
+        let is_loaded = || file.paths().any(is_run);
         match file.kind {
             FileKind::Settings => !file.is_harness,
             FileKind::Inert => self.opened_by(file).is_none() && !is_loaded(),

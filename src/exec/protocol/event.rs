@@ -68,6 +68,8 @@ pub enum Event {
         file: String,
         failure: ReportedFailure,
     },
+    /// The tests loaded built code that the run did not make, from a package in which the change edits `file`.
+    StaleBuild { folder: String, file: String },
     /// The tests loaded a changed file from somewhere other than the tree.
     OtherCopy {
         file: String,

@@ -35,6 +35,9 @@ impl Runner<'_> {
                 launch.variables.extend(candidate.needed.clone());
                 launch
             }
+            (Request::Check { command, .. }, _) => {
+                self.sandbox.launch(folder.to_owned(), command.clone(), limit)?
+            }
             _ => self.sandbox.launch(folder.to_owned(), self.command.to_owned(), limit)?,
         };
         self.sandbox.forward_ports(&mut launch)?;

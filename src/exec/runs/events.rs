@@ -103,6 +103,7 @@ impl Reader<'_> {
             Event::OtherCopy { file, path, cure } => {
                 run.other_copies.insert(file, OtherCopy { path, cure });
             }
+            Event::StaleBuild { folder, file } => drop(run.stale_builds.insert(folder, file)),
             Event::Opened { file, by } => {
                 run.opened.entry(file).or_default().insert(by);
             }

@@ -46,8 +46,8 @@ impl<'a> TimeLimits<'a> {
 
     /// Whether a run that has made no progress for this long is taken to hang.
     pub fn is_stalled(&self, request: &Request, silence: Duration) -> bool {
-        // A mutant's tests report nothing, and have limits of their own.
-        let is_watched = !matches!(request.kind(), RunKind::Base | RunKind::Mutants);
+        // A mutant's tests report nothing, and have limits of their own. Nor does a check report.
+        let is_watched = !matches!(request.kind(), RunKind::Base | RunKind::Mutants | RunKind::Check);
         is_watched && silence.as_secs() >= self.patience.load(Ordering::Relaxed)
     }
 

@@ -11,11 +11,11 @@ use serde_json::json;
 use super::frontend::lower::{Mutants, lower};
 use super::frontend::probes;
 use super::runners::Available;
-use super::{NodeToolchain, launchers};
+use super::{NodeToolchain, builds, launchers};
 use crate::exec::runtime::{Runtime, embed_runtime};
 use crate::exec::sandbox::{Launch, Mount};
 use crate::exec::toolchain::{Job, SwitchedMutant};
-use crate::model::{Site, paths};
+use crate::model::{RunKind, Site, paths};
 use crate::support::error::{Context, Error, Result};
 
 pub const RUNTIME: Runtime = embed_runtime![
@@ -24,6 +24,7 @@ pub const RUNTIME: Runtime = embed_runtime![
     "record.js",
     "crashes.js",
     "swap.js",
+    "builds.js",
     "session.js",
     "failure.js",
     "jest.js",
@@ -49,6 +50,8 @@ struct Plan<'a> {
     mutated: bool,
     /// The files whose opening is to be reported.
     watched: &'a [&'a str],
+    /// The folders of built code that may be out of date, each with a changed file of its package.
+    builds: BTreeMap<String, &'a str>,
     /// The dropped variables to report when a test file names one.
     dropped: &'a [String],
     /// The project's own test commands.
@@ -117,6 +120,11 @@ fn write_plan(job: &Job, toolchain: &NodeToolchain, launch: &Launch) -> Result<(
         plain: toolchain.is_plain,
         mutated: job.switched_on.is_some(),
         watched: &job.watched,
+        builds: if job.purpose == RunKind::Candidate {
+            builds::of_changed_packages(job.project)
+        } else {
+            BTreeMap::new()
+        },
         dropped: job.dropped_variables(),
         scripts: &toolchain.scripts,
         runners: &toolchain.runners,

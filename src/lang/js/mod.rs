@@ -1,5 +1,6 @@
 //! JavaScript and TypeScript: vitest, jest, mocha and `node --test`.
 
+mod builds;
 mod frontend;
 mod instruments;
 mod launchers;

@@ -94,6 +94,17 @@ pub fn scripts(project: &Project) -> Vec<String> {
     tested_folders(project).into_iter().filter_map(command).collect()
 }
 
+/// The root's script that checks types, or else `tsc` if the root has settings for it.
+pub fn type_check(project: &Project) -> Option<String> {
+    const NAMES: [&str; 7] =
+        ["typecheck", "type-check", "check-types", "check:types", "test:types", "types", "tsc"];
+    let scripts = manifest(project, "")?["scripts"].take();
+    match NAMES.into_iter().find(|name| scripts[name].is_string()) {
+        Some(name) => Some(format!("{} run {name}", manager(project, ""))),
+        None => project.has(Side::Base, "tsconfig.json").then(|| "npx --no -- tsc --noEmit".to_owned()),
+    }
+}
+
 /// The text of a folder's `test` script, and of the scripts that it may start.
 fn started_scripts(project: &Project, folder: &str) -> String {
     let scripts = manifest(project, folder).map(|manifest| manifest["scripts"].clone()).unwrap_or_default();
@@ -136,6 +147,11 @@ fn starts_only_bare_runners(scripts: &str) -> bool {
 
 fn package_around<'a>(project: &Project, file: &'a str) -> Option<(&'a str, Value)> {
     paths::folders(file).chain([""]).find_map(|folder| Some((folder, manifest(project, folder)?)))
+}
+
+/// The folder of the innermost package that a file is in.
+pub fn folder_around<'a>(project: &Project, file: &'a str) -> Option<&'a str> {
+    package_around(project, file).map(|(folder, _)| folder)
 }
 
 /// Whether a package's users import this file, or what is built from it.

@@ -109,6 +109,10 @@ impl Toolchain for NodeToolchain {
         Ok((!commands.is_empty()).then(|| all_of(&commands)))
     }
 
+    fn type_check(&self, project: &Project) -> Option<String> {
+        packages::type_check(project)
+    }
+
     fn equip(&self, job: &Job, launch: &mut Launch) -> Result<()> {
         instruments::equip(job, self, launch)
     }

@@ -117,6 +117,16 @@ impl Toolchain for PythonToolchain {
         runners::default_command(project, &self.survey)
     }
 
+    fn type_check(&self, project: &Project) -> Option<String> {
+        let sections = [("mypy.ini", "[mypy"), ("setup.cfg", "[mypy"), ("pyproject.toml", "[tool.mypy")];
+        let settings = sections.iter().find_map(|(file, section)| {
+            project.text(Side::Base, file).filter(|text| text.contains(section))
+        })?;
+        let names_its_files =
+            settings.lines().any(|line| line.starts_with("files") || line.starts_with("packages"));
+        Some(format!("{} -m mypy{}", self.survey.program(), if names_its_files { "" } else { " ." }))
+    }
+
     fn equip(&self, job: &Job, launch: &mut Launch) -> Result<()> {
         if let Some(installed) = &self.installed {
             installed.equip(job.copy, launch)?;

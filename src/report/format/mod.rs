@@ -272,6 +272,9 @@ pub struct Subject {
 pub struct Environment {
     pub command: String,
     pub setup: Option<String>,
+    /// The commands of `--check`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub checks: Vec<String>,
     pub interpreters: Vec<Interpreter>,
     pub runners: Vec<String>,
     pub isolation: Isolation,

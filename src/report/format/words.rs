@@ -91,6 +91,8 @@ pub enum Purpose {
     Repeat,
     /// The same, without the change.
     BaseRepeat,
+    /// A command of `--check`, on either side.
+    Check,
     /// A kind of run that another release of verdiff makes.
     #[serde(untagged)]
     Other(String),

@@ -6,6 +6,7 @@ use oxc_semantic::SymbolId;
 
 use super::probes::{Insertion, Watch};
 use crate::analysis::outline::Outline;
+use crate::analysis::rules::directives::Directive;
 use crate::model::{Assertion, BodyKind, Mutant, Site, Span};
 
 /// What a chain of member accesses starts from.
@@ -142,6 +143,7 @@ pub struct Module {
     /// Every name that is declared at the top.
     pub bound: BTreeSet<String>,
     pub bodies: Vec<Body>,
+    pub directives: Vec<Directive>,
 }
 
 impl Module {
@@ -160,6 +162,7 @@ impl Module {
             is_esm: false,
             bound: BTreeSet::new(),
             bodies: Vec::new(),
+            directives: Vec::new(),
         }
     }
 

@@ -132,7 +132,9 @@ class MochaRun {
       if (this.#open?.test !== test) this.#close();
       this.#settle(test, { outcome: "skipped" });
     });
-    runner.on("fail", (/** @type {any} */ runnable, /** @type {unknown} */ error) => this.#fail(runnable, error));
+    runner.on("fail", (/** @type {any} */ runnable, /** @type {unknown} */ error) =>
+      this.#fail(runnable, error),
+    );
     runner.prependListener("end", () => {
       this.#close();
       for (const session of this.#sessions.values()) session.end();

@@ -58,7 +58,8 @@ function main() {
     return require("./vitest.js").prepare();
   if (process.env.VITEST && !relative(script)) return require("./vitest.js").adaptWorker();
   if (/\/jest(-cli)?\/bin\/jest\.js$/.test(script) && isMainThread) require("./jest.js").prepare();
-  if (/\/mocha\/bin\/_?mocha(\.js)?$/.test(script)) require("./session.js").dropOptions(/^(-w|--watch)$/, /^$/);
+  if (/\/mocha\/bin\/_?mocha(\.js)?$/.test(script))
+    require("./session.js").dropOptions(/^(-w|--watch)$/, /^$/);
   watchForRunners();
   const isUnderRunner = process.env.NODE_TEST_CONTEXT !== undefined;
   if (isMainThread && relative(script) && (isUnderRunner || !process.execArgv.includes("--test"))) {

@@ -20,6 +20,7 @@
  * @property {boolean} plain The command is the project's own, with nothing added.
  * @property {boolean} mutated A mutant is switched on.
  * @property {string[]} watched Files whose opening is to be reported.
+ * @property {Record<string, string>} builds Folders of built code, each with a changed file of its package.
  * @property {string[]} dropped The variables that the sandbox dropped.
  * @property {string[]} scripts The project's own test commands.
  * @property {Runner[]} runners The runners that can be started without a script.
@@ -73,7 +74,8 @@
  * @typedef {{ event: "end" }} End
  * @typedef {{ event: "uncaught", file: string, failure: Failure }} Uncaught
  * @typedef {{ event: "opened", file: string, by: string }} Opened
- * @typedef {Begin | Found | Start | Finish | Outside | End | Uncaught | Opened} Event
+ * @typedef {{ event: "staleBuild", folder: string, file: string }} StaleBuild
+ * @typedef {Begin | Found | Start | Finish | Outside | End | Uncaught | Opened | StaleBuild} Event
  */
 
 module.exports = {};

@@ -205,6 +205,9 @@ function claim(onContext) {
   };
 }
 
+/** Whether this process runs tests, or a test started it. Others, such as a build, may read old files freely. */
+const isTesting = () => isClaimed || Boolean(owner ?? process.env.VITEST);
+
 /** The path from the project's root, if the file is the project's own. @param {string} path */
 function relative(path) {
   const rest = path.slice(plan.root.length);
@@ -226,6 +229,7 @@ module.exports = {
   drain,
   outside,
   claim,
+  isTesting,
   noteTest,
   relative,
   read,

@@ -4,7 +4,8 @@
 const fs = require("node:fs");
 const { resolve } = require("node:path");
 const { fileURLToPath } = require("node:url");
-const { RUN, plan, emit, relative } = require("./record.js");
+const { noteRead } = require("./builds.js");
+const { RUN, plan, emit, isTesting, relative } = require("./record.js");
 
 const { statSync } = fs;
 /** For each watched file's full path, its path in the project. */
@@ -31,6 +32,7 @@ function redirect(path, swaps) {
   const isUrl = path instanceof URL && path.protocol === "file:";
   if (typeof path !== "string" && !isUrl) return path;
   const file = typeof path === "string" ? resolve(path) : fileURLToPath(path);
+  if (swaps && isTesting()) noteRead(file);
   const watchedFile = watched.get(file);
   if (watchedFile !== undefined) {
     const by = reader();
@@ -54,7 +56,7 @@ function wrap(holder, name, swaps) {
 }
 
 function install() {
-  if (watched.size === 0 && Object.keys(plan.files).length === 0) return;
+  if (watched.size === 0 && Object.keys({ ...plan.files, ...plan.builds }).length === 0) return;
   wrap(fs, "readFileSync", () => true);
   wrap(fs, "readFile", () => true);
   wrap(fs.promises, "readFile", () => true);

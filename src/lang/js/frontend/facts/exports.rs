@@ -8,7 +8,7 @@ use crate::lang::js::frontend::module::{Declared, Module, Place, Root};
 use crate::lang::js::frontend::resolve::Target;
 use crate::lang::js::frontend::usage;
 use crate::lang::js::packages;
-use crate::model::{PerSide, Side};
+use crate::model::{PerSide, Side, text};
 
 impl Facts for Changed<'_> {
     fn export_style(&self) -> ExportStyle {
@@ -32,6 +32,43 @@ impl Facts for Changed<'_> {
         });
         lost.dedup();
         lost
+    }
+
+    fn withdrawn_types(&self) -> Vec<(String, u32)> {
+        let PerSide { base, candidate } = &self.modules;
+        let file = self.path(Side::Base);
+        let mut lost = Vec::from_iter(base.exported.difference(&candidate.exported));
+        lost.retain(|name| !base.has_export(name));
+        if lost.is_empty() {
+            return Vec::new();
+        }
+        let importers = self.index.importers(Side::Base, file).map(|(importer, _)| importer);
+        let entries = importers.chain([file]).filter(|path| packages::is_entry(self.index.project, path));
+        // An entry that names the type itself answers for it, if it changes.
+        let offers = entries.filter_map(|entry| {
+            let now = if entry == file { self.path(Side::Candidate) } else { entry };
+            let is_named_there = |name: &&String| {
+                entry != file
+                    && self
+                        .index
+                        .module(Side::Base, entry)
+                        .is_some_and(|module| module.exported.contains(*name))
+            };
+            let gone = &self.index.exports(Side::Base, entry)?
+                - &self.index.exports(Side::Candidate, now).unwrap_or_default();
+            Some(Vec::from_iter(gone.iter().filter(|name| !is_named_there(name)).cloned()))
+        });
+        let withdrawn = BTreeSet::from_iter(offers.flatten());
+        let source = self.index.project.text(Side::Base, file).unwrap_or_default();
+        let line_of = |name: &str| {
+            let is_export =
+                |line: &str| line.contains("export") && text::words(line).any(|word| word == name);
+            source.lines().position(is_export).map_or(1, |place| place as u32 + 1)
+        };
+        lost.into_iter()
+            .filter(|name| withdrawn.contains(*name))
+            .map(|name| (name.clone(), line_of(name)))
+            .collect()
     }
 }
 

@@ -4,6 +4,7 @@ mod broken_uses;
 mod bundled_files;
 mod conditional_assertions;
 mod declarations;
+mod directives;
 mod drift;
 mod dropped_imports;
 mod exports;

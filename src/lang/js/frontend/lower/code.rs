@@ -150,6 +150,7 @@ impl<'s, 'a> Lowerer<'s, 'a> {
         match body {
             FunctionBody::Block(block) => {
                 self.node(inside).entry = Some(self.entry(&block.statements, block.span));
+                self.note_directives(&block.directives, inside.parent);
                 self.block(&block.statements, inside);
             }
             FunctionBody::Value(value) => {

@@ -23,6 +23,7 @@ use super::probes::{Insertion, Region, Spot};
 use super::scan::Scanner;
 use super::source::{Source, Unparsed};
 use crate::analysis::outline::{Node, Outline, Shape};
+use crate::analysis::rules::directives::Directive;
 use crate::model::{Assertion, Probe, Site, Strength, hash, paths};
 
 /// Whether lowering makes each statement's mutants too. Only a changed file at level `asserted` needs them.
@@ -108,6 +109,7 @@ pub fn lower(path: &str, text: &str, mutants: Mutants) -> Result<Module, Unparse
         let header = Header::new(Shape::Statement, "directive", directive.span, &Site::load(path));
         lowerer.add(header, scanner, &Scope::default());
     }
+    lowerer.note_directives(&source.program.directives, Outline::ROOT);
     lowerer.block(&source.program.body, &Scope::default());
 
     let mut module = lowerer.module;
@@ -258,6 +260,13 @@ impl<'s, 'a> Lowerer<'s, 'a> {
                 ..assertion
             });
         }
+    }
+
+    /// The engine itself obeys `"use strict"`, so tests can notice that one.
+    fn note_directives(&mut self, directives: &[ast::Directive], node: usize) {
+        let texts = directives.iter().map(|line| line.expression.value.as_str());
+        let for_bundlers = texts.filter(|text| text.starts_with("use ") && *text != "use strict");
+        self.module.directives.extend(for_bundlers.map(|text| Directive { node, text: text.to_owned() }));
     }
 
     fn block(&mut self, statements: &'a [Statement<'a>], scope: &Scope) {

@@ -1,0 +1,6 @@
+export function label(count) {
+  return [
+    count,
+    count > 99 ? "full" : "open",
+  ];
+}

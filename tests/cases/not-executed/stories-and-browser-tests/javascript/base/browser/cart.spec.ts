@@ -1,0 +1,5 @@
+import { test } from "@playwright/test";
+
+test("opens", async ({ page }) => {
+  await page.goto("/cart");
+});

@@ -1,0 +1,2 @@
+export * from "./money";
+export type Currency = "eur" | "usd";

@@ -1,0 +1,4 @@
+export interface Price {
+  cents: number;
+}
+export type Cents = number;

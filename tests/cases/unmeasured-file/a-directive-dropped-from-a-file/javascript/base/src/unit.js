@@ -1,0 +1,3 @@
+"use client";
+
+export const count = () => 0;

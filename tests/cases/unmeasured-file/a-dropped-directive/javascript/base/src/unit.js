@@ -1,0 +1,4 @@
+export async function save() {
+  "use server";
+  return 1;
+}
