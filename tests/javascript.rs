@@ -346,3 +346,26 @@ fn a_file_renamed_into_another_language_is_unproven() {
     std::fs::write(&diff, header).unwrap();
     assert_eq!(repo.verify(&["--diff", diff.to_str().unwrap()]).report["verdict"], "UNPROVEN");
 }
+
+#[test]
+fn an_old_build_is_seen_behind_a_set_up_file_or_a_new_neighbour() {
+    let repo = depot(
+        Mocha,
+        &[
+            (".gitignore", "node_modules\ndist\n"),
+            ("set-up.js", "import './dist/version.js';\nimport './dist/stock.js';\n"),
+        ],
+    );
+    refactor(repo.write("dist/stock.js", STOCK));
+    let command = "echo > dist/version.js && npx mocha --require ./set-up.js";
+    repo.verify(&["--test-cmd", command]).is("UNPROVEN", &["evidence-incomplete"]);
+    repo.undo().write("dist/stock.js", STOCK).write("eslint.config.js", "export default [];\n");
+    repo.verify(&["--test-cmd", command]).is_safe();
+}
+
+#[test]
+fn mocha_may_be_run_by_a_test_and_have_tests_added_by_a_hook() {
+    let repo = depot(Mocha, &[]);
+    repo.write("test/inner.test.js", include_str!("programs/javascript/inner.test.js"));
+    assert_eq!(refactor(&repo).verify(&[]).is_safe().report["tests"]["passed"], 5);
+}

@@ -118,7 +118,7 @@ fn finding(case: &Case, suites: &Suites, group: &Group) -> Finding {
     // The new expectation may be in a fixture or a file of expected values, so the id covers those too.
     let support = support(case, suites);
     let mut finding =
-        about_base_tests(case, Code::TestRewritten, &suites.lineage, &group.keys, predicate(group))
+        about_base_tests(case, Code::TestRewritten, &suites.lineage, &group.keys, &predicate(suites, group))
             .with_detail(&detail.join("\n"))
             .also_about(support.iter().map(|file| file.digest.clone()));
     let suspects = suspects(case, &support, &group.keys);
@@ -131,17 +131,18 @@ fn finding(case: &Case, suites: &Suites, group: &Group) -> Finding {
     finding
 }
 
-fn predicate(group: &Group) -> &'static str {
-    match (group.on_base, &group.first) {
-        (OnBase::Green, Breakage::Fails(_)) => "passes, but its old version fails on the new code",
-        (OnBase::Green, Breakage::DoesNotRun) => "passes, but its old version does not run on the new code",
-        (OnBase::Red, Breakage::Fails(_)) => {
-            "was red on the base and no longer fails, but its old version fails on the new code"
-        }
-        (OnBase::Red, Breakage::DoesNotRun) => {
-            "was red on the base and no longer fails, but its old version does not run on the new code"
-        }
-    }
+fn predicate(suites: &Suites, group: &Group) -> String {
+    let passes = |key| suites.results.candidate.passed_rows(&suites.lineage.after(key)) > 0;
+    let now = match group.on_base {
+        OnBase::Green if group.keys.iter().all(passes) => "passes",
+        OnBase::Green => "does not fail",
+        OnBase::Red => "was red on the base and no longer fails",
+    };
+    let old = match group.first {
+        Breakage::Fails(_) => "fails",
+        Breakage::DoesNotRun => "does not run",
+    };
+    format!("{now}, but its old version {old} on the new code")
 }
 
 /// The changed helpers, fixtures and data that the cross run put back.

@@ -154,7 +154,7 @@ fn signals(case: &Case, candidate: &Run, scope: Scope) -> Vec<String> {
         Scope::Narrowed if candidate.signals.is_empty() => {
             vec![match (candidate.runners.keys().next(), inventory(case, Side::Candidate)) {
                 (Some(runner), Some(_)) => format!("{runner}, as it was started, does not find them"),
-                _ => "a hook or plugin dropped them".to_owned(),
+                _ => "a hook, a plugin or a mark on another test left them out".to_owned(),
             }]
         }
         Scope::Narrowed | Scope::Unknown => candidate.signals.iter().cloned().collect(),

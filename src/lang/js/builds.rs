@@ -9,9 +9,9 @@ use crate::project::Project;
 /// What a package calls the folder that its build goes into.
 const OUTPUT_FOLDERS: [&str; 8] = ["dist", "build", "lib", "out", "esm", "cjs", "es", "umd"];
 
-/// Each such folder that git ignores, with a changed file of its package's source.
-pub fn of_changed_packages(project: &Project) -> BTreeMap<String, &str> {
-    let changed = project.change().files.iter().map(|file| file.path());
+/// Each such folder that git ignores, with a changed file of its package's source. `inert` files are no source.
+pub fn of_changed_packages<'a>(project: &'a Project, inert: &[&str]) -> BTreeMap<String, &'a str> {
+    let changed = project.change().files.iter().map(|file| file.path()).filter(|path| !inert.contains(path));
     let mut builds = BTreeMap::new();
     for file in changed.filter(|path| is_code(path) && !paths::looks_like_test(path)) {
         let Some(package) = packages::folder_around(project, file) else { continue };

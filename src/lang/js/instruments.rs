@@ -94,7 +94,7 @@ pub fn equip(job: &Job, toolchain: &NodeToolchain, launch: &mut Launch) -> Resul
         ("VERDIFF_NODE", toolchain.node.display().to_string()),
     ];
     launch.variables.extend(variables.map(|(name, value)| (name.to_owned(), value)));
-    launch.variables.extend(launchers::VARIABLES.map(|(name, value)| (name.to_owned(), value.to_owned())));
+    launch.variables.extend(launchers::variables(job.project));
     if job.listed_side().is_some() {
         launch.variables.insert("VERDIFF_LISTING".to_owned(), "1".to_owned());
     } else {
@@ -121,7 +121,7 @@ fn write_plan(job: &Job, toolchain: &NodeToolchain, launch: &Launch) -> Result<(
         mutated: job.switched_on.is_some(),
         watched: &job.watched,
         builds: if job.purpose == RunKind::Candidate {
-            builds::of_changed_packages(job.project)
+            builds::of_changed_packages(job.project, &job.watched)
         } else {
             BTreeMap::new()
         },

@@ -4,16 +4,20 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-/// Settings that each tool reads from the environment.
-pub const VARIABLES: [(&str, &str); 14] = [
-    // There is no network to ask, and the packages are read-only.
-    ("npm_config_update_notifier", "false"),
+use crate::project::Project;
+
+/// pnpm must not reinstall, as the packages are read-only. The installed pnpm runs a script as well as the pinned
+/// one, which it would have to download. npm warns of these names, so only projects of pnpm get them.
+const FOR_PNPM: [(&str, &str); 4] = [
     ("npm_config_verify_deps_before_run", "false"),
     ("pnpm_config_verify_deps_before_run", "false"),
-    ("COREPACK_ENABLE_AUTO_PIN", "0"),
-    // The installed pnpm runs a script as well as the pinned one, which it would have to download.
     ("npm_config_manage_package_manager_versions", "false"),
     ("pnpm_config_pm_on_fail", "ignore"),
+];
+const FOR_ALL: [(&str, &str); 10] = [
+    // There is no network to ask.
+    ("npm_config_update_notifier", "false"),
+    ("COREPACK_ENABLE_AUTO_PIN", "0"),
     // A task runner must run each task, and not replay it from a cache. It must also pass the runtime's variables on.
     ("TURBO_FORCE", "true"),
     ("TURBO_ENV_MODE", "loose"),
@@ -24,6 +28,13 @@ pub const VARIABLES: [(&str, &str); 14] = [
     ("NX_DAEMON", "false"),
     ("NX_NO_CLOUD", "true"),
 ];
+
+/// The settings that each tool reads from the environment.
+pub fn variables(project: &Project) -> Vec<(String, String)> {
+    let has_pnpm = project.checkout.project.ancestors().any(|folder| folder.join("pnpm-lock.yaml").exists());
+    let settings = FOR_ALL.iter().chain(if has_pnpm { &FOR_PNPM[..] } else { &[] });
+    settings.map(|(name, value)| ((*name).to_owned(), (*value).to_owned())).collect()
+}
 
 /// The `node_modules` folders that programs on `PATH` lead into, as after `npm install --global --prefix`.
 ///

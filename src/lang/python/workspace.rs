@@ -32,7 +32,9 @@ pub fn members(project: &Project) -> Vec<&str> {
 pub fn tested_folders(settings: &str) -> Vec<String> {
     let setting =
         Regex::new(r"(?m)^testpaths\s*=[ \t]*(\[[^\]]*|.*(?:\n[ \t]+.*)*)").expect("a valid pattern");
-    let Some(found) = setting.captures(settings) else { return Vec::new() };
+    let settings =
+        Vec::from_iter(settings.lines().filter_map(|line| line.split(['#', ';']).next())).join("\n");
+    let Some(found) = setting.captures(&settings) else { return Vec::new() };
     let globs = found[1].split(|sign: char| sign.is_whitespace() || "[,\"'".contains(sign));
     let start =
         |glob: &str| Vec::from_iter(parts(glob).take_while(|part| !part.contains(['*', '?']))).join("/");
@@ -50,7 +52,7 @@ mod tests {
 
     #[test]
     fn testpaths_are_read_in_each_format() {
-        let toml = "[tool.pytest]\ntestpaths = [\n  './tests',\n  \"packages/*/tests\",\n]\nother = ['x']\n";
+        let toml = "[tool.pytest]\ntestpaths = [\n  './tests', # [not] apps\n  \"packages/*/tests\",\n]\nother = ['x']\n";
         let ini = "[pytest]\r\ntestpaths =\r\n    tests\r\n    packages/*/tests\r\nother = x\r\n";
         for settings in [toml, ini, "[pytest]\ntestpaths = tests packages\n"] {
             assert_eq!(tested_folders(settings), ["tests", "packages"], "{settings}");

@@ -9,6 +9,9 @@ const { FileSession, begin, isExcludedFile } = require("./session.js");
 
 const given = process.argv.slice(2);
 
+/** While this is set, any other run of mocha is a test's own doing, and its results are not the suite's. */
+let isRunning = false;
+
 /** The suites around a test, outermost first. @param {any} node @returns {any[]} */
 const suitesOf = ({ parent }) => (parent ? [...suitesOf(parent), parent] : []);
 
@@ -55,13 +58,18 @@ class MochaRun {
   list() {
     if (this.#isListed) return;
     this.#isListed = true;
+    for (const test of testsOf(this.mocha.suite)) this.#add(test);
+  }
+
+  /** @param {any} test */
+  #add(test) {
     const { grep, invert } = this.mocha.options;
-    for (const test of testsOf(this.mocha.suite)) {
-      const suites = suitesOf(test);
-      const titles = [...suites.slice(1), test].map(({ title }) => title);
-      const isFiltered = Boolean(grep) && test.fullTitle().search(grep) >= 0 === Boolean(invert);
-      this.#tests.set(test, this.#session(test.file).list(titles, suites, isFiltered));
-    }
+    const suites = suitesOf(test);
+    const titles = [...suites.slice(1), test].map(({ title }) => title);
+    const isFiltered = Boolean(grep) && test.fullTitle().search(grep) >= 0 === Boolean(invert);
+    const listed = this.#session(test.file).list(titles, suites, isFiltered);
+    this.#tests.set(test, listed);
+    return listed;
   }
 
   /** Takes out the tests that are not wanted. mocha runs no hook of a suite that is left empty. @param {any} suite */
@@ -95,8 +103,8 @@ class MochaRun {
   /** @param {any} test */
   #start(test) {
     this.#close();
-    const listed = this.#listed(test);
-    if (!listed) return;
+    // A hook may add tests as the suite runs.
+    const listed = this.#listed(test) ?? this.#add(test);
     this.#session(test.file).start(listed);
     this.#open = { test, result: { outcome: "notRun" } };
   }
@@ -139,6 +147,7 @@ class MochaRun {
       this.#close();
       for (const session of this.#sessions.values()) session.end();
       emit({ event: "end" });
+      isRunning = false;
     });
   }
 }
@@ -154,7 +163,9 @@ function reportUnloadable(file, error) {
 function adaptLoading(prototype) {
   const { loadFilesAsync } = prototype;
   if (!loadFilesAsync) return;
+  /** @this {any} */
   prototype.loadFilesAsync = async function (/** @type {unknown[]} */ ...parameters) {
+    if (isRunning) return loadFilesAsync.apply(this, parameters);
     claim();
     const files = this.files.filter((/** @type {string} */ file) => !isExcludedFile(resolve(file)));
     for (const file of files) {
@@ -175,10 +186,12 @@ function adapt({ prototype }) {
   adaptLoading(prototype);
   const { run } = prototype;
   prototype.run = function (/** @type {unknown[]} */ ...parameters) {
-    // Its workers report for themselves.
-    if (this.options.parallel && !this.isWorker) return run.apply(this, parameters);
+    // Under `--parallel`, the workers report for themselves.
+    if (isRunning || (this.options.parallel && !this.isWorker)) return run.apply(this, parameters);
+    isRunning = true;
     claim();
-    begin("mocha", given);
+    const selecting = this.options.grep && given.length === 0 ? [`--grep ${this.options.grep}`] : given;
+    begin("mocha", selecting);
     const runner = run.apply(this, parameters);
     const results = new MochaRun(this, runner);
     results.listen();

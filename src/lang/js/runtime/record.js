@@ -205,8 +205,11 @@ function claim(onContext) {
   };
 }
 
+/** A runner loads the project's set-up files before it claims the map. */
+const isRunner = /\/node_modules\/(\.bin\/)?(_?mocha|jest|vitest)\b/.test(process.argv[1] ?? "");
+
 /** Whether this process runs tests, or a test started it. Others, such as a build, may read old files freely. */
-const isTesting = () => isClaimed || Boolean(owner ?? process.env.VITEST);
+const isTesting = () => isClaimed || isRunner || Boolean(owner ?? process.env.VITEST);
 
 /** The path from the project's root, if the file is the project's own. @param {string} path */
 function relative(path) {

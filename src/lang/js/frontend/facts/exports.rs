@@ -35,44 +35,47 @@ impl Facts for Changed<'_> {
     }
 
     fn withdrawn_types(&self) -> Vec<(String, u32)> {
-        let PerSide { base, candidate } = &self.modules;
         let file = self.path(Side::Base);
-        let mut lost = Vec::from_iter(base.exported.difference(&candidate.exported));
-        lost.retain(|name| !base.has_export(name));
+        let mut lost = self.no_longer_offered_by(file);
+        // Values have nodes, which answer for them.
+        let values = self.modules.base.declared().flat_map(|declared| {
+            self.lost_with_star(declared).into_iter().chain(declared.export_name().map(str::to_owned))
+        });
+        for value in Vec::from_iter(values) {
+            lost.remove(&value);
+        }
         if lost.is_empty() {
             return Vec::new();
         }
-        let importers = self.index.importers(Side::Base, file).map(|(importer, _)| importer);
-        let entries = importers.chain([file]).filter(|path| packages::is_entry(self.index.project, path));
-        // An entry that names the type itself answers for it, if it changes.
-        let offers = entries.filter_map(|entry| {
-            let now = if entry == file { self.path(Side::Candidate) } else { entry };
-            let is_named_there = |name: &&String| {
-                entry != file
-                    && self
-                        .index
-                        .module(Side::Base, entry)
-                        .is_some_and(|module| module.exported.contains(*name))
-            };
-            let gone = &self.index.exports(Side::Base, entry)?
-                - &self.index.exports(Side::Candidate, now).unwrap_or_default();
-            Some(Vec::from_iter(gone.iter().filter(|name| !is_named_there(name)).cloned()))
-        });
-        let withdrawn = BTreeSet::from_iter(offers.flatten());
+        let dependants = self.index.dependants(Side::Base, file);
+        let entries = dependants.iter().filter(|path| packages::is_entry(self.index.project, path));
+        // An entry that the change edits answers for itself.
+        let entries =
+            entries.filter(|entry| *entry == file || self.index.project.changed(Side::Base, entry).is_none());
+        let withdrawn = BTreeSet::from_iter(entries.flat_map(|entry| self.no_longer_offered_by(entry)));
         let source = self.index.project.text(Side::Base, file).unwrap_or_default();
         let line_of = |name: &str| {
-            let is_export =
-                |line: &str| line.contains("export") && text::words(line).any(|word| word == name);
-            source.lines().position(is_export).map_or(1, |place| place as u32 + 1)
+            let names_it = |line: &str| line.contains("export") && text::words(line).any(|word| word == name);
+            let place =
+                source.lines().position(names_it).or(source.lines().position(|line| line.contains("* from")));
+            place.map_or(1, |place| place as u32 + 1)
         };
-        lost.into_iter()
-            .filter(|name| withdrawn.contains(*name))
-            .map(|name| (name.clone(), line_of(name)))
-            .collect()
+        lost.intersection(&withdrawn).map(|name| (name.clone(), line_of(name))).collect()
     }
 }
 
 impl Changed<'_> {
+    /// The names, types too, that a file of the base offers and the candidate's does not.
+    fn no_longer_offered_by(&self, path: &str) -> BTreeSet<String> {
+        // Where an `export *` cannot be followed, the names that the file spells out are still known.
+        let offered = |side, path: &str| {
+            let own = || self.index.module(side, path).map(|module| module.exported.clone());
+            self.index.exports(side, path).or_else(own).unwrap_or_default()
+        };
+        let now = if path == self.path(Side::Base) { self.path(Side::Candidate) } else { path };
+        &offered(Side::Base, path) - &offered(Side::Candidate, now)
+    }
+
     /// The names that an `export *` of the base passed on, if the candidate has no such statement.
     fn lost_with_star(&self, declared: &Declared) -> BTreeSet<String> {
         let target =

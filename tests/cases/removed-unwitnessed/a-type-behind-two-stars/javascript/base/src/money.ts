@@ -1,0 +1,2 @@
+export type Cents = number;
+export type Euros = number;

@@ -1,0 +1,2 @@
+export type Currency = "eur";
+export type * from "./money";

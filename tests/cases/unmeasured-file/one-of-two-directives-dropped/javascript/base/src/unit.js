@@ -1,0 +1,8 @@
+export const actions = () => [
+  async () => {
+    "use server";
+  },
+  async () => {
+    "use server";
+  },
+];

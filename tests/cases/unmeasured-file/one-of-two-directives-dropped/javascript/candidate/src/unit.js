@@ -1,0 +1,6 @@
+export const actions = () => [
+  async () => {
+    "use server";
+  },
+  async () => {},
+];
