@@ -113,11 +113,14 @@ def replay(application: Application, options: Any, verdiff: Verdiff, expect: Exp
     log = git(folder, "log", "--first-parent", "--format=%H", application.head, "--", *application.paths)
     reports = {}
     for commit in log.split()[:COMMITS]:
-        arguments = ["replay", f"{commit}~1..{commit}", "--out-dir", str(out), *install]
-        replayed = run([verdiff.binary, *arguments], folder, env)
-        progress(f"{application.name} {replayed.stdout.partition(chr(10))[0]}")
         report = out / f"{commit}.json"
-        expect.that(report.exists(), f"{application.name} {commit[:10]} got no verdict: {replayed.tail()}")
+        if not report.exists():
+            arguments = ["replay", f"{commit}~1..{commit}", "--out-dir", str(out), *install]
+            replayed = run([verdiff.binary, *arguments], folder, env)
+            progress(f"{application.name} {replayed.stdout.partition(chr(10))[0]}")
+            expect.that(
+                report.exists(), f"{application.name} {commit[:10]} has no verdict: {replayed.tail()}"
+            )
         if report.exists():
             reports[commit[:10]] = json.loads(report.read_text(encoding="utf-8"))
     return reports
