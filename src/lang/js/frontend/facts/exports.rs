@@ -41,7 +41,7 @@ impl Facts for Changed<'_> {
         let values = self.modules.base.declared().flat_map(|declared| {
             self.lost_with_star(declared).into_iter().chain(declared.export_name().map(str::to_owned))
         });
-        for value in Vec::from_iter(values) {
+        for value in values {
             lost.remove(&value);
         }
         if lost.is_empty() {

@@ -25,7 +25,6 @@ fn is_transparent(node: AstKind) -> bool {
             | AstKind::TSInstantiationExpression(_)
             | AstKind::IdentifierName(_)
             | AstKind::StringLiteral(_)
-            | AstKind::JSXText(_)
             | AstKind::JSXClosingElement(_)
             | AstKind::JSXEmptyExpression(_)
             | AstKind::JSXExpressionContainer(_)
