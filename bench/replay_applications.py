@@ -12,9 +12,11 @@ reviewer. `replay_labels.toml` lists the findings that were labelled needless.
 from __future__ import annotations
 
 import json
+import os
 import tomllib
 from collections import Counter
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +26,6 @@ from processes import check, git, progress, run
 from replay_history import clone, is_blocked_needlessly
 from verdiff import Verdiff
 
-COMMITS = 20
 COLUMNS = {
     "SAFE": "SAFE",
     "review": "Only a reviewer",
@@ -44,6 +45,9 @@ class Application:
     # For `init`, which writes them into verdiff.toml.
     settings: tuple[str, ...] = ()
     python: str = "3.11"
+    # For a project in JavaScript, its package manager. It runs under the Node.js that is on PATH.
+    manager: str | None = None
+    commits: int = 20
     # Where the application lies in its repository.
     folder: str = "."
     # If there are any, only the commits that change one of these count.
@@ -97,22 +101,73 @@ APPLICATIONS = [
         python="3.12",
         is_held_out=True,
     ),
+    Application(
+        "TN1ck/super-sudoku",
+        "165dcdba85f01624faf2acfd1524fdd8ac8bef63",
+        "npm ci",
+        manager="npm@11",
+        commits=15,
+    ),
+    Application(
+        "mutoe/vue3-realworld-example-app",
+        "09f3818787b134798bf68232db251466536ea886",
+        "CYPRESS_INSTALL_BINARY=0 pnpm install --frozen-lockfile",
+        manager="pnpm@8",
+        commits=15,
+    ),
+    Application(
+        "pacocoursey/next-themes",
+        "a7eeabc39cfb37d74ea3d82eac674d0e1851b1cb",
+        "pnpm install --frozen-lockfile",
+        manager="pnpm@9",
+        commits=15,
+    ),
+    Application(
+        "expressjs/express",
+        "a3714473feb3d2908add734d340e7755fd85e0a3",
+        "npm install",
+        manager="npm@11",
+        commits=15,
+    ),
+    Application(
+        "markedjs/marked",
+        "681373ccc058b5dc93c1f63291d755d7d714c2fa",
+        "npm ci",
+        manager="npm@11",
+        commits=15,
+    ),
+    Application(
+        "mermaid-js/mermaid-live-editor",
+        "f8836bb1540cf00090f529d776a958c557f24522",
+        "pnpm install --frozen-lockfile",
+        manager="pnpm@10",
+        commits=15,
+        is_held_out=True,
+    ),
 ]
+
+
+def with_tools(application: Application, folder: Path) -> dict[str, str]:
+    """The variables of a shell that has the application's package manager."""
+    if application.manager is None:
+        return activated(make_environment(find_interpreter(application.python), folder, ["uv"]))
+    if not folder.exists():
+        check(["npm", "install", "--global", "--prefix", str(folder), application.manager], BENCH)
+    return {**os.environ, "PATH": os.pathsep.join([str(folder / "bin"), *os.get_exec_path()])}
 
 
 def replay(application: Application, options: Any, verdiff: Verdiff, expect: Expectations) -> dict[str, Any]:
     """The report of each commit that got a verdict."""
     source = clone(application.repository, application.head, options.mirrors)
     folder, out = source / application.folder, options.out.resolve() / application.name
-    interpreter = find_interpreter(application.python)
-    env = activated(make_environment(interpreter, source.with_name("env"), ["uv"]))
+    env = with_tools(application, source.with_name("env"))
     install = ["--install", application.install]
     if not out.exists():
         (folder / "verdiff.toml").unlink(missing_ok=True)
         check([verdiff.binary, "init", *install, *application.settings], folder, env)
     log = git(folder, "log", "--first-parent", "--format=%H", application.head, "--", *application.paths)
     reports = {}
-    for commit in log.split()[:COMMITS]:
+    for commit in log.split()[: application.commits]:
         report = out / f"{commit}.json"
         if not report.exists():
             arguments = ["replay", f"{commit}~1..{commit}", "--out-dir", str(out), *install]
@@ -149,8 +204,7 @@ def main(expect: Expectations) -> None:
     options = parser.parse_args()
     verdiff = Verdiff.find(options.verdiff)
     needless = tomllib.loads((BENCH / "replay_labels.toml").read_text(encoding="utf-8"))
-    for is_held_out in (False, True):
-        group = [application for application in APPLICATIONS if application.is_held_out == is_held_out]
+    for (_, is_held_out), group in groupby(APPLICATIONS, lambda each: (not each.manager, each.is_held_out)):
         chosen = [each for each in group if each.name in (options.projects or [each.name])]
         replays = {application.name: replay(application, options, verdiff, expect) for application in chosen}
         together = {commit: report for reports in replays.values() for commit, report in reports.items()}

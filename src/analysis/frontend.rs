@@ -39,6 +39,11 @@ pub trait Frontend: Sync {
     fn manifest(&self, _project: &Project, _change: &FileChange) -> Option<ManifestChange> {
         None
     }
+
+    /// A sentence that names the runner which the command starts, if verdiff cannot follow that runner.
+    fn unknown_runner(&self, _project: &Project, _command: &str) -> Option<String> {
+        None
+    }
 }
 
 pub struct Frontends {

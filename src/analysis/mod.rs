@@ -58,6 +58,8 @@ pub fn analyse(project: &Project, frontends: &Frontends, command: &str, depth: D
             analysis.languages.insert(frontend.name().to_owned());
         }
     }
+    analysis.unknown_runner =
+        frontends.in_use.iter().find_map(|frontend| frontend.unknown_runner(project, command));
     keep_obligations_of(project.settings.level, &mut analysis);
     analysis.statements.sort_by(|first, second| (&first.file, first.span).cmp(&(&second.file, second.span)));
     pieces::cut(project.change(), &frontends.in_use, engine::rules::current(), &mut analysis);

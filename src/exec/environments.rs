@@ -1,15 +1,19 @@
 //! Runs `--install` for one side, and keeps the environment that it makes in the cache.
 
+mod manifests;
+
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use walkdir::WalkDir;
 
 use crate::exec::sandbox::{Launch, Mount, Sandbox};
-use crate::exec::tree::{self, scratch};
-use crate::model::{Exit, Side, paths, text};
+use crate::exec::tree::{self, Packages, scratch};
+use crate::model::{Exit, PerSide, Side, text};
 use crate::project::Project;
 use crate::support::copy;
 use crate::support::error::{Context, Error, Result};
@@ -23,6 +27,10 @@ const LOCK: &str = "verdiff-lock";
 const COMPLETE: &str = "complete";
 /// Holds what the command added to the project's own folder, such as a generated version file.
 const ADDED: &str = "added";
+/// The same, for what takes the place of the checkout's own files.
+const RECORDS: &str = "records";
+/// Holds the `node_modules` folders that the command made, by their paths from the repository's top.
+const PACKAGES: &str = "packages";
 const PROXIES: [&str; 4] = ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"];
 
 /// What a language's installers need.
@@ -30,8 +38,13 @@ pub trait Recipe {
     /// Whether a file says what is to be installed.
     fn is_manifest(&self, path: &str) -> bool;
 
-    /// The files that such a file includes, by their paths from its folder.
+    /// The files and folders that such a file includes, by their paths from its folder.
     fn includes<'a>(&self, text: &'a str) -> Vec<&'a str>;
+
+    /// Whether an installer keeps its results in this file of the project, so that the checkout's is of no use.
+    fn is_record(&self, _path: &Path) -> bool {
+        false
+    }
 
     /// What else decides the result, such as the interpreter.
     fn fingerprint(&self) -> String;
@@ -49,6 +62,8 @@ pub trait Recipe {
 /// One side's dependencies. No other verdiff deletes them while this lives.
 pub struct Installed {
     pub folder: PathBuf,
+    /// `None` if the command made none, so that the checkout's serve.
+    pub packages: Option<Packages>,
     _lock: File,
 }
 
@@ -61,21 +76,32 @@ impl Installed {
         for file in files_in(&added).iter().filter(|file| is_free(copy, file)) {
             copy::files(&added.join(file), &copy.join(file))?;
         }
+        for file in files_in(&self.records()).iter().filter(|file| tree::stays_inside(copy, file)) {
+            copy::files(&self.records().join(file), &copy.join(file))?;
+        }
         Ok(())
+    }
+
+    /// Where the files lie that [`Recipe::is_record`] names, by their paths from the project's folder.
+    pub fn records(&self) -> PathBuf {
+        self.folder.join(RECORDS)
     }
 }
 
-/// Whether nothing is at this path, and no link leads it out of the tree.
 fn is_free(copy: &Path, file: &Path) -> bool {
-    !copy.join(file).exists() && !file.ancestors().any(|part| copy.join(part).is_symlink())
+    !copy.join(file).exists() && tree::stays_inside(copy, file)
 }
+
+type Recipes<'a> = [&'a dyn Recipe];
 
 pub struct Installer<'a> {
     project: &'a Project,
     sandbox: &'a Sandbox,
     command: &'a str,
     store: PathBuf,
-    scratch: &'a Path,
+    /// One command may install for several languages.
+    common_recipe: Option<&'a dyn Recipe>,
+    made: OnceCell<PerSide<Arc<Installed>>>,
 }
 
 impl<'a> Installer<'a> {
@@ -84,7 +110,8 @@ impl<'a> Installer<'a> {
         project: &'a Project,
         sandbox: &'a Sandbox,
         cache: Option<&Path>,
-        scratch: &'a Path,
+        scratch: &Path,
+        common_recipe: Option<&'a dyn Recipe>,
     ) -> Result<Option<Self>> {
         let Some(command) = &sandbox.access.install else { return Ok(None) };
         if command.trim().is_empty() {
@@ -99,16 +126,26 @@ impl<'a> Installer<'a> {
         }
         let store = cache.unwrap_or(scratch).join("environments");
         let store = fs::create_dir_all(&store).and_then(|()| store.canonicalize()).on("create", &store)?;
-        Ok(Some(Self { project, sandbox, command, store, scratch }))
+        Ok(Some(Self { project, sandbox, command, store, common_recipe, made: OnceCell::new() }))
     }
 
-    /// Whether the sides need an environment each.
-    pub fn sides_differ(&self, recipe: &dyn Recipe) -> bool {
-        self.key(Side::Base, recipe) != self.key(Side::Candidate, recipe)
+    /// Each side's environment. They share one unless their manifests differ. Only the first call installs.
+    pub fn install(&self, own_recipe: Option<&dyn Recipe>) -> Result<&PerSide<Arc<Installed>>> {
+        if let Some(made) = self.made.get() {
+            return Ok(made);
+        }
+        let recipes = Vec::from_iter([own_recipe, self.common_recipe].into_iter().flatten());
+        let base = Arc::new(self.install_side(Side::Base, &recipes)?);
+        let candidate = if self.key(Side::Base, &recipes) == self.key(Side::Candidate, &recipes) {
+            base.clone()
+        } else {
+            Arc::new(self.install_side(Side::Candidate, &recipes)?)
+        };
+        Ok(self.made.get_or_init(|| PerSide { base, candidate }))
     }
 
-    pub fn install(&self, side: Side, recipe: &dyn Recipe) -> Result<Installed> {
-        let folder = self.store.join(self.key(side, recipe));
+    fn install_side(&self, side: Side, recipes: &Recipes) -> Result<Installed> {
+        let folder = self.store.join(self.key(side, recipes));
         let path = folder.with_extension(LOCK);
         let lock = File::options().create(true).append(true).open(&path).on("create", &path)?;
         lock.lock_shared().and_then(|()| lock.set_modified(SystemTime::now())).on("lock", &path)?;
@@ -117,52 +154,53 @@ impl<'a> Installer<'a> {
             let turn = File::open(&self.store).on("open", &self.store)?;
             turn.lock().on("lock", &self.store)?;
             if !folder.join(COMPLETE).exists() {
-                self.build(side, recipe, &folder).inspect_err(|_| scratch::remove(&folder))?;
+                // It lies beside the environment, so that packages can be moved there and need no copying.
+                let run = self.store.join("under-way");
+                scratch::remove(&run);
+                let built = self.build(side, recipes, &folder, &run);
+                scratch::remove(&run);
+                built.inspect_err(|_| scratch::remove(&folder))?;
                 self.evict();
             }
         }
-        Ok(Installed { folder, _lock: lock })
+        let packages = Some(Packages::under(folder.join(PACKAGES))).filter(|made| !made.folders.is_empty());
+        Ok(Installed { folder, packages, _lock: lock })
     }
 
-    fn key(&self, side: Side, recipe: &dyn Recipe) -> String {
-        let words = shlex::split(self.command).unwrap_or_default();
-        let is_named = |path: &str| words.iter().any(|word| word.trim_start_matches("./") == path);
-        let own = self.project.all_files().filter(|(_, file)| !file.is_ignored && file.is_on(side));
-        let listed = own.map(|(path, _)| path).filter(|path| recipe.is_manifest(path) || is_named(path));
-        let (mut waiting, mut manifests) = (Vec::from_iter(listed.map(str::to_owned)), BTreeSet::new());
-        while let Some(path) = waiting.pop() {
-            if manifests.insert(path.clone()) {
-                let text = self.project.text(side, &path).unwrap_or_default();
-                waiting.extend(
-                    recipe.includes(&text).iter().map(|file| paths::resolve(paths::parent(&path), file)),
-                );
-            }
-        }
-        let digest = |path: &String| {
-            text::digest([path.as_bytes(), &self.project.read(side, path).unwrap_or_default()])
-        };
-        let settings = format!("{:?}", (self.command, &self.project.checkout.project, configuration(recipe)));
-        let key = text::digest(manifests.iter().map(digest).chain([settings, recipe.fingerprint()]));
-        format!("{key:.24}")
+    fn key(&self, side: Side, recipes: &Recipes) -> String {
+        let settings =
+            recipes.iter().map(|recipe| format!("{:?}", (configuration(*recipe), recipe.fingerprint())));
+        let manifests =
+            recipes.iter().flat_map(|recipe| manifests::digests(self.project, side, self.command, *recipe));
+        let place = format!("{:?}", (self.command, &self.project.checkout.project));
+        format!("{:.24}", text::digest(manifests.chain(settings).chain([place])))
     }
 
-    fn build(&self, side: Side, recipe: &dyn Recipe, folder: &Path) -> Result<()> {
+    fn build(&self, side: Side, recipes: &Recipes, folder: &Path, run: &Path) -> Result<()> {
         let name = if side == Side::Base { "the base" } else { "the change" };
         self.sandbox.control.say(&format!("installing the dependencies of {name}"));
         scratch::remove(folder);
         fs::create_dir_all(folder).on("create", folder)?;
-        let run = self.scratch.join(format!("install-{side:?}"));
-        let mut launch = self.sandbox.launch(run.clone(), self.command.to_owned(), TIME_LIMIT)?;
+        let mut launch = self.sandbox.launch(run.to_owned(), self.command.to_owned(), TIME_LIMIT)?;
         let (checkout, change) = (&self.project.checkout, self.project.change());
         let top = run.join("tree");
         let versions = Vec::from_iter(change.files.iter().filter_map(|file| file.on(side).cloned()));
-        launch.mounts.extend(tree::make(checkout, change, &versions, &top, self.sandbox)?);
+        launch.mounts.extend(tree::make(
+            checkout,
+            change,
+            &versions,
+            &Packages::default(),
+            &top,
+            self.sandbox,
+        )?);
         tree::siblings::write(checkout, change, side, &top)?;
         launch.mounts.push(Mount::Writable { from: folder.to_owned(), at: folder.to_owned() });
         launch.directory.clone_from(&checkout.project);
         launch.has_network = true;
-        configure(recipe, &mut launch);
-        recipe.prepare(folder, &mut launch)?;
+        for recipe in recipes {
+            configure(*recipe, &mut launch);
+            recipe.prepare(folder, &mut launch)?;
+        }
 
         let copy = top.join(&checkout.prefix);
         let before = files_in(&copy);
@@ -174,14 +212,18 @@ impl<'a> Installer<'a> {
             ));
         }
         // The command could write here, so what it left under verdiff's own names is cleared first.
-        for name in [ADDED, COMPLETE] {
+        for name in [ADDED, RECORDS, PACKAGES, COMPLETE] {
             fs::remove_file(folder.join(name)).ok();
             scratch::remove(&folder.join(name));
         }
-        for file in files_in(&copy).difference(&before) {
-            copy::files(&copy.join(file), &folder.join(ADDED).join(file))?;
+        Packages::under(top).move_to(&folder.join(PACKAGES))?;
+        for file in files_in(&copy) {
+            if recipes.iter().any(|recipe| recipe.is_record(&file)) {
+                copy::files(&copy.join(&file), &folder.join(RECORDS).join(&file))?;
+            } else if !before.contains(&file) {
+                copy::files(&copy.join(&file), &folder.join(ADDED).join(&file))?;
+            }
         }
-        scratch::remove(&run);
         fs::write(folder.join(COMPLETE), "").on("write in", folder)
     }
 
@@ -219,7 +261,7 @@ fn configuration(recipe: &dyn Recipe) -> BTreeSet<(String, String)> {
     let all =
         std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
     // The sandbox has an empty cache of its own.
-    all.filter(|(name, _)| is_wanted(name) && !name.contains("CACHE")).collect()
+    all.filter(|(name, _)| is_wanted(name) && !name.to_uppercase().contains("CACHE")).collect()
 }
 
 /// Lets the installers use the user's package index.

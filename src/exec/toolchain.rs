@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::exec::environments::Installed;
 use crate::exec::protocol::Slots;
 use crate::exec::sandbox::{Launch, Sandbox};
 use crate::model::{Interpreter, Mutant, Run, RunKind, Side, Site};
@@ -79,6 +80,19 @@ pub trait Toolchain: Send + Sync {
 
     /// The command by which the project checks its types, if it has one.
     fn type_check(&self, project: &Project) -> Option<String>;
+
+    /// The command by which the project builds what its tests load, if it has one.
+    fn build_command(&self, _project: &Project) -> Option<String> {
+        None
+    }
+
+    /// The command that runs the project's unit tests alone, if its usual one does more.
+    fn unit_command(&self, _project: &Project) -> Option<String> {
+        None
+    }
+
+    /// What `--install` made for this side.
+    fn installed(&self) -> Option<&Installed>;
 
     /// What a command stands for, if it starts a tool that would build an environment and then run the tests.
     fn spell_out(&self, _project: &Project, _command: &str) -> Result<Option<String>> {

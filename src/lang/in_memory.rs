@@ -12,6 +12,7 @@ use crate::project::Project;
 pub fn analyse_in_memory(base: &[(&str, &str)], candidate: &[(&str, &str)], level: Level) -> Analysis {
     let project = Project::from_texts(PerSide { base, candidate }, level);
     let python = python::Python::new(python::Installation::assumed(&project));
-    let frontends = Frontends { in_use: vec![Box::new(python), Box::new(js::JavaScript)], convention };
+    let frontends =
+        Frontends { in_use: vec![Box::new(python), Box::new(js::JavaScript::default())], convention };
     analysis::analyse(&project, &frontends, "run-tests", Depth::default())
 }

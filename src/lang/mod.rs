@@ -11,7 +11,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::analysis::{Frontend, Frontends};
-use crate::exec::environments::Installer;
+use crate::exec::environments::{Installer, Recipe};
 use crate::exec::sandbox::Sandbox;
 use crate::exec::toolchain::{Toolchain, all_of};
 use crate::model::{Convention, PerSide, paths};
@@ -32,20 +32,20 @@ impl Languages {
     pub fn find(project: &Project, sandbox: &Sandbox, cache: Option<&Path>, scratch: &Path) -> Result<Self> {
         let frontends = Frontends { in_use: Vec::new(), convention };
         let mut languages = Self { frontends, toolchains: PerSide::default() };
-        let installer = Installer::new(project, sandbox, cache, scratch)?;
+        let node = js::Node::find(project, sandbox, scratch)?;
+        let node_recipe = node.as_ref().map(|node| node as &dyn Recipe);
+        let installer = Installer::new(project, sandbox, cache, scratch, node_recipe)?;
         if let Some(toolchains) =
             python::PythonToolchain::find(project, sandbox, installer.as_ref(), scratch)?
         {
             let installation = python::PythonToolchain::installation(&toolchains, project);
             languages.add(python::Python::new(installation), toolchains);
-        } else if installer.is_some() {
-            return Err(Error::new(
-                "--install builds Python environments, and this project has no Python tests",
-            )
-            .cure("Leave it out, and install the dependencies before you run verdiff."));
         }
-        if let Some(toolchain) = js::NodeToolchain::find(project, sandbox, scratch)?.map(Arc::new) {
-            languages.add(js::JavaScript, PerSide::from_fn(|_| toolchain.clone()));
+        if let Some(node) = &node
+            && let Some(toolchains) = js::NodeToolchain::find(project, node, installer.as_ref(), scratch)?
+        {
+            let installations = PerSide::from_fn(|side| toolchains[side].installation.clone());
+            languages.add(js::JavaScript { installations }, toolchains);
         }
         Ok(languages)
     }

@@ -96,6 +96,9 @@ pub struct Analysis {
     /// The commands, such as a type checker, that must not start to fail.
     pub checks: Vec<String>,
     pub dependencies: Vec<super::ChangedDependency>,
+    /// A sentence that names the runner which the command starts, if verdiff cannot follow that runner.
+    #[serde(default)]
+    pub unknown_runner: Option<String>,
     pub bodies: Vec<TestBody>,
     #[serde(default)]
     pub test_edits: super::TestEdits,

@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 use super::Question;
 use crate::analysis::{self, Depth};
 use crate::engine::findings::failures::{missed_service, network_hint, sandbox_hint};
+use crate::engine::findings::no_tests_ran::UNKNOWN_RUNNER_HINT;
 use crate::exec::runs::Runner;
 use crate::exec::runs::cache::{self, Cache};
 use crate::exec::sandbox::Sandbox;
@@ -156,6 +157,13 @@ impl Session {
     fn obstacle(&self, run: &Run, predicate: &str) -> Error {
         if run.ended_in == Phase::Build {
             return set_up_error("fails", run);
+        }
+        let mut frontends = self.languages.frontends.in_use.iter().filter(|_| run.runners.is_empty());
+        if let Some(sentence) =
+            frontends.find_map(|frontend| frontend.unknown_runner(&self.project, &self.command))
+        {
+            return Error::new("the test runner is not supported")
+                .cure(format!("{sentence} {UNKNOWN_RUNNER_HINT}"));
         }
         let failure = run.failures().next();
         let cure =

@@ -9,7 +9,7 @@ use crate::engine::inference::scope::unlisted_languages;
 use crate::exec::protocol::{Slots, TestPlan};
 use crate::exec::sandbox::Launch;
 use crate::exec::toolchain::{Job, SwitchedMutant};
-use crate::exec::tree;
+use crate::exec::tree::{self, Packages};
 use crate::model::{
     Evidence, InventoryVariables, MixedTree, Phase, Request, Run, RunKind, Side, Site, Tree, Version,
 };
@@ -49,6 +49,9 @@ impl Runner<'_> {
         }
 
         let copy = self.make_tree(request.tree(), &mut launch)?;
+        if let Some(installed) = toolchains.iter().find_map(|toolchain| toolchain.installed()) {
+            installed.equip(&copy, &mut launch)?;
+        }
         let job = self.job(request, sites, &copy);
         for toolchain in toolchains {
             toolchain.equip(&job, &mut launch)?;
@@ -77,7 +80,12 @@ impl Runner<'_> {
     fn make_tree(&self, tree: Tree, launch: &mut Launch) -> Result<PathBuf> {
         let checkout = &self.project.checkout;
         let top = launch.folder.join("tree");
-        let mounts = tree::make(checkout, self.project.change(), &self.versions(tree), &top, self.sandbox)?;
+        let installed = self.toolchains[tree.environment()]
+            .iter()
+            .find_map(|toolchain| toolchain.installed()?.packages.clone());
+        let packages = installed.unwrap_or_else(|| Packages::of(checkout));
+        let mounts =
+            tree::make(checkout, self.project.change(), &self.versions(tree), &packages, &top, self.sandbox)?;
         launch.mounts.extend(mounts);
         let copy: PathBuf = top.join(&checkout.prefix).components().collect();
         launch.directory = if self.sandbox.is_confined() { checkout.project.clone() } else { copy.clone() };

@@ -12,7 +12,7 @@ const HIDDEN: [&str; 5] = ["/home", "/root", "/run", "/var/tmp", "/var/run"];
 const HIDDEN_BY_VARIABLE: [&str; 6] =
     ["TMPDIR", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "GNUPGHOME", "GH_CONFIG_DIR", "RUNNER_TEMP"];
 /// Toolchains that install into the home folder. None of them keeps credentials in these.
-const TOOLCHAINS: [&str; 14] = [
+const TOOLCHAINS: [&str; 15] = [
     ".pyenv",
     ".nvm",
     ".asdf",
@@ -27,6 +27,7 @@ const TOOLCHAINS: [&str; 14] = [
     ".local/share/uv/python",
     ".local/share/uv/tools",
     ".cache/node/corepack",
+    ".yarn/berry/cache",
 ];
 /// Of a toolchain installed straight into `~` or `~/.local`, only these folders are shown: keys lie beside them.
 const PARTS_OF_A_PREFIX: [&str; 4] = ["bin", "include", "lib", "lib64"];

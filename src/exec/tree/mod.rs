@@ -11,6 +11,8 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
+pub use packages::Packages;
+
 use crate::exec::sandbox::{Mount, Sandbox};
 use crate::intake::checkout::{Checkout, Kind};
 use crate::model::{Change, Mode, Version};
@@ -22,6 +24,7 @@ pub fn make(
     checkout: &Checkout,
     change: &Change,
     versions: &[Version],
+    packages: &Packages,
     top: &Path,
     sandbox: &Sandbox,
 ) -> Result<Vec<Mount>> {
@@ -55,10 +58,16 @@ pub fn make(
     for (number, folder) in checkout.repositories.iter().enumerate() {
         mounts.extend(git::copy(checkout, number, &top.join(folder), sandbox)?);
     }
-    for folder in &checkout.shared {
+    for folder in checkout.shared.iter().filter(|folder| !folder.ends_with(packages::FOLDER)) {
         mounts.extend(share(&checkout.top.join(folder), &top.join(folder), sandbox)?);
     }
+    mounts.extend(packages.share(top, &checkout.top, sandbox)?);
     Ok(mounts)
+}
+
+/// Whether no link leads this path out of the tree.
+pub fn stays_inside(tree: &Path, path: &Path) -> bool {
+    !path.ancestors().any(|part| tree.join(part).is_symlink())
 }
 
 /// Removes the folders above a deleted file that are now empty, as git does.
@@ -71,9 +80,6 @@ pub fn prune(project: &Path, deleted: &str) {
 }
 
 fn share(original: &Path, copy: &Path, sandbox: &Sandbox) -> Result<Vec<Mount>> {
-    if original.ends_with("node_modules") {
-        return packages::share(original, copy, sandbox);
-    }
     if !sandbox.is_confined() {
         symlink(original, copy).on("link", copy)?;
         return Ok(Vec::new());

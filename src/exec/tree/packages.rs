@@ -2,11 +2,15 @@
 
 use std::fs;
 use std::os::unix::fs::symlink;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
 
 use crate::exec::sandbox::{Mount, Sandbox};
+use crate::intake::checkout::Checkout;
 use crate::support::error::{Context, Result};
 
+pub const FOLDER: &str = "node_modules";
 /// The folders of `node_modules` that tools write in.
 const CACHES: [&str; 5] = [".vite", ".vite-temp", ".vitest", ".cache", ".tmp"];
 /// Vite does not start unless it can write in these, or make them.
@@ -14,20 +18,72 @@ const VITE_CACHES: [&str; 2] = [".vite", ".vite-temp"];
 /// bubblewrap takes no more than 9000 arguments, and a mount needs three.
 const MOST_MOUNTS: usize = 2500;
 
-pub fn share(original: &Path, copy: &Path, sandbox: &Sandbox) -> Result<Vec<Mount>> {
+/// The `node_modules` folders that a tree gets.
+#[derive(Clone, Debug, Default)]
+pub struct Packages {
+    /// The folder on disk that stands for the repository's top.
+    pub top: PathBuf,
+    /// Their paths from it.
+    pub folders: Vec<PathBuf>,
+}
+
+impl Packages {
+    pub fn of(checkout: &Checkout) -> Self {
+        let folders = checkout.shared.iter().filter(|folder| folder.ends_with(FOLDER)).cloned().collect();
+        Self { top: checkout.top.clone(), folders }
+    }
+
+    /// Finds the outermost ones under a folder.
+    pub fn under(top: PathBuf) -> Self {
+        let mut folders = Vec::new();
+        let mut walk = WalkDir::new(&top).sort_by_file_name().into_iter();
+        while let Some(entry) = walk.next() {
+            if let Some(folder) =
+                entry.ok().filter(|entry| entry.file_type().is_dir() && entry.file_name() == FOLDER)
+            {
+                folders.extend(folder.path().strip_prefix(&top).map(Path::to_owned));
+                walk.skip_current_dir();
+            }
+        }
+        Self { top, folders }
+    }
+
+    pub fn on_disk(&self) -> impl Iterator<Item = PathBuf> {
+        self.folders.iter().map(|folder| self.top.join(folder))
+    }
+
+    pub fn move_to(self, top: &Path) -> Result<()> {
+        for folder in &self.folders {
+            let to = top.join(folder);
+            fs::create_dir_all(to.with_file_name("")).on("create a folder for", &to)?;
+            fs::rename(self.top.join(folder), &to).on("move packages to", &to)?;
+        }
+        Ok(())
+    }
+
+    /// Gives them to the tree at `tree`, which a confined run sees at `seen`.
+    pub(super) fn share(&self, tree: &Path, seen: &Path, sandbox: &Sandbox) -> Result<Vec<Mount>> {
+        let mut mounts = Vec::new();
+        for folder in self.folders.iter().filter(|folder| super::stays_inside(tree, folder)) {
+            mounts.extend(share(&self.top.join(folder), &tree.join(folder), &seen.join(folder), sandbox)?);
+        }
+        Ok(mounts)
+    }
+}
+
+fn share(original: &Path, copy: &Path, seen: &Path, sandbox: &Sandbox) -> Result<Vec<Mount>> {
     fs::create_dir_all(copy).on("create", copy)?;
     if !sandbox.is_confined() {
         return link(original, copy).map(|()| Vec::new());
     }
-    let read_only = |path: &Path| Mount::ReadOnly { from: path.to_owned(), at: path.to_owned() };
     let has_cache =
         |name: &&str| original.join(name).symlink_metadata().is_ok_and(|metadata| metadata.is_dir());
     let has_vite = ["vite", "vitest", ".pnpm"].iter().any(|name| original.join(name).exists());
     let entries: Vec<_> = fs::read_dir(original).on("read", original)?.flatten().collect();
     if !has_vite || VITE_CACHES.iter().all(has_cache) || entries.len() > MOST_MOUNTS {
-        let caches =
-            CACHES.into_iter().filter(has_cache).map(|name| Mount::Empty { at: original.join(name) });
-        return Ok([read_only(original)].into_iter().chain(caches).collect());
+        let caches = CACHES.into_iter().filter(has_cache).map(|name| Mount::Empty { at: seen.join(name) });
+        let whole = Mount::ReadOnly { from: original.to_owned(), at: seen.to_owned() };
+        return Ok([whole].into_iter().chain(caches).collect());
     }
     // Vite cannot make its caches in a read-only folder. So the folder is writable, and each package in it is
     // mounted by itself, which is slower.
@@ -35,7 +91,7 @@ pub fn share(original: &Path, copy: &Path, sandbox: &Sandbox) -> Result<Vec<Moun
     for entry in entries.iter().filter(|entry| !CACHES.iter().any(|name| entry.file_name() == *name)) {
         match fs::read_link(entry.path()) {
             Ok(target) => symlink(target, copy.join(entry.file_name())).on("link in", copy)?,
-            Err(_) => mounts.push(read_only(&entry.path())),
+            Err(_) => mounts.push(Mount::ReadOnly { from: entry.path(), at: seen.join(entry.file_name()) }),
         }
     }
     Ok(mounts)

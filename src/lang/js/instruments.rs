@@ -11,7 +11,7 @@ use serde_json::json;
 use super::frontend::lower::{Mutants, lower};
 use super::frontend::probes;
 use super::runners::Available;
-use super::{NodeToolchain, builds, launchers};
+use super::{NodeToolchain, builds, dependencies, launchers};
 use crate::exec::runtime::{Runtime, embed_runtime};
 use crate::exec::sandbox::{Launch, Mount};
 use crate::exec::toolchain::{Job, SwitchedMutant};
@@ -25,6 +25,9 @@ pub const RUNTIME: Runtime = embed_runtime![
     "crashes.js",
     "swap.js",
     "builds.js",
+    "bundlers.js",
+    "esbuild.sh",
+    "packages.js",
     "session.js",
     "failure.js",
     "jest.js",
@@ -37,6 +40,7 @@ pub const RUNTIME: Runtime = embed_runtime![
 
 /// `plan/js.json`: what every Node process needs. `protocol.js` has the same type.
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Plan<'a> {
     /// The project's folder, as the tests see it.
     root: &'a Path,
@@ -52,6 +56,10 @@ struct Plan<'a> {
     watched: &'a [&'a str],
     /// The folders of built code that may be out of date, each with a changed file of its package.
     builds: BTreeMap<String, &'a str>,
+    /// The packages that the tests load are to be reported.
+    reports_packages: bool,
+    /// The project's own folders that are installed as packages.
+    linked_packages: Vec<String>,
     /// The dropped variables to report when a test file names one.
     dropped: &'a [String],
     /// The project's own test commands.
@@ -69,16 +77,19 @@ struct Substitute {
 
 pub fn unpack(folder: &Path) -> Result<()> {
     RUNTIME.unpack(folder)?;
-    fs::create_dir_all(folder.join("bin")).on("create", folder)?;
-    let stand_in = folder.join("bin/node");
-    fs::rename(folder.join("node.sh"), &stand_in).on("write", &stand_in)?;
-    fs::set_permissions(&stand_in, fs::Permissions::from_mode(0o755)).on("write", &stand_in)
+    for (script, program) in [("node.sh", "bin/node"), ("esbuild.sh", "bundlers/esbuild")] {
+        let stand_in = folder.join(program);
+        fs::create_dir_all(stand_in.with_file_name("")).on("create a folder for", &stand_in)?;
+        fs::rename(folder.join(script), &stand_in).on("write", &stand_in)?;
+        fs::set_permissions(&stand_in, fs::Permissions::from_mode(0o755)).on("write", &stand_in)?;
+    }
+    Ok(())
 }
 
 pub fn equip(job: &Job, toolchain: &NodeToolchain, launch: &mut Launch) -> Result<()> {
     let seen = job.sandbox.place(&toolchain.runtime, "js");
     launch.mounts.push(Mount::ReadOnly { from: toolchain.runtime.clone(), at: seen.clone() });
-    launch.reveal.extend(toolchain.node.ancestors().nth(2).map(Path::to_owned));
+    launch.reveal.extend(toolchain.node.path.ancestors().nth(2).map(Path::to_owned));
     // Node also finds packages above the project, and a worktree often links to another's.
     let folders = job.project.checkout.project.ancestors();
     let packages = folders.filter_map(|folder| folder.join("node_modules").canonicalize().ok());
@@ -91,10 +102,15 @@ pub fn equip(job: &Job, toolchain: &NodeToolchain, launch: &mut Launch) -> Resul
     let variables = [
         ("NODE_OPTIONS", options),
         ("VERDIFF_JS", seen.display().to_string()),
-        ("VERDIFF_NODE", toolchain.node.display().to_string()),
+        ("VERDIFF_NODE", toolchain.node.path.display().to_string()),
     ];
     launch.variables.extend(variables.map(|(name, value)| (name.to_owned(), value)));
     launch.variables.extend(launchers::variables(job.project));
+    if let Some(installed) =
+        toolchain.installed.as_ref().filter(|_| toolchain.installation.is_made_for_the_side)
+    {
+        launch.variables.extend(launchers::kept_in(&installed.folder));
+    }
     if job.listed_side().is_some() {
         launch.variables.insert("VERDIFF_LISTING".to_owned(), "1".to_owned());
     } else {
@@ -120,11 +136,14 @@ fn write_plan(job: &Job, toolchain: &NodeToolchain, launch: &Launch) -> Result<(
         plain: toolchain.is_plain,
         mutated: job.switched_on.is_some(),
         watched: &job.watched,
-        builds: if job.purpose == RunKind::Candidate {
-            builds::of_changed_packages(job.project, &job.watched)
-        } else {
-            BTreeMap::new()
+        builds: match job.purpose {
+            RunKind::Candidate => builds::of_changed_packages(job),
+            // With no change, the run is there to learn how the project is set up.
+            RunKind::Base if job.project.change().files.is_empty() => builds::of_all_packages(job),
+            _ => BTreeMap::new(),
         },
+        reports_packages: dependencies::may_have_changed(job.project),
+        linked_packages: dependencies::linked_folders(job.project),
         dropped: job.dropped_variables(),
         scripts: &toolchain.scripts,
         runners: &toolchain.runners,

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use super::packages;
 use crate::project::Project;
 
 /// pnpm must not reinstall, as the packages are read-only. The installed pnpm runs a script as well as the pinned
@@ -14,10 +15,11 @@ const FOR_PNPM: [(&str, &str); 4] = [
     ("npm_config_manage_package_manager_versions", "false"),
     ("pnpm_config_pm_on_fail", "ignore"),
 ];
-const FOR_ALL: [(&str, &str); 10] = [
+const FOR_ALL: [(&str, &str); 11] = [
     // There is no network to ask.
     ("npm_config_update_notifier", "false"),
     ("COREPACK_ENABLE_AUTO_PIN", "0"),
+    ("YARN_ENABLE_TELEMETRY", "0"),
     // A task runner must run each task, and not replay it from a cache. It must also pass the runtime's variables on.
     ("TURBO_FORCE", "true"),
     ("TURBO_ENV_MODE", "loose"),
@@ -31,9 +33,15 @@ const FOR_ALL: [(&str, &str); 10] = [
 
 /// The settings that each tool reads from the environment.
 pub fn variables(project: &Project) -> Vec<(String, String)> {
-    let has_pnpm = project.checkout.project.ancestors().any(|folder| folder.join("pnpm-lock.yaml").exists());
+    let has_pnpm = packages::has_lock(project, "", "pnpm-lock.yaml");
     let settings = FOR_ALL.iter().chain(if has_pnpm { &FOR_PNPM[..] } else { &[] });
     settings.map(|(name, value)| ((*name).to_owned(), (*value).to_owned())).collect()
+}
+
+/// Makes corepack and Yarn keep what they download in the folder of an environment, where later runs find it.
+pub fn kept_in(folder: &Path) -> [(String, String); 2] {
+    [("COREPACK_HOME", "corepack"), ("YARN_GLOBAL_FOLDER", "yarn")]
+        .map(|(name, part)| (name.to_owned(), folder.join(part).display().to_string()))
 }
 
 /// The `node_modules` folders that programs on `PATH` lead into, as after `npm install --global --prefix`.

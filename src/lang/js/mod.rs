@@ -1,14 +1,20 @@
 //! JavaScript and TypeScript: vitest, jest, mocha and `node --test`.
 
 mod builds;
+mod dependencies;
 mod frontend;
+mod install;
+mod installation;
 mod instruments;
 mod launchers;
+mod node;
 mod packages;
 mod runners;
 mod toolchain;
 
 pub use frontend::JavaScript;
+pub use installation::Installation;
+pub use node::Node;
 pub use toolchain::NodeToolchain;
 
 use crate::analysis::rules::samples;

@@ -22,7 +22,8 @@ static STARTS_A_RUNNER: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Words of a command that choose no tests.
-const IDLE_WORDS: [&str; 10] = [
+const IDLE_WORDS: [&str; 11] = [
+    "corepack",
     "run",
     "exec",
     "--run",
@@ -53,23 +54,24 @@ fn test_script(project: &Project, folder: &str) -> Option<String> {
     })
 }
 
-/// The package manager that the project uses, if it is installed. Any of them can run a script.
+/// Whether a folder of the project, or one above it in the repository, has this lock file.
+pub fn has_lock(project: &Project, folder: &str, lock: &str) -> bool {
+    let start = project.checkout.project.join(folder);
+    let mut folders = start.ancestors().take_while(|above| above.starts_with(&project.checkout.top));
+    folders.any(|above| above.join(lock).exists())
+}
+
+/// The package manager that the project uses, if it is installed. Any of them can run a script, but only Yarn
+/// finds the packages of Plug'n'Play.
 fn manager(project: &Project, folder: &str) -> &'static str {
-    let top = &project.checkout.top;
-    let has = |lock: &str| {
-        project
-            .checkout
-            .project
-            .join(folder)
-            .ancestors()
-            .take_while(|above| above.starts_with(top))
-            .any(|above| above.join(lock).exists())
-    };
     let locks = [("pnpm", "pnpm-lock.yaml"), ("yarn", "yarn.lock")];
-    locks
-        .into_iter()
-        .find(|(name, lock)| has(lock) && which::which(name).is_ok())
-        .map_or("npm", |(name, _)| name)
+    let mut used = locks.into_iter().filter(|(_, lock)| has_lock(project, folder, lock));
+    let needs_yarn = || project.has(Side::Base, ".yarnrc.yml") || has_lock(project, folder, ".pnp.cjs");
+    match used.find(|(name, _)| which::which(name).is_ok()) {
+        Some((name, _)) => name,
+        None if needs_yarn() && which::which("corepack").is_ok() => "corepack yarn",
+        None => "npm",
+    }
 }
 
 /// The folders whose `test` scripts make up the suite: the root's, or else those of the outermost packages.
@@ -98,11 +100,22 @@ pub fn scripts(project: &Project) -> Vec<String> {
 pub fn type_check(project: &Project) -> Option<String> {
     const NAMES: [&str; 7] =
         ["typecheck", "type-check", "check-types", "check:types", "test:types", "types", "tsc"];
+    let tsc = || project.has(Side::Base, "tsconfig.json").then(|| "npx --no -- tsc --noEmit".to_owned());
+    script_among(project, &NAMES).or_else(tsc)
+}
+
+/// The command that runs the first of these scripts that the root has.
+pub fn script_among(project: &Project, names: &[&str]) -> Option<String> {
     let scripts = manifest(project, "")?["scripts"].take();
-    match NAMES.into_iter().find(|name| scripts[name].is_string()) {
-        Some(name) => Some(format!("{} run {name}", manager(project, ""))),
-        None => project.has(Side::Base, "tsconfig.json").then(|| "npx --no -- tsc --noEmit".to_owned()),
-    }
+    let name = names.iter().find(|name| scripts[name].is_string())?;
+    Some(format!("{} run {name}", manager(project, "")))
+}
+
+/// The text of the command, and of the project's scripts that it may start.
+pub fn spelled_out(project: &Project, command: &str) -> String {
+    let scripts = tested_folders(project).into_iter().map(|folder| started_scripts(project, folder));
+    let starts_them = command.split([' ', ')']).any(|word| word == "test");
+    Vec::from_iter([command.to_owned()].into_iter().chain(scripts.filter(|_| starts_them))).join("\n")
 }
 
 /// The text of a folder's `test` script, and of the scripts that it may start.

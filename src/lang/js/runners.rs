@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::{Installation, packages};
 use crate::model::{Run, Side, paths};
 use crate::project::Project;
 
@@ -25,6 +26,28 @@ const RUNNERS: [Runner; 4] = [
     Runner { name: "node:test", origin: Origin::Node { module: "node:test", option: "--test" } },
 ];
 
+/// The words that start a runner for which there is no adapter, each with the runner's name.
+#[rustfmt::skip]
+const UNKNOWN: [(&str, &str); 16] = [
+    ("ava", "AVA"), ("jasmine", "Jasmine"), ("tap", "tap"), ("tape", "tape"), ("uvu", "uvu"), ("qunit", "QUnit"),
+    ("karma", "Karma"), ("ng test", "Angular's `ng test`"), ("lab", "lab"), ("bun test", "`bun test`"),
+    ("deno test", "`deno test`"), ("playwright test", "Playwright"), ("cypress run", "Cypress"),
+    ("web-test-runner", "Web Test Runner"), ("wtr", "Web Test Runner"), ("rstest", "Rstest"),
+];
+
+/// A sentence that names the runner which the command starts, if that is one without an adapter.
+pub fn unknown(project: &Project, command: &str) -> Option<String> {
+    let spelled = packages::spelled_out(project, command);
+    let words = spelled.split(|sign: char| sign.is_whitespace() || "&|;()\"'/".contains(sign));
+    let words = format!(" {} ", Vec::from_iter(words.filter(|word| !word.is_empty())).join(" "));
+    let starts = |start: &str| words.contains(&format!(" {start} "));
+    let (_, name) =
+        UNKNOWN.iter().find(|(start, _)| starts(start)).filter(|_| !starting_words().any(starts))?;
+    Some(format!(
+        "The tests run under {name}, and verdiff can follow only vitest, jest, mocha and `node --test`."
+    ))
+}
+
 /// A runner that can be started in this project. The inventory finds these in the plan.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -36,17 +59,17 @@ pub struct Available {
     pub is_detected: bool,
 }
 
-pub fn available(project: &Project) -> Vec<Available> {
-    RUNNERS.iter().filter_map(|runner| runner.find(project)).collect()
+pub fn available(project: &Project, installation: &Installation) -> Vec<Available> {
+    RUNNERS.iter().filter_map(|runner| runner.find(project, installation)).collect()
 }
 
 impl Runner {
-    fn find(&self, project: &Project) -> Option<Available> {
+    fn find(&self, project: &Project, installation: &Installation) -> Option<Available> {
         match self.origin {
             Origin::Package { program, arguments } => {
                 let folders = project.checkout.project.ancestors();
                 let mut paths = folders.map(|folder| folder.join("node_modules/.bin").join(program));
-                let path = paths.find(|path| path.exists())?;
+                let path = paths.find(|path| installation.on_disk(path).exists())?;
                 let command =
                     shlex::try_join([path.to_str()?].into_iter().chain(arguments.iter().copied())).ok()?;
                 Some(Available { name: self.name, command, is_detected: true })

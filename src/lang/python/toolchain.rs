@@ -25,7 +25,7 @@ pub struct PythonToolchain {
     libraries: Vec<PathBuf>,
     checkout: PathBuf,
     /// What `--install` made for this side.
-    installed: Option<Installed>,
+    installed: Option<Arc<Installed>>,
 }
 
 impl PythonToolchain {
@@ -56,20 +56,21 @@ impl PythonToolchain {
             return Ok(Some(PerSide::from_fn(|_| shared.clone())));
         };
 
-        let recipe = VirtualEnvironment(&own);
-        let install = |side: Side| -> Result<Arc<Self>> {
-            let installed = installer.install(side, &recipe)?;
-            let survey =
-                survey(Subject::Installed { folder: &installed.folder, from: &own }, &format!("{side:?}"))?;
-            Ok(Arc::new(Self::new(project, survey, &runtime, Some(installed))))
+        let installed = installer.install(Some(&VirtualEnvironment(&own)))?;
+        let toolchain = |side: Side| -> Result<Arc<Self>> {
+            let survey = survey(
+                Subject::Installed { folder: &installed[side].folder, from: &own },
+                &format!("{side:?}"),
+            )?;
+            Ok(Arc::new(Self::new(project, survey, &runtime, Some(installed[side].clone()))))
         };
-        let base = install(Side::Base)?;
-        let candidate =
-            if installer.sides_differ(&recipe) { install(Side::Candidate)? } else { base.clone() };
+        let base = toolchain(Side::Base)?;
+        let is_shared = Arc::ptr_eq(&installed.base, &installed.candidate);
+        let candidate = if is_shared { base.clone() } else { toolchain(Side::Candidate)? };
         Ok(Some(PerSide { base, candidate }))
     }
 
-    fn new(project: &Project, survey: Survey, runtime: &Path, installed: Option<Installed>) -> Self {
+    fn new(project: &Project, survey: Survey, runtime: &Path, installed: Option<Arc<Installed>>) -> Self {
         let checkout = project.checkout.top.clone();
         let is_library = |folder: &&PathBuf| {
             survey.site_packages.contains(folder)
@@ -127,9 +128,12 @@ impl Toolchain for PythonToolchain {
         Some(format!("{} -m mypy{}", self.survey.program(), if names_its_files { "" } else { " ." }))
     }
 
+    fn installed(&self) -> Option<&Installed> {
+        self.installed.as_deref()
+    }
+
     fn equip(&self, job: &Job, launch: &mut Launch) -> Result<()> {
-        if let Some(installed) = &self.installed {
-            installed.equip(job.copy, launch)?;
+        if self.installed.is_some() {
             // The user's own environment may be the active one.
             launch.variables.retain(|name, _| !["VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT"].contains(&&**name));
         }

@@ -1,5 +1,7 @@
 //! Tells whether an import is certain to fail. In doubt, it is not.
 
+use regex::Regex;
+
 use super::index::Index;
 use super::module::Import;
 use super::resolve::Target;
@@ -28,7 +30,7 @@ pub fn failures(index: &Index, side: Side, path: &str, import: &Import) -> Vec<I
         Target::Missing if side == Side::Base || is_certainly_missing(index, path, &module) => {
             vec![ImportFailure::NoModule { module }]
         }
-        Target::NotOffered if side == Side::Base || !is_named_in_settings(index.project, &module) => {
+        Target::NotOffered if side == Side::Base || is_certainly_withheld(index.project, &module) => {
             vec![ImportFailure::NotOffered { module }]
         }
         _ => Vec::new(),
@@ -53,6 +55,14 @@ fn settings(project: &Project) -> impl Iterator<Item = (&str, String)> {
 fn is_named_in_settings(project: &Project, specifier: &str) -> bool {
     settings(project)
         .any(|(path, text)| !path.ends_with("package.json") && text.contains(package_of(specifier)))
+}
+
+/// The checkout's version of another's package may not be the one that the change asks for, or that the runs have.
+fn is_certainly_withheld(project: &Project, specifier: &str) -> bool {
+    let own_name = Regex::new(&format!(r#""name"\s*:\s*"{}""#, regex::escape(package_of(specifier))))
+        .expect("a valid pattern");
+    let is_own = specifier.starts_with('#') || settings(project).any(|(_, text)| own_name.is_match(&text));
+    is_own && !is_named_in_settings(project, specifier)
 }
 
 fn candidate_files(project: &Project) -> impl Iterator<Item = &str> {

@@ -17,12 +17,17 @@ pub mod source;
 mod usage;
 mod uses;
 
-use super::{NAME, is_code};
+use super::{Installation, NAME, dependencies, is_code, runners};
+use crate::analysis::dependencies::ManifestChange;
 use crate::analysis::frontend::{Codebase, Frontend};
 use crate::analysis::pieces::Layout;
+use crate::model::{FileChange, PerSide};
 use crate::project::Project;
 
-pub struct JavaScript;
+#[derive(Default)]
+pub struct JavaScript {
+    pub installations: PerSide<Installation>,
+}
 
 impl Frontend for JavaScript {
     fn name(&self) -> &'static str {
@@ -35,6 +40,14 @@ impl Frontend for JavaScript {
 
     fn layout(&self, path: &str, text: &str) -> Option<Layout> {
         layout::layout(path, text)
+    }
+
+    fn manifest(&self, project: &Project, change: &FileChange) -> Option<ManifestChange> {
+        dependencies::compare(project, change, &self.installations)
+    }
+
+    fn unknown_runner(&self, project: &Project, command: &str) -> Option<String> {
+        runners::unknown(project, command)
     }
 
     fn open<'a>(&'a self, project: &'a Project) -> Box<dyn Codebase + 'a> {

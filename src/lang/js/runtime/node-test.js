@@ -5,6 +5,7 @@
 "use strict";
 
 const { createHook } = require("node:async_hooks");
+const { resolve } = require("node:path");
 const { describeFailure } = require("./failure.js");
 const { emit, claim, read, relative } = require("./record.js");
 const { FileSession, wantsFile } = require("./session.js");
@@ -39,26 +40,22 @@ function before(prototype, name, listen) {
   };
 }
 
-/** @param {string} path @param {boolean} isUnderRunner Whether `node --test` started the file. */
-function adapt(path, isUnderRunner) {
-  if (isUnderRunner && !wantsFile(path)) process.exit(0);
-  /** @type {FileSession | undefined} */
-  let opened;
+/** The options of the command that choose tests. */
+const selecting = () =>
+  process.execArgv.filter((option) => /^--test-(\S*pattern=.|only|shard=.)/.test(option));
+
+/**
+ * Follows the tests of this process. Returns what lists them all at its end.
+ * @param {(node: any) => FileSession} sessionOf Gives the session of the file that a test, suite or hook is in.
+ * @param {(node: any) => boolean} standsForFile Node makes such a test for a file that failed, or that has none.
+ */
+function follow(sessionOf, standsForFile) {
   /** @type {any[]} */
   const nodes = [];
   /** @type {Map<any, import("./session.js").Test>} */
   const tests = new Map();
   const passedOver = new WeakSet();
   const finished = new WeakSet();
-  /** @type {unknown} */
-  let uncaught;
-
-  function session() {
-    claim();
-    const selecting = process.execArgv.filter((option) => /^--test-(\S*pattern=.|only|shard=.)/.test(option));
-    opened ??= new FileSession("node:test", path, selecting);
-    return opened;
-  }
 
   /** @param {any} node @returns {import("./session.js").Test} */
   function testOf(node) {
@@ -66,7 +63,7 @@ function adapt(path, isUnderRunner) {
     const groups = around.map((outer) => (isTest(outer) ? testOf(outer) : outer));
     const titles = [...around.slice(1), node].map(({ name }) => name);
     const test =
-      tests.get(node) ?? session().list(titles, groups, isFiltered(node) && !/only/.test(node.message));
+      tests.get(node) ?? sessionOf(node).list(titles, groups, isFiltered(node) && !/only/.test(node.message));
     tests.set(node, test);
     return test;
   }
@@ -74,9 +71,9 @@ function adapt(path, isUnderRunner) {
   /** @param {any} node */
   function started(node) {
     if (node.hookType === "before" && !node.parentTest?.parent && node.parentTest)
-      session().enter(node.parentTest);
-    if (!isTest(node) || isFiltered(node)) return;
-    if (session().wants(testOf(node))) return session().start(testOf(node));
+      sessionOf(node).enter(node.parentTest);
+    if (!isTest(node) || isFiltered(node) || standsForFile(node)) return;
+    if (sessionOf(node).wants(testOf(node))) return sessionOf(node).start(testOf(node));
     passedOver.add(node);
     Object.assign(node, { fn: () => {}, skipped: true, expectedAssertions: undefined });
   }
@@ -86,12 +83,15 @@ function adapt(path, isUnderRunner) {
     if (finished.has(node)) return;
     finished.add(node);
     if (isSuite(node)) {
-      session().leave(node);
-      if (node.error && node.error.failureType !== "subtestsFailed") session().fail(causeOf(node.error));
+      sessionOf(node).leave(node);
+      if (node.error && node.error.failureType !== "subtestsFailed")
+        sessionOf(node).fail(causeOf(node.error));
+    } else if (isTest(node) && standsForFile(node)) {
+      if (node.error) sessionOf(node).fail(causeOf(node.error));
     } else if (isTest(node) && !passedOver.has(node) && !isFiltered(node)) {
       const isCancelled = node.error?.failureType === "cancelledByParent" && node.parent.error;
       const error = causeOf(isCancelled ? node.parent.error : node.error);
-      session().finish(testOf(node), { outcome: outcomeOf(node), error });
+      sessionOf(node).finish(testOf(node), { outcome: outcomeOf(node), error });
     }
   }
 
@@ -105,12 +105,37 @@ function adapt(path, isUnderRunner) {
       nodes.push(node);
       if (wrapped.has(prototype)) return;
       wrapped.add(prototype);
-      if (isSuite(node)) before(prototype, "run", (suite) => session().enter(suite));
+      if (isSuite(node)) before(prototype, "run", (suite) => sessionOf(suite).enter(suite));
       if (node.constructor.name !== "Test") return;
       before(prototype, "run", started);
       before(prototype, "postRun", ended);
     },
   }).enable();
+
+  return () => {
+    const all = nodes.filter((node) => isTest(node) && !standsForFile(node));
+    all.forEach(testOf);
+    return {
+      count: all.length,
+      showsNarrowing: all.some((node) => isFiltered(node) && ancestors(node).some(isTest)),
+    };
+  };
+}
+
+/** For a process that runs one file. @param {string} path @param {boolean} isUnderRunner `node --test` started it. */
+function adaptFile(path, isUnderRunner) {
+  if (isUnderRunner && !wantsFile(path)) process.exit(0);
+  /** @type {FileSession | undefined} */
+  let opened;
+  /** @type {unknown} */
+  let uncaught;
+
+  function session() {
+    claim();
+    opened ??= new FileSession("node:test", path, selecting());
+    return opened;
+  }
+  const listAll = follow(session, () => false);
 
   // To `node --test`, a file that defines no test is one itself. A helper asserts nothing, and is not.
   const text = isUnderRunner ? read(path) : "";
@@ -121,18 +146,39 @@ function adapt(path, isUnderRunner) {
 
   process.on("uncaughtExceptionMonitor", (error) => (uncaught ??= error));
   process.on("exit", (code) => {
-    const all = nodes.filter(isTest);
-    if (!opened && all.length === 0) {
+    const { count, showsNarrowing } = listAll();
+    if (!opened && count === 0) {
       const file = relative(path);
       if (uncaught && file) emit({ event: "uncaught", file, failure: describeFailure(uncaught) });
       return;
     }
-    all.forEach(testOf);
     const error = uncaught ?? `The file's process exited with code ${code}.`;
     if (script) session().finish(script, code === 0 ? { outcome: "passed" } : { outcome: "failed", error });
     else if (code !== 0 && !session().hasFailure) session().fail(error);
-    session().end(all.some((node) => isFiltered(node) && ancestors(node).some(isTest)));
+    session().end(showsNarrowing);
   });
 }
 
-module.exports = { adapt };
+/** For `--test-isolation=none`, under which one process runs every file. */
+function adaptSharedProcess() {
+  claim();
+  /** @type {Map<string, FileSession>} */
+  const sessions = new Map();
+  const standsForFile = (/** @type {any} */ node) =>
+    !node.parent?.parent && node.loc?.file === resolve(node.name);
+
+  /** @param {any} node */
+  function sessionOf(node) {
+    const path = standsForFile(node) ? node.loc.file : resolve(node.entryFile ?? node.loc.file);
+    const session = sessions.get(path) ?? new FileSession("node:test", path, selecting());
+    sessions.set(path, session);
+    return session;
+  }
+  const listAll = follow(sessionOf, standsForFile);
+  process.on("exit", () => {
+    const { showsNarrowing } = listAll();
+    for (const session of sessions.values()) session.end(showsNarrowing);
+  });
+}
+
+module.exports = { adaptFile, adaptSharedProcess };

@@ -14,33 +14,57 @@ function mainScript() {
   }
 }
 
-/** Yarn puts a `node` of its own first on PATH, which would get ahead of ours. */
-function keepStandInFirst() {
+/** A package manager puts folders first on PATH, which would get ahead of our stand-ins. @param {string} folder */
+function keepFirstOnPath(folder) {
   const prototype = /** @type {any} */ (require("node:child_process").ChildProcess.prototype);
   const { spawn } = prototype;
   prototype.spawn = function (/** @type {{ envPairs: string[] }} */ options) {
-    options.envPairs = options.envPairs.map((pair) => pair.replace(/^PATH=/, `PATH=${__dirname}/bin:`));
+    options.envPairs = options.envPairs.map((pair) => pair.replace(/^PATH=/, `PATH=${__dirname}/${folder}:`));
     return spawn.call(this, options);
   };
 }
 
-/** Jest and mocha are started in many ways, so they are known by the modules that they load. */
-function watchForRunners() {
+/** Calls `listen` with each CommonJS module that has loaded. @param {(module: NodeJS.Module) => void} listen */
+function afterLoading(listen) {
   const { prototype } = /** @type {any} */ (require("node:module"));
   const { load } = prototype;
   /** @this {NodeJS.Module} @param {string} filename */
   prototype.load = function (filename) {
     load.call(this, filename);
-    if (/\/(jest-runner|jest-circus|@jest\/reporters)\//.test(filename))
-      this.exports = require("./jest.js").adapt(this);
-    if (/\/node_modules\/mocha\/lib\/mocha\.c?js$/.test(filename)) require("./mocha.js").adapt(this.exports);
+    listen(this);
   };
+}
+
+/** A runner may use a bundler's addon to transform text, and then reads the files itself. @param {boolean} isRunner */
+function watchForBundlers(isRunner) {
+  const { plan, isTesting } = require("./record.js");
+  const hasProbes = Object.keys(plan.files).length > 0;
+  afterLoading((module) => {
+    const { filename } = module;
+    if (isTesting()) require("./packages.js").noteLoad(filename);
+    if (!hasProbes) return;
+    if (filename.endsWith("/esbuild/lib/main.js"))
+      module.exports = require("./bundlers.js").adaptEsbuild(module.exports);
+    else if (filename.endsWith(".node") && !isRunner && !isTesting())
+      require("./bundlers.js").noteAddon(filename);
+  });
+}
+
+/** Jest and mocha are started in many ways, so they are known by the modules that they load. */
+function watchForRunners() {
+  afterLoading((module) => {
+    if (/\/(jest-runner|jest-circus|@jest\/reporters)\//.test(module.filename))
+      module.exports = require("./jest.js").adapt(module);
+    if (/\/node_modules\/mocha\/lib\/mocha\.c?js$/.test(module.filename))
+      require("./mocha.js").adapt(module.exports);
+  });
 }
 
 function main() {
   const script = mainScript();
   const { isMainThread } = require("node:worker_threads");
-  if (/\byarn\b[^/]*$|corepack/.test(script)) keepStandInFirst();
+  if (/\byarn\b[^/]*$|corepack/.test(script)) keepFirstOnPath("bin");
+  if (/\b(npm|npx|pnpm|yarn)\b[^/]*$|corepack/.test(script)) keepFirstOnPath("bundlers");
   const onlyChecksTypes = /\/typescript\/bin\/tsc$/.test(script) && process.argv.includes("--noEmit");
   if (CHECKERS.test(script) || onlyChecksTypes) return;
   if (/\/node_modules\/(c8|nyc)\/bin\//.test(script)) {
@@ -52,6 +76,9 @@ function main() {
   const { owner, expose, relative } = require("./record.js");
   expose(globalThis);
   require("./swap.js").install();
+  const isNodesRunner = process.execArgv.includes("--test");
+  const isUnderRunner = process.env.NODE_TEST_CONTEXT !== undefined;
+  watchForBundlers(isNodesRunner || isUnderRunner);
   // A runner that a test starts is part of that test, and its results are not the suite's.
   if (owner) return;
   if (/\/vitest\/(vitest\.mjs|dist\/cli\.js)$/.test(script) && isMainThread)
@@ -61,10 +88,11 @@ function main() {
   if (/\/mocha\/bin\/_?mocha(\.js)?$/.test(script))
     require("./session.js").dropOptions(/^(-w|--watch)$/, /^$/);
   watchForRunners();
-  const isUnderRunner = process.env.NODE_TEST_CONTEXT !== undefined;
-  if (isMainThread && relative(script) && (isUnderRunner || !process.execArgv.includes("--test"))) {
-    require("./node-test.js").adapt(script, isUnderRunner);
-  }
+  if (!isMainThread) return;
+  if (isNodesRunner && !isUnderRunner) {
+    const options = `${process.execArgv.join(" ")} ${process.env.NODE_OPTIONS}`;
+    if (/-test-isolation[= ]none\b/.test(options)) require("./node-test.js").adaptSharedProcess();
+  } else if (relative(script)) require("./node-test.js").adaptFile(script, isUnderRunner);
 }
 
 if (process.env.VERDIFF_RUN) main();

@@ -21,6 +21,8 @@
  * @property {boolean} mutated A mutant is switched on.
  * @property {string[]} watched Files whose opening is to be reported.
  * @property {Record<string, string>} builds Folders of built code, each with a changed file of its package.
+ * @property {boolean} reportsPackages The packages that the tests load are to be reported.
+ * @property {string[]} linkedPackages The project's own folders that are installed as packages.
  * @property {string[]} dropped The variables that the sandbox dropped.
  * @property {string[]} scripts The project's own test commands.
  * @property {Runner[]} runners The runners that can be started without a script.
@@ -75,7 +77,8 @@
  * @typedef {{ event: "uncaught", file: string, failure: Failure }} Uncaught
  * @typedef {{ event: "opened", file: string, by: string }} Opened
  * @typedef {{ event: "staleBuild", folder: string, file: string }} StaleBuild
- * @typedef {Begin | Found | Start | Finish | Outside | End | Uncaught | Opened | StaleBuild} Event
+ * @typedef {{ event: "loaded", packages: string[] }} Loaded
+ * @typedef {Begin | Found | Start | Finish | Outside | End | Uncaught | Opened | StaleBuild | Loaded} Event
  */
 
 module.exports = {};

@@ -5,6 +5,7 @@ const fs = require("node:fs");
 const { resolve } = require("node:path");
 const { fileURLToPath } = require("node:url");
 const { noteRead } = require("./builds.js");
+const { noteLoad } = require("./packages.js");
 const { RUN, plan, emit, isTesting, relative } = require("./record.js");
 
 const { statSync } = fs;
@@ -32,7 +33,10 @@ function redirect(path, swaps) {
   const isUrl = path instanceof URL && path.protocol === "file:";
   if (typeof path !== "string" && !isUrl) return path;
   const file = typeof path === "string" ? resolve(path) : fileURLToPath(path);
-  if (swaps && isTesting()) noteRead(file);
+  if (swaps && isTesting()) {
+    noteRead(file);
+    noteLoad(file);
+  }
   const watchedFile = watched.get(file);
   if (watchedFile !== undefined) {
     const by = reader();
@@ -56,7 +60,8 @@ function wrap(holder, name, swaps) {
 }
 
 function install() {
-  if (watched.size === 0 && Object.keys({ ...plan.files, ...plan.builds }).length === 0) return;
+  const hasFiles = Object.keys({ ...plan.files, ...plan.builds }).length > 0;
+  if (watched.size === 0 && !hasFiles && !plan.reportsPackages) return;
   wrap(fs, "readFileSync", () => true);
   wrap(fs, "readFile", () => true);
   wrap(fs.promises, "readFile", () => true);

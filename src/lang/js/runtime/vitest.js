@@ -49,6 +49,14 @@ function resultOf({ result }, suites) {
   return suites.find((suite) => suite.result?.errors?.length)?.result ?? result;
 }
 
+/** What vitest called its hooks before version 1. @type {Record<string, string>} */
+const OLD_NAMES = {
+  onBeforeRunTask: "onBeforeRunTest",
+  onBeforeTryTask: "onBeforeTryTest",
+  onAfterRunTask: "onAfterRunTest",
+  onAfterRunFiles: "onAfterRun",
+};
+
 /** @param {any} runner */
 function adaptRunner(runner) {
   /** @type {Map<string, FileSession>} */
@@ -57,11 +65,14 @@ function adaptRunner(runner) {
   const unfinished = new Map();
   const declaredOff = new WeakSet();
   const started = new Set();
+  /** @type {any[]} */
+  let collected = [];
   const { config } = runner;
   if (config.snapshotOptions?.updateSnapshot === "all") config.snapshotOptions.updateSnapshot = "new";
 
   /** @param {string} name @param {(...parameters: any[]) => void} listen */
   function after(name, listen) {
+    if (name in OLD_NAMES) after(OLD_NAMES[name], listen);
     const own = runner[name];
     runner[name] = function (/** @type {unknown[]} */ ...parameters) {
       const result = own?.apply(this, parameters);
@@ -124,6 +135,7 @@ function adaptRunner(runner) {
     return extendTaskContext?.call(this, context) ?? context;
   };
   after("onCollected", (files) => {
+    collected = files;
     for (const file of files) {
       const session = sessions.get(file.filepath);
       const mayFilter = !plan.plain || config.testNamePattern || /\.only\b|\bonly:/.test(read(file.filepath));
@@ -154,7 +166,7 @@ function adaptRunner(runner) {
     entry.session.start(entry.test);
   });
   after("onAfterRunTask", finish);
-  after("onAfterRunFiles", (files) => {
+  after("onAfterRunFiles", (files = collected) => {
     [...unfinished.keys()].forEach(finish);
     for (const file of files) {
       const session = sessions.get(file.filepath);
