@@ -130,10 +130,10 @@ APPLICATIONS = [
         commits=15,
     ),
     Application(
-        "markedjs/marked",
-        "681373ccc058b5dc93c1f63291d755d7d714c2fa",
-        "npm ci",
-        manager="npm@11",
+        "kpdecker/jsdiff",
+        "2d923cea1dffc832b6e4ba0c6e3eec1f742faa3c",
+        "yarn install --immutable",
+        manager="@yarnpkg/cli-dist@4.12.0",
         commits=15,
     ),
     Application(

@@ -12,6 +12,7 @@ use super::pairing::{Pairing, pair};
 use super::rules::platform;
 use crate::model::{
     Branch, Criterion, Execution, Obligation, ObligationKind, Removal, Side, Site, Span, Statement, Status,
+    WayIn,
 };
 
 /// How many of a new statement's neighbours are searched for one that the base has too.
@@ -120,6 +121,7 @@ pub fn statement(
         digest: format!("{} {:x}", outline.qualified_name(number), node.own),
         function: outline.function_around(number),
         guard,
+        way_in: if status == Status::Kept { WayIn::default() } else { outline.way_in(number) },
         platform_guards: Vec::new(),
         obligations,
         mutants: Vec::new(),

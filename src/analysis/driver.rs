@@ -6,8 +6,8 @@ use super::frontend::{Codebase, Frontend};
 use super::rules::{
     ChangedCode, Context, broken_uses, bundled_files, conditional_assertions, declarations, directives,
     drift, dropped_checks, dropped_imports, exports, handlers, hooks, imports, loop_targets, migrations,
-    mutants, operands, platform, reach, renames, runner_settings, signatures, syntax, test_aware, test_edits,
-    test_files, unreachable, unreadable,
+    mutants, operands, other_blocks, platform, reach, renames, runner_settings, signatures, syntax,
+    test_aware, test_edits, test_files, unreachable, unreadable,
 };
 use crate::model::{Analysis, FileKind, Side};
 use crate::project::Project;
@@ -98,6 +98,7 @@ fn apply_file_rules(file: &ChangedCode, analysis: &mut Analysis) {
     test_files::record(file, analysis);
     renames::require_load(file, analysis);
     analysis.observations.extend(directives::check_dropped(file));
+    analysis.observations.extend(other_blocks::check(file));
     analysis.statements.extend(exports::withdrawn_types(file));
     analysis.statements.extend(exports::withdrawn_from_declarations(file));
 }

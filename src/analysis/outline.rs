@@ -1,6 +1,7 @@
 //! A file's statements as a tree, with all that is inert left out. Each language lowers to this.
 
 mod logic;
+mod way_in;
 
 use std::iter::successors;
 use std::ops::Range;
@@ -67,6 +68,8 @@ pub struct Node {
     pub tag: &'static str,
     /// The name of a function or class.
     pub name: Option<String>,
+    /// The function to call to get to this one, if no test can call it directly.
+    pub reached_through: Option<String>,
     /// A hash of the statement without its blocks. Findings' ids are made from it.
     pub own: u64,
     /// The hashes of its names and literals, for telling what it was edited from.
@@ -101,6 +104,7 @@ impl Node {
             shape,
             tag,
             name: None,
+            reached_through: None,
             own: hash(&tag),
             words: Vec::new(),
             span,

@@ -67,6 +67,7 @@ impl<'a> Case<'a> {
             message: message.into(),
             hint: rule.cure.clone(),
             detail: None,
+            is_minor: false,
         }
     }
 }

@@ -40,6 +40,7 @@ pub fn judge<'a>(case: &Case<'a>) -> Judgement<'a> {
         (
             finding.needs,
             finding.code,
+            finding.is_minor,
             finding.file.clone(),
             finding.line(),
             finding.tests.first().cloned(),

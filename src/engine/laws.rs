@@ -138,6 +138,7 @@ impl Project<'_> {
                     span: site.span,
                     function: None,
                     guard: None,
+                    way_in: Default::default(),
                     role: Role::Source,
                     depends_on_platform: false,
                     platform_guards: Vec::new(),

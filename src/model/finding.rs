@@ -28,6 +28,8 @@ pub struct Finding {
     pub hint: String,
     /// A test's own message, a command's output, or a small diff.
     pub detail: Option<String>,
+    /// It is listed after the other findings of its code.
+    pub is_minor: bool,
 }
 
 impl Finding {

@@ -12,6 +12,12 @@ pub struct Mutant {
     pub original: String,
     pub mutation: Mutation,
     pub activation: Activation,
+    /// What stands before the code on its first line, and after it on its last.
+    #[serde(default)]
+    pub rest_of_line: (String, String),
+    /// The code decides only how something looks.
+    #[serde(default)]
+    pub is_styling: bool,
 }
 
 /// What takes the place of a mutant's original code.

@@ -215,6 +215,22 @@ pub struct Function {
     pub entry: Site,
 }
 
+impl Function {
+    /// Whether it is a component, which has a tag for its name, and not a function inside one.
+    pub fn is_component(&self) -> bool {
+        self.name.starts_with('<') && self.name.ends_with('>')
+    }
+}
+
+/// How a test gets to a statement.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct WayIn {
+    /// The function that a test can call: the outermost one around the statement, or one that calls that.
+    pub caller: Option<String>,
+    /// All that must hold between the start of the outermost function and the statement, in order.
+    pub conditions: Vec<String>,
+}
+
 /// A question about the system or the interpreter, whose answer decides whether some code runs.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PlatformGuard {
@@ -254,6 +270,9 @@ pub struct Statement {
     pub function: Option<Function>,
     /// What must hold for control to get here, such as "`weight < 0` is true".
     pub guard: Option<String>,
+    /// This is empty for a statement that the change left alone.
+    #[serde(default)]
+    pub way_in: WayIn,
     /// Its guard or its own condition asks about the platform or the interpreter's version.
     pub depends_on_platform: bool,
     /// The questions about the platform that stand between a test and a changed statement, outermost first.

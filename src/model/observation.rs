@@ -110,7 +110,7 @@ pub enum Unmeasurable {
     Link,
     Submodule,
     ModeChanged,
-    /// Keys of a settings file that are neither inert nor the runner's.
+    /// Keys of a settings file that are neither inert nor the runner's, or blocks of a component that are no code.
     UnknownKeys(Vec<String>),
     /// Its frontend cannot read it. The cause follows "and", as in "it does not parse".
     Unreadable {

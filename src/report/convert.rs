@@ -164,8 +164,21 @@ impl From<policy::ExcusedBy> for ExcusedBy {
 
 impl From<model::Finding> for Finding {
     fn from(finding: model::Finding) -> Self {
-        let model::Finding { id, code, effect, needs, was, file, side, lines, tests, message, hint, detail } =
-            finding;
+        let model::Finding {
+            id,
+            code,
+            effect,
+            needs,
+            was,
+            file,
+            side,
+            lines,
+            tests,
+            message,
+            hint,
+            detail,
+            is_minor: _,
+        } = finding;
         Self {
             id,
             code: code.into(),
@@ -194,6 +207,7 @@ impl TryFrom<Finding> for model::Finding {
             finding;
         let code = (&code).try_into()?;
         Ok(Self {
+            is_minor: false,
             id,
             code,
             effect: effect.into(),

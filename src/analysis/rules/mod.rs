@@ -20,6 +20,7 @@ pub mod loop_targets;
 pub mod migrations;
 pub mod mutants;
 pub mod operands;
+pub mod other_blocks;
 pub mod platform;
 pub mod reach;
 pub mod renames;

@@ -1,8 +1,12 @@
 //! At level `asserted`, each changed statement is made wrong, except in what no test is expected to assert on.
 
+use bstr::ByteSlice;
+
 use super::{ChangedCode, lists};
 use crate::analysis::compare::Draft;
-use crate::model::{Criterion, Level, Mutant, Span};
+use crate::model::{Criterion, Level, Mutant, Side, Span};
+
+const LONGEST_LINE: usize = 400;
 
 pub trait Facts {
     /// The mutants of a statement of the candidate. The frontend asks [`Call`] which calls to leave alone.
@@ -18,13 +22,22 @@ pub fn add(file: &ChangedCode, draft: &mut Draft) {
         return;
     }
     let mut mutants = file.facts.mutants(edit.candidate);
-    mutants.retain(|mutant| !draft.untouched.iter().any(|&part| is_within(mutant.span, part)));
+    mutants.retain(|mutant| !draft.untouched.iter().any(|part| part.contains(mutant.span)));
+    let contents = file.change().on(Side::Candidate).map_or(&[][..], |version| &version.contents);
+    for mutant in &mut mutants {
+        mutant.rest_of_line = rest_of_line(contents, mutant.span).unwrap_or_default();
+    }
     draft.statement.mutants = mutants;
 }
 
-fn is_within(inner: Span, outer: Span) -> bool {
-    (outer.line, outer.column) <= (inner.line, inner.column)
-        && (inner.end_line, inner.end_column) <= (outer.end_line, outer.end_column)
+fn rest_of_line(contents: &[u8], span: Span) -> Option<(String, String)> {
+    let mut lines =
+        contents.strip_prefix("\u{feff}".as_bytes()).unwrap_or(contents).lines().skip(span.line as usize - 1);
+    let before = lines.clone().next()?.get(..span.column as usize)?;
+    let after = lines.nth((span.end_line - span.line) as usize)?.get(span.end_column as usize..)?;
+    // A generated file may be all one line.
+    (before.len() + after.len() <= LONGEST_LINE)
+        .then(|| (before.trim_start().to_str_lossy().into(), after.trim_end().to_str_lossy().into()))
 }
 
 /// A call, by the names in it. `self.audit_log.info(...)` has the owners `self` and `audit_log`.

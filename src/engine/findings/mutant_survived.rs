@@ -43,7 +43,8 @@ fn finding(case: &Case, proof: &Proof, mutants: &[DueMutant]) -> Option<Finding>
     let with = |outcome| -> Vec<&Mutant> {
         mutants.iter().filter(|due| due.outcome == outcome).map(|due| due.mutant).collect()
     };
-    let (survivors, untried) = (with(MutantOutcome::Survived), with(MutantOutcome::Untried));
+    let (mut survivors, untried) = (with(MutantOutcome::Survived), with(MutantOutcome::Untried));
+    survivors.sort_by_key(|mutant| mutant.is_styling);
     let mut hint = case.rules.rule(Code::MutantSurvived).cure.clone();
     if let Some(test) = proof.witnesses.first() {
         hint += &format!(" The nearest test to extend is {}.", test.key);
@@ -62,9 +63,11 @@ fn finding(case: &Case, proof: &Proof, mutants: &[DueMutant]) -> Option<Finding>
         return None;
     };
     let statement = proof.statement;
+    let is_minor = shown.first().is_some_and(|mutant| mutant.is_styling);
     let diffs: Vec<String> = shown.into_iter().map(as_diff).collect();
     let finding =
         case.finding(Code::MutantSurvived, [statement.file.clone(), statement.digest.clone()], message);
+    let finding = Finding { is_minor, ..finding };
     Some(finding.at(&statement.file, [statement.span.line]).with_hint(hint).with_detail(&diffs.join("\n")))
 }
 
@@ -83,5 +86,7 @@ fn unnoticed(mutant: &Mutant) -> String {
 fn as_diff(mutant: &Mutant) -> String {
     let signed =
         |sign: &str, code: &str| code.lines().map(|line| format!("{sign} {line}\n")).collect::<String>();
-    signed("-", &mutant.original) + &signed("+", &mutant.replacement())
+    let (before, after) = &mutant.rest_of_line;
+    signed("-", &format!("{before}{}{after}", mutant.original))
+        + &signed("+", &format!("{before}{}{after}", mutant.replacement()))
 }

@@ -1,5 +1,7 @@
 //! What the findings about unmet obligations have in common: they are grouped by cause, and name the missing test.
 
+mod missing_test;
+
 use std::collections::BTreeMap;
 
 use super::{
@@ -11,12 +13,11 @@ use crate::engine::inference::reverts::{Outcome, PieceProof};
 use crate::engine::{Case, Runs};
 use crate::model::text::{count, quote};
 use crate::model::{
-    Branch, Code, Criterion, Declaration, Execution, Finding, Obligation, ObligationKind, Removal, Run, Side,
-    Site, Span, Statement, Status, Test,
+    Branch, Code, Criterion, Declaration, Execution, Finding, Function, Obligation, ObligationKind, Removal,
+    Run, Side, Site, Span, Statement, Status,
 };
 
-/// How far from a statement to look for a tested neighbour, in probes.
-const NEIGHBOURHOOD: usize = 200;
+const SENTENCES_IN_A_MESSAGE: usize = 2;
 
 /// `others` are the findings so far. What they already explain is not said again.
 pub fn check(case: &Case, runs: Runs, proofs: &[Proof], others: &[Finding]) -> Vec<Finding> {
@@ -99,7 +100,9 @@ impl<'a> Cause<'a> {
             Extent::Use(&broken.name, statement.function.as_ref().map(|function| function.name.as_str()))
         } else if statement.status != Status::Kept && !run.ran(&Site::load(&statement.file)) {
             Extent::UnloadedFile
-        } else if is_template(case, &statement.file) {
+        } else if is_template(case, &statement.file)
+            || statement.function.as_ref().is_some_and(Function::is_component)
+        {
             Extent::Block(statement.guard.as_deref())
         } else {
             statement.function.as_ref().map_or(Extent::TopLevel, |function| Extent::Function(&function.name))
@@ -189,8 +192,28 @@ impl Group<'_> {
         };
         let lines = self.proofs.iter().flat_map(|proof| self.lines_of(proof));
         let finding = case.finding(self.cause.code, subject, message).at(self.cause.file, lines);
-        let finding = finding.on_side(self.cause.side).with_hint(hint);
+        let finding = finding.on_side(self.cause.side).with_hint(hint).with_detail(&self.missing_branches());
         if self.is_template { finding.formerly(Code::UnmeasuredFile) } else { finding }
+    }
+
+    /// Lists every branch that the statements lack, unless the message has them all. So one round of tests can do.
+    fn missing_branches(&self) -> String {
+        let is_branch = |unmet: &&&Obligation| matches!(unmet.kind, ObligationKind::Branch(_));
+        let mut sentences = Vec::new();
+        for proof in &self.proofs {
+            sentences.extend(proof.unmet.iter().filter(is_branch).map(|unmet| {
+                let own_site =
+                    unmet.met_by.sites().into_iter().find(|site| proof.statement.span.contains(site.span));
+                format!(
+                    "line {}: {}",
+                    own_site.map_or(proof.statement.span, |site| site.span).line,
+                    shortfall(unmet)
+                )
+            }));
+        }
+        let are_all_said =
+            self.cause.code == Code::BranchNotTaken && sentences.len() <= SENTENCES_IN_A_MESSAGE;
+        if are_all_said { String::new() } else { sentences.join("\n") }
     }
 
     /// A branch may stand many lines into its statement, and so may the steps of a migration.
@@ -229,7 +252,7 @@ impl Group<'_> {
     /// What the first statement lacks, in a sentence or two.
     pub(super) fn own_message(&self) -> String {
         let sentences: Vec<String> =
-            self.proofs[0].unmet.iter().take(2).map(|unmet| shortfall(unmet)).collect();
+            self.proofs[0].unmet.iter().take(SENTENCES_IN_A_MESSAGE).map(|unmet| shortfall(unmet)).collect();
         sentences.join(" ")
     }
 
@@ -289,59 +312,5 @@ impl Group<'_> {
         } else {
             message
         }
-    }
-
-    /// The test to add: the function to call, what else to do, and the nearest test to extend.
-    /// With no `deed`, the test only has to get to the statement.
-    pub(super) fn missing_test(&self, deed: Option<String>) -> String {
-        let statement = self.statement();
-        let call = statement.function.as_ref().map(|function| format!("calls {}", quote(&function.name)));
-        let call = call.or_else(|| self.is_template.then(|| format!("renders {}", statement.file)));
-        let wanted = match (call, deed) {
-            (Some(call), Some(deed)) => format!("{call} and {deed}"),
-            (None, Some(deed)) => deed,
-            (call, None) => {
-                let way_in = call.unwrap_or_else(|| format!("imports {}", statement.file));
-                statement.guard.iter().fold(way_in, |way_in, guard| format!("{way_in} when {guard}"))
-            }
-        };
-        let mut hint = match statement.side() {
-            Side::Candidate => format!("Add a test that {wanted}."),
-            Side::Base => format!("Before the change, add a characterization test that {wanted}."),
-        };
-        if let Some(test) = self.nearest_test() {
-            hint += &format!(" The nearest test to extend is {}.", test.key);
-        }
-        if statement.depends_on_platform {
-            hint += " If that takes another platform or version, run there too with --evidence-out, and use \
-                     `verdiff merge`.";
-        }
-        hint
-    }
-
-    /// A witness of the statement itself, else of the nearest line that has one, best in the same function.
-    ///
-    /// Of those, it is the test that runs least of the file, since that one is most about this code.
-    fn nearest_test(&self) -> Option<&Test> {
-        let (proof, sites) = (self.telling(), &self.run.sites);
-        let statement = proof.statement;
-        let place = sites
-            .partition_point(|site| (&*site.file, site.span) < (statement.file.as_str(), statement.span));
-        let nearby = sites[place.saturating_sub(NEIGHBOURHOOD)..].iter().take(2 * NEIGHBOURHOOD);
-        let nearby = nearby.filter(|site| *site.file == statement.file && self.run.is_witnessed(site));
-        let entry = statement.function.as_ref().map(|function| &function.entry);
-        let way_in = entry
-            .filter(|entry| self.run.is_witnessed(entry))
-            .map(|entry| entry.span.line..=statement.span.line);
-        let distance = |site: &&Site| {
-            let is_off_the_way = way_in.as_ref().is_some_and(|lines| !lines.contains(&site.span.line));
-            (is_off_the_way, site.span.line.abs_diff(statement.span.line))
-        };
-        let mut tests = proof.witnesses.clone();
-        if tests.is_empty() {
-            tests.extend(self.run.witnesses(nearby.min_by_key(distance)?));
-        }
-        let in_the_file = |hit: &&u32| *sites[**hit as usize].file == statement.file;
-        tests.into_iter().min_by_key(|test| test.hits.iter().filter(in_the_file).count())
     }
 }

@@ -62,6 +62,7 @@ pub fn make(
         mounts.extend(share(&checkout.top.join(folder), &top.join(folder), sandbox)?);
     }
     mounts.extend(packages.share(top, &checkout.top, sandbox)?);
+    packages::open_a_link(&checkout.project, &top.join(&checkout.prefix), top)?;
     Ok(mounts)
 }
 

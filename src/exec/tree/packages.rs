@@ -64,10 +64,32 @@ impl Packages {
     /// Gives them to the tree at `tree`, which a confined run sees at `seen`.
     pub(super) fn share(&self, tree: &Path, seen: &Path, sandbox: &Sandbox) -> Result<Vec<Mount>> {
         let mut mounts = Vec::new();
-        for folder in self.folders.iter().filter(|folder| super::stays_inside(tree, folder)) {
+        for folder in
+            self.folders.iter().filter(|folder| super::stays_inside(tree, &folder.with_file_name("")))
+        {
+            // The checkout may have a link where `--install` made a folder.
+            fs::remove_file(tree.join(folder)).ok();
             mounts.extend(share(&self.top.join(folder), &tree.join(folder), &seen.join(folder), sandbox)?);
         }
         Ok(mounts)
+    }
+}
+
+/// A worktree often links to another's `node_modules`, which is read-only. The copy gets a folder of links in
+/// its place, so that tools can make their caches there.
+pub(super) fn open_a_link(project: &Path, copy: &Path, top: &Path) -> Result<()> {
+    let own = copy.join(FOLDER);
+    let is_in_the_tree = copy.strip_prefix(top).is_ok_and(|inside| super::stays_inside(top, inside));
+    let is_unchanged = fs::read_link(&own)
+        .is_ok_and(|target| fs::read_link(project.join(FOLDER)).is_ok_and(|original| original == target));
+    match project.join(FOLDER).canonicalize() {
+        Ok(real)
+            if is_in_the_tree && is_unchanged && real.ends_with(FOLDER) && !real.starts_with(project) =>
+        {
+            fs::remove_file(&own).and_then(|()| fs::create_dir(&own)).on("replace", &own)?;
+            link(&real, &own)
+        }
+        _ => Ok(()),
     }
 }
 

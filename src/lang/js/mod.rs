@@ -21,7 +21,7 @@ use crate::analysis::rules::samples;
 use crate::model::{Convention, paths};
 
 const NAME: &str = "JavaScript";
-const ENDINGS: [&str; 8] = ["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"];
+const ENDINGS: [&str; 10] = ["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte"];
 /// How the names of the files start that a runner is commonly told to load before the tests.
 const SET_UP_FILES: [&str; 6] =
     ["setupTests.", "jest.setup.", "jest-setup.", "vitest.setup.", "vitest-setup.", "test-setup."];

@@ -30,6 +30,7 @@ fn analysis() -> Analysis {
         digest: format!("{line}"),
         function: Some(Function { name: format!("f{line}"), entry: site(line) }),
         guard: None,
+        way_in: Default::default(),
         depends_on_platform: false,
         platform_guards: Vec::new(),
         obligations: Vec::new(),

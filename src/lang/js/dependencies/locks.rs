@@ -128,12 +128,16 @@ fn yarn(file: &Value) -> Option<Lock> {
         {
             continue;
         }
+        if entry["resolution"].is_string() && !from.starts_with("npm:") {
+            lock.sources.insert(format!("{name}@{from}"));
+            continue;
+        }
         let checksum = entry["integrity"].as_str().or(entry["checksum"].as_str());
         lock.add(name, version, entry).checksum = checksum.map(str::to_owned);
-        match entry["resolved"].as_str() {
-            Some(address) => lock.note_source(name, version, address),
-            None if from == format!("npm:{version}") => {}
-            None => lock.note_source(name, version, &from.replace('#', " ")),
+        if let Some(address) =
+            entry["resolved"].as_str().or(from.split_once("__archiveUrl=").map(|(_, address)| address))
+        {
+            lock.note_source(name, version, address);
         }
     }
     Some(lock)

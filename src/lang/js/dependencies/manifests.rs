@@ -163,8 +163,11 @@ pub fn compare(
                 && own.contains(&entry.key)
                 && installations.candidate.links_to_the_project(&place, &entry.key)
     };
+    // Yarn's table gives no version for a package that comes from a place.
+    let has_no_version =
+        |entry: &Entry| entry.names_a_source() && installations.candidate.plug_and_play.is_some();
     let mut dependencies = Vec::new();
-    for new in only_on(Side::Candidate).filter(|new| !is_linked(new)) {
+    for new in only_on(Side::Candidate).filter(|new| !is_linked(new) && !has_no_version(new)) {
         let namesakes = || listed.base.iter().filter(|old| old.key == new.key);
         let old = namesakes().find(|old| old.list == new.list).or(namesakes().next());
         dependencies.push(dependency(old, Some(new), new));
@@ -182,8 +185,10 @@ pub fn compare(
                 .push(ChangedDependency { fit: Fit::MadeOptional, ..dependency(Some(old), None, old) });
         }
     }
+    let is_known_to_be_installed =
+        |new: &Entry| installations.candidate.is_made_for_the_side && !has_no_version(new);
     let changes_sources =
-        !installations.candidate.is_made_for_the_side && only_on(Side::Candidate).any(Entry::names_a_source);
+        only_on(Side::Candidate).any(|new| new.names_a_source() && !is_known_to_be_installed(new));
     Some(ManifestChange { dependencies, changes_sources, keys: &LISTS })
 }
 

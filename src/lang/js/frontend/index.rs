@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::lower::{Mutants, lower};
+use super::markup::Framework;
 use super::module::Module;
 use super::resolve::{Resolver, Target};
 use super::source::Unparsed;
@@ -152,7 +153,8 @@ impl<'a> Index<'a> {
             if !seen.insert(file.clone()) {
                 continue;
             }
-            let module = self.module(side, &file).filter(|module| module.is_esm)?;
+            let module =
+                self.module(side, &file).filter(|module| module.is_esm && Framework::of(&file).is_none())?;
             // Babel lets a file mix `import` with `module.exports`.
             if self.project.text(side, &file)?.contains("module.exports") {
                 return None;

@@ -25,7 +25,14 @@ pub fn layout(path: &str, text: &str) -> Option<Layout> {
         useless_value: "Symbol()",
     };
     let mut reader = Reader { text, layout, optional_part: None };
-    reader.visit_program(source.program);
+    // The code of a template stands in blocks that its file does not have.
+    let scripts = source.component.as_ref().map(|component| &component.scripts);
+    let is_in_a_script = |statement: &&Statement| {
+        scripts.is_none_or(|scripts| {
+            scripts.iter().any(|script| script.code.contains_inclusive(statement.span()))
+        })
+    };
+    source.program.body.iter().filter(is_in_a_script).for_each(|statement| reader.visit_statement(statement));
     // An arrow's body is noted before the functions among its parameters.
     reader.layout.statements.sort_by_key(|extent| extent.range.start);
     Some(reader.layout)

@@ -7,6 +7,7 @@ mod imports;
 mod index;
 mod layout;
 pub mod lower;
+mod markup;
 mod module;
 mod mutate;
 mod places;

@@ -144,6 +144,10 @@ pub struct Module {
     pub bound: BTreeSet<String>,
     pub bodies: Vec<Body>,
     pub directives: Vec<Directive>,
+    /// What to put after a component's text, so that its probes have a script to stand in.
+    pub appendix: String,
+    /// The name and a hash of each of a component's blocks that hold no code, such as `style`.
+    pub other_blocks: Vec<(String, u64)>,
 }
 
 impl Module {
@@ -163,6 +167,8 @@ impl Module {
             bound: BTreeSet::new(),
             bodies: Vec::new(),
             directives: Vec::new(),
+            appendix: String::new(),
+            other_blocks: Vec::new(),
         }
     }
 

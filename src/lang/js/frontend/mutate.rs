@@ -11,6 +11,9 @@ use crate::analysis::rules::mutants::Call;
 use crate::lang::js::NAME;
 use crate::model::{Activation, Mutant, Mutation};
 
+/// The attributes that decide only how an element looks.
+const STYLING: [&str; 5] = ["className", "class", "style", "sx", "css"];
+
 pub struct Mutator<'s, 'a> {
     source: &'s Source<'a>,
     pub mutants: Vec<Mutant>,
@@ -86,6 +89,8 @@ impl<'s, 'a> Mutator<'s, 'a> {
             original: self.source.slice(range).to_owned(),
             mutation,
             activation: Activation::BeforeLoading,
+            rest_of_line: Default::default(),
+            is_styling: false,
         }
     }
 
@@ -172,6 +177,14 @@ impl<'a> Visit<'a> for Mutator<'_, 'a> {
     fn visit_arrow_function_expression(&mut self, _: &ast::ArrowFunctionExpression<'a>) {}
     fn visit_class(&mut self, _: &ast::Class<'a>) {}
     fn visit_property_key(&mut self, _: &ast::PropertyKey<'a>) {}
+
+    fn visit_jsx_attribute(&mut self, attribute: &ast::JSXAttribute<'a>) {
+        let first = self.mutants.len();
+        walk::walk_jsx_attribute(self, attribute);
+        if STYLING.iter().any(|name| attribute.is_identifier(name)) {
+            self.mutants[first..].iter_mut().for_each(|mutant| mutant.is_styling = true);
+        }
+    }
 
     fn visit_variable_declarator(&mut self, declarator: &ast::VariableDeclarator<'a>) {
         walk::walk_variable_declarator(self, declarator);

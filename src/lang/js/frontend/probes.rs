@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 use oxc_span::Span;
 
 pub use self::crashes::{Ending, Region, Watch};
+use super::markup::Framework;
 use super::module::Module;
 use super::source::{Lines, Source, is_typescript};
 use crate::model::{Mutant, Probe, Site};
@@ -93,9 +94,9 @@ impl Insertion {
         Self::around(range, "(TAP=(", "))")
     }
 
-    /// Makes a probe of a property's name, by writing `a?.b` as `a?.[(HIT,"b")]`.
+    /// Makes a probe of a property's name, by writing it as a computed key. Its quotes fit inside an attribute.
     pub fn as_computed_key(property: Span) -> Self {
-        Self::around(property, "[(HIT,\"", "\")]")
+        Self::around(property, "[(HIT,`", "`)]")
     }
 
     /// Makes a probe between the parentheses of a call without arguments, which still passes none.
@@ -120,7 +121,12 @@ impl Insertion {
 }
 
 fn global(path: &str) -> &'static str {
-    if is_typescript(path) { "(globalThis as any)" } else { "/** @type {any} */(globalThis)" }
+    match Framework::of(path) {
+        // A Vue template sees only a few globals, and `globalThis` is not among them.
+        Some(_) => "Object.constructor(`return this`)()",
+        None if is_typescript(path) => "(globalThis as any)",
+        None => "/** @type {any} */(globalThis)",
+    }
 }
 
 /// An insertion with the code that each of its words in capitals stands for.
@@ -178,14 +184,23 @@ pub fn probed(text: &str, module: &Module, sites: &[(usize, &Site)]) -> String {
     let shared = format!("{}.__verdiff__||[]", global(path));
     // A global is slow to read in jest's contexts, so the file keeps the map. A function that runs
     // before the file's first line, or is sent elsewhere as text, has no such variable.
-    let map = format!("(typeof {MAP}==\"object\"?{MAP}:{shared})");
+    let mut map = format!("(typeof {MAP}==\"object\"?{MAP}:{shared})");
     let annotation = if is_typescript(path) { ":any" } else { "" };
     let mut insertions = vec![Filled {
         insertion: Insertion::statement(module.start, STATEMENT_PROBE),
         words: vec![("HIT", format!("var {MAP}{annotation}={shared};void {MAP}"))],
     }];
+    // The compiler of a component moves code out of the reach of its variables.
+    if Framework::of(path).is_some() {
+        map = format!("({shared})");
+        insertions.clear();
+    }
     for (slot, site) in sites {
-        let mut words = vec![("HIT", format!("{map}[{slot}]=1")), ("FLAG", format!("{map}.case{slot}"))];
+        let mut words = vec![
+            ("HIT", format!("{map}[{slot}]=1")),
+            ("FLAG", format!("{map}.case{slot}")),
+            ("SLOT", slot.to_string()),
+        ];
         let mut found = module.probes.get(site);
         if let Some(wanted) = wanted_value(&site.probe) {
             words.push(("TAP", format!("({}.__verdiff_tap__||{{}}).{wanted}_{slot}", global(path))));
@@ -195,7 +210,7 @@ pub fn probed(text: &str, module: &Module, sites: &[(usize, &Site)]) -> String {
             .extend(found.into_iter().flatten().map(|&insertion| Filled { insertion, words: words.clone() }));
     }
     insertions.extend(crashes::insertions(module, sites, &map));
-    splice(text, &insertions)
+    splice(&format!("{text}{}", module.appendix), &insertions)
 }
 
 /// Applies a mutant to a file's text, unless its span lies outside the text.

@@ -6,6 +6,7 @@
 mod definitions;
 mod logic;
 mod parts;
+mod props;
 mod reads;
 mod tokens;
 
@@ -58,6 +59,8 @@ struct Ahead {
     /// The expressions that their parent does not always evaluate, each with what a finding calls it.
     skippable: HashMap<Span, &'static str>,
     conditions: Vec<Span>,
+    /// The defaults of a Vue component's props. Vue calls one that is a function only when it applies.
+    prop_defaults: Vec<Span>,
     /// The operands of `&&`, `||` and `??`, each with its share of the words once it has been walked.
     operands: HashMap<Span, Range<usize>>,
     /// The operand of the latest `delete`, which would mean something else inside a probe.
@@ -174,6 +177,7 @@ impl<'a> Visit<'a> for Scanner<'_, 'a> {
         self.note_reads(node);
         self.note_skippable_children(node);
         self.note_optional_link(node);
+        self.note_props(node);
     }
 
     fn leave_node(&mut self, node: AstKind<'a>) {

@@ -9,6 +9,7 @@ use oxc_parser::{ParseOptions, Parser};
 use oxc_semantic::{Scoping, SemanticBuilder, SymbolId};
 use oxc_span::{SourceType, Span};
 
+use super::markup::{Component, Framework};
 use crate::model;
 use crate::model::{Probe, Site};
 use crate::support::limits;
@@ -87,6 +88,9 @@ impl<'a> Visit<'a> for Nesting {
 
 pub struct Source<'a> {
     pub path: Arc<str>,
+    pub text: &'a str,
+    /// The file's parts, if it is a component. The program then has only its code.
+    pub component: Option<Component>,
     pub program: &'a Program<'a>,
     pub scoping: Scoping,
     pub lines: Lines,
@@ -107,7 +111,38 @@ fn dialect_of(path: &str) -> SourceType {
 impl<'a> Source<'a> {
     pub fn parse(allocator: &'a Allocator, path: &str, text: &'a str) -> Result<Self, Unparsed> {
         limits::check_source(text.as_bytes()).map_err(|cause| Unparsed::OverLimit { cause })?;
-        let dialect = dialect_of(path);
+        match Framework::of(path) {
+            Some(framework) => Self::parse_component(allocator, path, text, framework),
+            None => Self::parse_code(allocator, path, text, dialect_of(path)),
+        }
+    }
+
+    fn parse_component(
+        allocator: &'a Allocator,
+        path: &str,
+        text: &'a str,
+        framework: Framework,
+    ) -> Result<Self, Unparsed> {
+        let component = Component::read(framework, text).map_err(|cause| Unparsed::OverLimit { cause })?;
+        let dialect = dialect_of(&format!("script.{}", component.language())).with_module(true);
+        let parse = |code: &str| Self::parse_code(allocator, path, allocator.alloc_str(code), dialect);
+        if let Ok(source) = parse(&component.program(text)) {
+            return Ok(Self { text, lines: Lines::new(text), component: Some(component), ..source });
+        }
+        // Only a script is sure to be at fault. The framework may take more in a template than plain JavaScript.
+        for script in &component.scripts {
+            let lines_above = text[..script.code.start as usize].matches('\n').count();
+            parse(&format!("{}{}", "\n".repeat(lines_above), script.code.source_text(text)))?;
+        }
+        Err(Unparsed::OverLimit { cause: "its template has code that verdiff cannot parse".to_owned() })
+    }
+
+    fn parse_code(
+        allocator: &'a Allocator,
+        path: &str,
+        text: &'a str,
+        dialect: SourceType,
+    ) -> Result<Self, Unparsed> {
         let options = ParseOptions {
             allow_return_outside_function: true,
             preserve_parens: false,
@@ -121,9 +156,12 @@ impl<'a> Source<'a> {
             return Err(Unparsed::OverLimit { cause: limits::too_deep(MOST_LEVELS) });
         }
         let lines = Lines::new(text);
-        let built = SemanticBuilder::new().with_check_syntax_error(true).build(program);
+        // The scripts of a component may declare one name twice.
+        let is_component = Framework::of(path).is_some();
+        let built = SemanticBuilder::new().with_check_syntax_error(!is_component).build(program);
         // Rules that have a TypeScript code are the type checker's, and transpilers let them pass.
-        let mut errors = parsed.diagnostics.errors().chain(built.diagnostics.errors());
+        let mut errors =
+            parsed.diagnostics.errors().chain(built.diagnostics.errors().filter(|_| !is_component));
         let every_error_counts = parsed.panicked || dialect.is_javascript();
         if let Some(error) = errors.find(|error| every_error_counts || !error.code.is_some()) {
             if dialect.is_javascript() && (parsed.is_flow_language || text.contains("@flow")) {
@@ -135,11 +173,18 @@ impl<'a> Source<'a> {
             let (line, _) = lines.position(offset);
             return Err(Unparsed::Invalid { line, message });
         }
-        Ok(Self { path: path.into(), program, scoping: built.semantic.into_scoping(), lines })
+        Ok(Self {
+            path: path.into(),
+            text,
+            component: None,
+            program,
+            scoping: built.semantic.into_scoping(),
+            lines,
+        })
     }
 
     pub fn slice(&self, range: Span) -> &'a str {
-        range.source_text(self.program.source_text)
+        range.source_text(self.text)
     }
 
     /// Gives a piece of the text without white space, and with one kind of quote, for comparing code.

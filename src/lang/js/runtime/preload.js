@@ -24,35 +24,39 @@ function keepFirstOnPath(folder) {
   };
 }
 
-/** Calls `listen` with each CommonJS module that has loaded. @param {(module: NodeJS.Module) => void} listen */
-function afterLoading(listen) {
+/**
+ * Calls `listen` with each CommonJS module that has been through a step of its loading.
+ * @param {"load" | "_compile"} step @param {(module: NodeJS.Module) => void} listen
+ */
+function after(step, listen) {
   const { prototype } = /** @type {any} */ (require("node:module"));
-  const { load } = prototype;
-  /** @this {NodeJS.Module} @param {string} filename */
-  prototype.load = function (filename) {
-    load.call(this, filename);
+  const own = prototype[step];
+  prototype[step] = function (/** @type {unknown[]} */ ...parameters) {
+    const result = own.apply(this, parameters);
     listen(this);
+    return result;
   };
 }
 
 /** A runner may use a bundler's addon to transform text, and then reads the files itself. @param {boolean} isRunner */
-function watchForBundlers(isRunner) {
+function watchForPackages(isRunner) {
   const { plan, isTesting } = require("./record.js");
   const hasProbes = Object.keys(plan.files).length > 0;
-  afterLoading((module) => {
-    const { filename } = module;
+  after("load", ({ filename }) => {
     if (isTesting()) require("./packages.js").noteLoad(filename);
-    if (!hasProbes) return;
-    if (filename.endsWith("/esbuild/lib/main.js"))
-      module.exports = require("./bundlers.js").adaptEsbuild(module.exports);
-    else if (filename.endsWith(".node") && !isRunner && !isTesting())
+    else if (hasProbes && !isRunner && filename.endsWith(".node"))
       require("./bundlers.js").noteAddon(filename);
+  });
+  // What an ES module imports is settled before `load` returns.
+  after("_compile", (module) => {
+    if (hasProbes && module.filename?.endsWith("/esbuild/lib/main.js"))
+      module.exports = require("./bundlers.js").adaptEsbuild(module.exports);
   });
 }
 
 /** Jest and mocha are started in many ways, so they are known by the modules that they load. */
 function watchForRunners() {
-  afterLoading((module) => {
+  after("load", (module) => {
     if (/\/(jest-runner|jest-circus|@jest\/reporters)\//.test(module.filename))
       module.exports = require("./jest.js").adapt(module);
     if (/\/node_modules\/mocha\/lib\/mocha\.c?js$/.test(module.filename))
@@ -65,6 +69,10 @@ function main() {
   const { isMainThread } = require("node:worker_threads");
   if (/\byarn\b[^/]*$|corepack/.test(script)) keepFirstOnPath("bin");
   if (/\b(npm|npx|pnpm|yarn)\b[^/]*$|corepack/.test(script)) keepFirstOnPath("bundlers");
+  // pnpm empties these for its scripts, and a pnpm that one of them starts would then try to download.
+  for (const name of ["npm_config_verify_deps_before_run", "npm_config_manage_package_manager_versions"]) {
+    if (/\bpnpm\b[^/]*$/.test(script)) process.env[name] = "false";
+  }
   const onlyChecksTypes = /\/typescript\/bin\/tsc$/.test(script) && process.argv.includes("--noEmit");
   if (CHECKERS.test(script) || onlyChecksTypes) return;
   if (/\/node_modules\/(c8|nyc)\/bin\//.test(script)) {
@@ -78,7 +86,7 @@ function main() {
   require("./swap.js").install();
   const isNodesRunner = process.execArgv.includes("--test");
   const isUnderRunner = process.env.NODE_TEST_CONTEXT !== undefined;
-  watchForBundlers(isNodesRunner || isUnderRunner);
+  watchForPackages(isNodesRunner || isUnderRunner);
   // A runner that a test starts is part of that test, and its results are not the suite's.
   if (owner) return;
   if (/\/vitest\/(vitest\.mjs|dist\/cli\.js)$/.test(script) && isMainThread)

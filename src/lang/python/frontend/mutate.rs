@@ -88,6 +88,8 @@ impl Mutator<'_> {
             original: self.source.slice(range).to_owned(),
             mutation,
             activation: self.activation,
+            rest_of_line: Default::default(),
+            is_styling: false,
         });
     }
 

@@ -10,6 +10,7 @@ mod dropped_imports;
 mod exports;
 mod imports;
 mod mutants;
+mod other_blocks;
 mod reach;
 mod renames;
 mod runner_settings;

@@ -86,6 +86,16 @@ impl<'a> Lowerer<'_, 'a> {
             }
             _ => return,
         }
+        if let Declaration::VariableDeclaration(variables) = declaration
+            && is_exported
+            && scope.in_function
+            && !variables.kind.is_const()
+        {
+            // This is how a Svelte component gives a prop its default.
+            for default in variables.declarations.iter().filter_map(|variable| variable.init.as_ref()) {
+                scanner.may_skip_value("default", default);
+            }
+        }
         scanner.visit_declaration(declaration);
         let facts = self.mutants(|mutator| mutator.visit_declaration(declaration));
         self.add(Header { facts, bindings: binder.bindings, ..header }, scanner, scope);

@@ -68,7 +68,10 @@ impl<'s, 'a> Lowerer<'s, 'a> {
 
     fn is_used_as_a_value(&self, symbol: SymbolId) -> bool {
         let scoping = &self.source.scoping;
+        // The name of a tag in a template is no reference.
+        let may_be_a_tag = self.source.component.is_some() && scoping.symbol_is_unused(symbol);
         !self.source.is_typescript()
+            || may_be_a_tag
             || scoping.get_resolved_references(symbol).any(|reference| reference.is_value())
             || self.source.path.ends_with('x') && JSX_FACTORIES.contains(&scoping.symbol_name(symbol))
     }

@@ -1,6 +1,8 @@
 //! Lowers a file to an outline, leaving out comments, layout and types.
 
+mod callers;
 mod code;
+mod component;
 mod control;
 mod declarations;
 mod exports;
@@ -101,16 +103,10 @@ pub fn lower(path: &str, text: &str, mutants: Mutants) -> Result<Module, Unparse
         holds_tests,
         mutants,
     };
-    lowerer.module.start = start_of_code(source.program);
-    lowerer.module.probes.insert(Site::load(path), Spot::At(lowerer.module.start).probe());
-    for directive in &source.program.directives {
-        let mut scanner = Scanner::outside_functions(&source);
-        scanner.word(&directive.directive);
-        let header = Header::new(Shape::Statement, "directive", directive.span, &Site::load(path));
-        lowerer.add(header, scanner, &Scope::default());
+    match &source.component {
+        Some(component) => lowerer.component(component),
+        None => lowerer.program(),
     }
-    lowerer.note_directives(&source.program.directives, Outline::ROOT);
-    lowerer.block(&source.program.body, &Scope::default());
 
     let mut module = lowerer.module;
     let top = source.scoping.iter_bindings_in(source.scoping.root_scope_id());
@@ -119,6 +115,7 @@ pub fn lower(path: &str, text: &str, mutants: Mutants) -> Result<Module, Unparse
         super::assertions::weigh(&source, &mut module);
     }
     roles::mark_tests(&mut module);
+    callers::note(&mut module);
     Ok(module)
 }
 
@@ -174,6 +171,20 @@ fn is_hoisted<'a>(statement: &'a Statement<'a>) -> bool {
 }
 
 impl<'s, 'a> Lowerer<'s, 'a> {
+    fn program(&mut self) {
+        let Source { program, path, .. } = self.source;
+        self.module.start = start_of_code(program);
+        self.module.probes.insert(Site::load(path), Spot::At(self.module.start).probe());
+        for directive in &program.directives {
+            let mut scanner = Scanner::outside_functions(self.source);
+            scanner.word(&directive.directive);
+            let header = Header::new(Shape::Statement, "directive", directive.span, &Site::load(path));
+            self.add(header, scanner, &Scope::default());
+        }
+        self.note_directives(&program.directives, Outline::ROOT);
+        self.block(&program.body, &Scope::default());
+    }
+
     fn scanner(&self, scope: &Scope) -> Scanner<'s, 'a> {
         Scanner::new(self.source, scope.in_function)
     }

@@ -26,8 +26,16 @@ impl<'a> Scanner<'_, 'a> {
 
     /// Marks a value that may not be assigned. A function is left alone: it takes its name from what it
     /// is assigned to, and would have none inside a probe.
-    fn may_skip_value(&mut self, what: &'static str, value: &Expression<'a>) {
-        if !value.get_inner_expression().is_anonymous_function_definition() {
+    pub fn may_skip_value(&mut self, what: &'static str, value: &Expression<'a>) {
+        if let Expression::CallExpression(call) = value
+            && call.callee.is_specific_id("$bindable")
+        {
+            // Svelte wants this call to be the default itself.
+            call.arguments
+                .iter()
+                .filter_map(ast::Argument::as_expression)
+                .for_each(|inner| self.may_skip_value(what, inner));
+        } else if !value.get_inner_expression().is_anonymous_function_definition() {
             self.may_skip(what, value);
         }
     }
@@ -77,9 +85,24 @@ impl<'a> Scanner<'_, 'a> {
             return Some(("condition", PartKind::Condition { if_true, if_false }));
         }
         let what = self.ahead.skippable.remove(&range)?;
-        let site = self.probe(Probe::Part, range, Insertion::of(Probe::Part, range));
+        let is_factory = self.ahead.prop_defaults.contains(&range);
+        let insertion = if is_factory {
+            Insertion::around(range, "()=>(HIT,", ")")
+        } else {
+            Insertion::of(Probe::Part, range)
+        };
+        let site = self.probe(Probe::Part, range, insertion);
         self.around.part = Some(site.clone());
         Some((what, PartKind::Skippable { what, site }))
+    }
+
+    /// Drops the probes that would stand around a range, with the parts and checks that need them.
+    pub fn forget_probes_around(&mut self, range: Span) {
+        let around = self.probes.extract_if(.., |(_, insertion)| insertion.start() == range.start);
+        let sites = Vec::from_iter(around.map(|(site, _)| site));
+        self.parts
+            .retain(|part| !matches!(&part.way, PartKind::Skippable { site, .. } if sites.contains(site)));
+        self.checks.retain(|check| !sites.iter().any(|site| site.span == check.site.span));
     }
 
     pub(super) fn part(&self, hash: u64, range: Span, way: PartKind) -> Part {

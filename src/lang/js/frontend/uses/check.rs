@@ -6,6 +6,7 @@ use super::globals;
 use super::lookup::{Found, Scope};
 use super::summary::{Action, Outcome, Use, Value};
 use crate::analysis::rules::broken_uses::{Certainty, Misuse};
+use crate::lang::js::frontend::markup::Framework;
 use crate::model::{BrokenUse, Side, Span, UseFault};
 
 /// `before` is the same file on the base, if the base has it.
@@ -70,6 +71,8 @@ fn lost_modules(file: &Scope, before: Option<&Scope>) -> Vec<Misuse> {
 fn fault_of_name(file: &Scope, used: &Use) -> Option<UseFault> {
     match &used.value {
         Value::Global(_) => Some(UseFault::Undefined),
+        // In a template, this assigns to what the constant holds.
+        Value::Variable(_) if Framework::of(&file.path).is_some() => None,
         Value::Variable(symbol)
             if used.action == Action::Assigned && file.summary.constants.contains(symbol) =>
         {

@@ -5,6 +5,7 @@ use regex::Regex;
 
 use super::lookup::Scope;
 use crate::analysis::rules::broken_uses::Certainty;
+use crate::lang::js::frontend::markup::Framework;
 use crate::model::{Side, paths};
 
 /// How sure it is that a name which no scope of the candidate's file declares has no value, or not the one that
@@ -19,7 +20,9 @@ pub fn undefined(name: &str, file: &Scope, before: Option<&Scope>) -> Option<Cer
     let was_declared = before.is_some_and(|before| before.summary.names.values().any(|known| known == name));
     let may_be_global =
         GLOBALS.entries().any(|(_, platform)| platform.contains_key(name)) || !file.summary.is_module();
-    let is_suspect = was_declared || !may_be_global && is_new_to(before, name);
+    // A component has names that no script declares: those of its framework, its loops and its options.
+    let is_component = Framework::of(&file.path).is_some();
+    let is_suspect = was_declared || !may_be_global && !is_component && is_new_to(before, name);
     if !is_suspect || is_supplied_by_the_project(name, file) {
         return None;
     }

@@ -31,7 +31,7 @@ use super::symbols::{Symbols, declared};
 use crate::analysis::compare::{Compared, Edit};
 use crate::analysis::frontend::{Codebase, FileFacts, Unreadable};
 use crate::analysis::outline::Outline;
-use crate::analysis::rules::{bundled_files, directives, renames, runner_settings};
+use crate::analysis::rules::{bundled_files, directives, other_blocks, renames, runner_settings};
 use crate::model::{FileChange, PerSide, Side};
 use crate::project::Project;
 
@@ -90,6 +90,8 @@ impl Codebase for Files<'_> {
 
 impl bundled_files::Facts for Files<'_> {}
 impl directives::Facts for Changed<'_> {}
+
+impl other_blocks::Facts for Changed<'_> {}
 
 impl renames::Facts for Changed<'_> {}
 impl runner_settings::Facts for Changed<'_> {}

@@ -1,0 +1,5 @@
+<script>
+  let { children } = $props();
+</script>
+
+<div class="card">{@render children?.()}</div>

@@ -1,0 +1,3 @@
+<template>
+  <div class="card"><slot /></div>
+</template>
