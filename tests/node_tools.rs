@@ -190,8 +190,10 @@ fn an_unknown_runner_is_named() {
 
 #[test]
 fn nodes_runner_may_keep_all_files_in_one_process() {
-    let newer_node = PathBuf::from(std::env::var("VERDIFF_TEST_NEWER_NODE").expect("scripts/test sets this"));
-    let repo = with_tools(Repo::empty(), &[newer_node]);
+    let repo = with_tools(Repo::empty(), &[venv().with_file_name("conda").join("node/bin")]);
+    if !repo.run(&["doctor", "--test-cmd", "node --test"]).stdout.contains("Node.js 24") {
+        return eprintln!("skipped: scripts/test installs Node.js 24 only where there is micromamba");
+    }
     let test = |name: &str, body: &str| {
         format!(
             "import assert from \"node:assert\";\nimport test from \"node:test\";\nimport * as fees from \"./fee.js\";\ntest(\"{name}\", () => {body});\n"
@@ -212,4 +214,23 @@ fn nodes_runner_may_keep_all_files_in_one_process() {
     );
     let unloadable = repo.undo().write("c.test.js", "throw new Error(\"no\");\n").verify(&[]);
     assert_eq!(unloadable.tests("test-regressed"), ["c.test.js"]);
+}
+
+#[test]
+fn npx_runs_the_binary_from_a_packed_tarball() {
+    let repo = Repo::of(&[("package.json", r#"{ "type": "module", "scripts": { "test": "node --test" } }"#)]);
+    repo.write("src/fee.js", FEE).write("fee.test.js", &FEE_TEST.replace("./dist", "./src"));
+    let (pack, binary) = (concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/pack-npm"), support::binary());
+    let system = "$(node -p 'process.platform + \"-\" + process.arch')";
+    shell(
+        &repo,
+        &format!(
+            "strip -o ../verdiff '{}' && npm install --offline --no-save $('{pack}' .. {system}=../verdiff)",
+            binary.display()
+        ),
+    );
+    repo.write(".gitignore", "node_modules\n").commit().edit("src/fee.js", "amount * 2", "2 * amount");
+    shell(&repo, "npx --no verdiff verify");
+    repo.edit("src/fee.js", "amount + 1", "1 + amount");
+    shell(&repo, "npx --no verdiff verify; test $? = 3");
 }

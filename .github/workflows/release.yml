@@ -1,4 +1,4 @@
-# On a tag such as v1.2.3: checks, builds wheels and binaries, and publishes to PyPI, crates.io and GitHub.
+# On a tag such as v1.2.3: checks, builds wheels and binaries, and publishes to PyPI, crates.io, npm and GitHub.
 name: Release
 
 on:
@@ -58,7 +58,7 @@ jobs:
   publish:
     needs: [check, build]
     runs-on: ubuntu-latest
-    # Both registries trust this environment's identity, so no token is stored.
+    # The registries trust this environment's identity, so no token is stored.
     environment: release
     permissions:
       contents: write
@@ -79,10 +79,21 @@ jobs:
       - uses: pypa/gh-action-pypi-publish@release/v1
         with:
           packages-dir: dist/wheels
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+      - name: Pack the binaries for npm, and publish them
+        working-directory: dist
+        run: |
+          for target in x86_64-unknown-linux-gnu aarch64-unknown-linux-gnu aarch64-apple-darwin; do
+            mkdir "$target" && tar -xzf "verdiff-$target.tar.gz" -C "$target"
+          done
+          npm publish "$(../scripts/pack-npm . linux-x64=x86_64-unknown-linux-gnu/verdiff \
+            linux-arm64=aarch64-unknown-linux-gnu/verdiff darwin-arm64=aarch64-apple-darwin/verdiff)"
       - name: Make the GitHub release
         working-directory: dist
         env:
           GH_TOKEN: ${{ github.token }}
         run: |
-          sha256sum verdiff-*.tar.gz >SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes verdiff-*.tar.gz SHA256SUMS
+          sha256sum verdiff-*.tar.gz verdiff-*.tgz >SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes verdiff-*.tar.gz verdiff-*.tgz SHA256SUMS

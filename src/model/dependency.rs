@@ -13,6 +13,9 @@ pub struct ChangedDependency {
     pub old: Option<String>,
     /// `None` if the change drops it.
     pub new: Option<String>,
+    /// The project's own folder that the base has it from, if the change takes it from elsewhere.
+    #[serde(default)]
+    pub replaced_folder: Option<String>,
     /// The version that the candidate's runs have.
     pub installed: Option<String>,
     pub fit: Fit,

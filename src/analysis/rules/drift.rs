@@ -20,7 +20,11 @@ pub fn watch(context: Context, analysis: &mut Analysis) {
         if context.depth.whole_base {
             analysis.base_probes.extend(context.code.all_sites(path));
         }
-        if context.depth.drift && can_cause_drift && is_unchanged_source(context, path) {
+        // The old version of a dependency is meant to fall out of use.
+        let mut replaced =
+            analysis.dependencies.iter().filter_map(|dependency| dependency.replaced_folder.as_ref());
+        let is_replaced = replaced.any(|folder| paths::is_under(path, folder));
+        if context.depth.drift && can_cause_drift && !is_replaced && is_unchanged_source(context, path) {
             analysis.statements.extend(context.code.outline(path).iter().flat_map(kept_statements));
         }
     }

@@ -11,7 +11,9 @@ const server = require("node:http").createServer((request, response) => {
   const time = {};
   for (const name of readdirSync(folder)) {
     const version = name.slice("money-".length, -".tgz".length);
-    const integrity = `sha512-${createHash("sha512").update(readFileSync(`${folder}/${name}`)).digest("base64")}`;
+    const integrity = `sha512-${createHash("sha512")
+      .update(readFileSync(`${folder}/${name}`))
+      .digest("base64")}`;
     const dist = { tarball: `http://${request.headers.host}/money/-/${name}`, integrity };
     versions[version] = { name: "money", version, dist };
     time[version] = "2020-01-01T00:00:00.000Z";

@@ -41,6 +41,7 @@ pub fn compare(
             file: change.path().to_owned(),
             line: None,
             name: about.0.clone(),
+            replaced_folder: None,
             old: old.map(text),
             new: new.map(text),
             installed: at_hand.map(|(_, version)| version).or_else(any_version).cloned(),

@@ -141,6 +141,9 @@ pub fn compare(
             file: change.path().to_owned(),
             line: new.and_then(|new| new.line_in(&text)),
             name: about.asks_for().0.to_owned(),
+            replaced_folder: old
+                .and_then(|old| old.folder(folder))
+                .filter(|old| Some(old) != new.and_then(|new| new.folder(folder)).as_ref()),
             old: old.map(Entry::text),
             new: new.map(Entry::text),
             fit: new.map_or(Fit::Dropped, |new| fit(old, new, version.as_deref())),

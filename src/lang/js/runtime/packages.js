@@ -19,13 +19,7 @@ function noteLoad(path) {
   if (folder === undefined || seen.has(folder)) return;
   seen.add(folder);
   try {
-    // Under Plug'n'Play the folder is in an archive, which only the latest version of this function can read.
-    const { name, version } = JSON.parse(
-      (process.versions.pnp ? require("node:fs").readFileSync : readFileSync)(
-        `${folder}/package.json`,
-        "utf8",
-      ),
-    );
+    const { name, version } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
     emit({ event: "loaded", packages: [`${name} ${version}`] });
   } catch {
     // A folder without a manifest is no package that a change could name.

@@ -41,9 +41,11 @@ function after(step, listen) {
 /** A runner may use a bundler's addon to transform text, and then reads the files itself. @param {boolean} isRunner */
 function watchForPackages(isRunner) {
   const { plan, isTesting } = require("./record.js");
+  // Babel swaps the cache of modules as it loads, so this cannot wait until it is needed.
+  const { noteLoad } = require("./packages.js");
   const hasProbes = Object.keys(plan.files).length > 0;
   after("load", ({ filename }) => {
-    if (isTesting()) require("./packages.js").noteLoad(filename);
+    if (isTesting()) noteLoad(filename);
     else if (hasProbes && !isRunner && filename.endsWith(".node"))
       require("./bundlers.js").noteAddon(filename);
   });

@@ -88,6 +88,7 @@ pub fn compare(
             new: new.map(|new| new.text.clone()),
             installed: packages.candidate.get(name).map(|package| package.version.clone()),
             fit: new.map_or(Fit::Dropped, |new| fit(old, new, installed(Side::Candidate, name))),
+            replaced_folder: None,
             base_has_its_own: old.is_none_or(has),
             is_for_developers: about.is_for_developers(),
             is_imported: !is_for_some_platforms && modules.iter().any(|module| imported.contains(module)),
