@@ -80,7 +80,7 @@ pub enum Event {
     },
     /// The project's code in `by` opened the watched `file`.
     Opened { file: String, by: String },
-    /// The process loaded these of the packages that the plan lists.
+    /// The process loaded these packages, each with its version. Only the changed dependencies matter.
     Loaded { packages: BTreeSet<String> },
     /// A changed template compiles as the base has it, and not as it is now.
     BrokenTemplate(BrokenTemplate),

@@ -21,14 +21,19 @@ pub fn note(module: &mut Module) {
 
     // Each of these is code that a test can get to, with the function that it calls for that, if it needs one.
     let mut reached: VecDeque<(usize, Option<String>)> = VecDeque::new();
+    let mut callers = Vec::new();
     for node in (1..outline.nodes.len()).filter(|&node| !outline.is_in_function(node) && !is_private(node)) {
         if outline.nodes[node].shape == Shape::Function {
-            reached.push_back((node, Some(outline.qualified_name(node)).filter(|name| !name.is_empty())));
+            let wrapped = wrapped_component(module, node);
+            callers.push((node, wrapped.clone()));
+            reached.push_back((
+                node,
+                wrapped.or(Some(outline.qualified_name(node)).filter(|name| !name.is_empty())),
+            ));
         } else {
             reached.push_front((node, None));
         }
     }
-    let mut callers = Vec::new();
     while let Some((node, caller)) = reached.pop_front() {
         let is_function = outline.nodes[node].shape == Shape::Function;
         let words = if is_function { outline.all_words(node) } else { outline.nodes[node].words.clone() };
@@ -41,4 +46,14 @@ pub fn note(module: &mut Module) {
     for (node, caller) in callers {
         module.outline.nodes[node].reached_through = caller;
     }
+}
+
+/// The name of the component that a function without one makes, as in `const Row = memo(() => ...)`.
+fn wrapped_component(module: &Module, node: usize) -> Option<String> {
+    let function = Some(&module.outline.nodes[node]).filter(|function| function.name.is_none())?;
+    let names = module.facts[function.parent].declared.iter().map(|declared| &declared.name);
+    names
+        .into_iter()
+        .find(|name| name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase))
+        .cloned()
 }
