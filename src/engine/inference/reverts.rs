@@ -67,12 +67,26 @@ impl<'a> Reverts<'a> {
     pub fn weigh(case: &Case<'a>) -> Self {
         let Some(runs) = case.runs() else { return Self::default() };
         let mut reverts = Self::default();
-        for (number, file) in case.analysis.files.iter().enumerate() {
-            if let (true, Some(Split::Pieces(pieces))) = (lacks_proof(case, file), &file.split) {
-                let proofs = reverts.try_file(case, runs, number, pieces);
-                reverts.files.insert(file.path(), proofs);
-            }
+        let files = case.analysis.files.iter().enumerate().filter(|(_, file)| lacks_proof(case, file));
+        let files = Vec::from_iter(files.filter_map(|(number, file)| match &file.split {
+            Some(Split::Pieces(pieces)) => Some((number, &pieces[..])),
+            _ => None,
+        }));
+        let read = files
+            .iter()
+            .filter(|(number, pieces)| !pieces.is_empty() && !is_unread(runs, &case.analysis.files[*number]));
+        let indifferent =
+            search::tests_that_need_none(case, runs.candidate, read.map(|(number, _)| *number).collect());
+        for (number, pieces) in files {
+            let proofs = match &indifferent {
+                Ok(indifferent) => reverts.try_file(case, runs, number, pieces, indifferent),
+                Err(_) => {
+                    pieces.iter().map(|piece| PieceProof { piece, outcome: Outcome::Untried }).collect()
+                }
+            };
+            reverts.files.insert(case.analysis.files[number].path(), proofs);
         }
+        reverts.wanted.extend(indifferent.err().into_iter().flatten());
         let numbered = case.analysis.statements.iter().enumerate();
         let due: Vec<_> = numbered.filter(|(_, statement)| is_due(case, runs, statement)).collect();
         for statements in due.chunk_by(|(_, first), (_, second)| first.file == second.file) {
@@ -88,12 +102,14 @@ impl<'a> Reverts<'a> {
         runs: Runs,
         number: usize,
         pieces: &'a [Piece],
+        indifferent: &BTreeSet<&TestKey>,
     ) -> Vec<PieceProof<'a>> {
         let file = &case.analysis.files[number];
         if is_unread(runs, file) {
             return pieces.iter().map(|piece| PieceProof { piece, outcome: Outcome::Unread }).collect();
         }
-        let suite = Suite::new(runs.candidate, likely_tests(case, runs.candidate, file.path()));
+        let suite =
+            Suite::new(runs.candidate, likely_tests(case, runs.candidate, file.path())).without(indifferent);
         let mut trial = Trial::new(Search::of_file(case, suite, number, pieces), &mut self.wanted);
         pieces.iter().map(|piece| trial.next(piece, Standard::Revert)).collect()
     }

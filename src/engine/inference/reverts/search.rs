@@ -9,6 +9,7 @@ use crate::model::{self, Attempt, Cut, Piece, Request, Revert, Run, Selection, S
 
 /// A search goes on past a failure that shows nothing, but for no more than this many runs.
 const MOST_RUNS: usize = 4;
+const MANY_FILES: usize = 3;
 
 /// An answer, or the runs that it takes.
 pub type Known<T> = Result<T, Vec<Request>>;
@@ -30,6 +31,12 @@ impl<'a> Suite<'a> {
         Self { candidate, likely, rest }
     }
 
+    pub fn without(mut self, tests: &BTreeSet<&TestKey>) -> Self {
+        self.likely.retain(|key| !tests.contains(key));
+        self.rest.retain(|key| !tests.contains(key));
+        self
+    }
+
     /// Names a file in place of its tests where all of them are wanted, which keeps the runners' filters short.
     fn selecting(&self, tests: &Tests) -> Selection {
         let others = self.candidate.tests.iter().filter(|test| !tests.contains(&test.key));
@@ -39,6 +46,24 @@ impl<'a> Suite<'a> {
         };
         tests.iter().map(widened).collect::<Vec<_>>().iter().collect()
     }
+}
+
+/// The tests that pass with all of these files taken back. With many files, as of translations, that one run
+/// spares most others.
+pub fn tests_that_need_none<'a>(case: &Case, candidate: &'a Run, files: BTreeSet<usize>) -> Known<Tests<'a>> {
+    if files.len() < MANY_FILES || !can_begin(case, candidate) {
+        return Ok(Tests::new());
+    }
+    let suite = Suite::new(candidate, Tests::new());
+    let joint = Revert { whole_files: files, ..Revert::default() };
+    let request = reverted(&joint, suite.selecting(&suite.rest), Attempt::Survey);
+    let results = Results::new(case.evidence.answer_to(&request).ok_or_else(|| vec![request])?);
+    Ok(suite.rest.into_iter().filter(|key| has_passed(&results, key)).collect())
+}
+
+/// Merged evidence holds the runs of several machines, which must not be read as one search.
+fn can_begin(case: &Case, candidate: &Run) -> bool {
+    candidate.is_complete() && candidate.has_a_pass() && case.evidence.shards.is_empty()
 }
 
 /// The search for the pieces of one file.
@@ -65,10 +90,8 @@ impl<'a> Search<'a> {
         Self { case, suite, joint: (reverts.len() > 1).then_some(joint) }
     }
 
-    /// Merged evidence holds the runs of several machines, which must not be read as one search.
     pub fn can_begin(&self) -> bool {
-        let candidate = self.suite.candidate;
-        candidate.is_complete() && candidate.has_a_pass() && self.case.evidence.shards.is_empty()
+        can_begin(self.case, self.suite.candidate)
     }
 
     pub fn reverts(&self, piece: &Piece) -> Known<Outcome> {
