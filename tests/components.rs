@@ -147,3 +147,42 @@ fn a_mutant_in_a_template_shows_its_whole_line_and_styling_comes_last() {
     let detail = judged.findings()[0]["detail"].as_str().unwrap();
     assert!(detail.contains(r#"+ <li v-for="box in boxes" :key="box">Box {{ box / 1 }}</li>"#), "{detail}");
 }
+
+#[test]
+fn a_hook_of_a_transition_keeps_its_parameters() {
+    let panel = "<script setup>\ndefineProps(['open']);\nfunction leave(element, done) {\n  done();\n}\n</script>\n\
+        <template><div><Transition :css=\"false\" @leave=\"leave\"><p v-if=\"open\">Open</p></Transition></div></template>\n";
+    let test = "import { mount } from '@vue/test-utils';\nimport { expect, test } from 'vitest';\nimport Panel from './Panel.vue';\n\
+        test('closes', async () => {\n  const panel = mount(Panel, { props: { open: true }, global: { stubs: { transition: false } } });\n  \
+        await panel.setProps({ open: false });\n  expect(panel.text()).toBe('');\n});\n";
+    let repo =
+        project("import plugin from '@vitejs/plugin-vue';", &[("Panel.vue", panel), ("panel.test.js", test)]);
+    repo.edit("Panel.vue", "done();", "void done;").edit("Panel.vue", "<Transition", "<Transition appear");
+    repo.verify(&[]).is("UNSAFE", &["test-regressed"]);
+}
+
+#[test]
+fn vue_needs_the_event_of_a_model_or_a_modifier() {
+    let basket = vue();
+    let form =
+        "<form @submit.prevent>\n<input v-model.number=\"eggs\" />\n<slot :eggs=\"eggs\" /></form>\n<ul>";
+    let judged = basket.edited(&[("<ul>", form)]).verify(&[]);
+    assert_eq!(basket.lines(judged.is("UNPROVEN", &["not-executed"]), "not-executed").len(), 2);
+    let events = "await basket.get('input').setValue(12);\n  await basket.get('form').trigger('submit');\n  expect(basket.text())";
+    basket.repo.edit("basket.test.js", "expect(basket.text())", events).verify(&[]).is_safe();
+}
+
+#[test]
+fn svelte_needs_what_is_lazy_to_be_read() {
+    let basket = svelte();
+    let edits = [
+        ("function add", "const unread = $derived(eggs * 2);\n  function add"),
+        ("<Card>", "<Card title={owner.name}>"),
+        ("<section", "<svelte:window onkeydown={add} />\n<section"),
+        ("<ul>", "<Card><Card /></Card>\n<ul>"),
+    ];
+    let judged = basket.edited(&edits).verify(&[]);
+    judged.is("UNPROVEN", &["not-executed", "branch-not-taken"]);
+    assert_eq!(basket.lines(&judged, "not-executed"), ["<svelte:window onkeydown={add} />"]);
+    assert_eq!(basket.lines(&judged, "branch-not-taken").len(), 2);
+}

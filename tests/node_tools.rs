@@ -119,8 +119,9 @@ fn yarn_installs_for_each_side_with_plug_and_play() {
 #[test]
 fn a_packed_file_is_proven_only_by_installing_it() {
     let (repo, _registry) = shop("npm install --no-package-lock");
-    repo.write("package.json", &manifest("file:vendor/money-2.0.0.tgz"));
-    repo.verify(&[]).is("UNPROVEN", &["unmeasured-file"]);
+    for no_range in ["next", "workspace:*", "catalog:", "file:vendor/money-2.0.0.tgz"] {
+        repo.write("package.json", &manifest(no_range)).verify(&[]).is("UNPROVEN", &["unmeasured-file"]);
+    }
     repo.verify(&["--install", "npm install"]).is_safe();
 }
 

@@ -7,7 +7,7 @@ use super::rules::{
     ChangedCode, Context, broken_uses, bundled_files, conditional_assertions, declarations, directives,
     drift, dropped_checks, dropped_imports, exports, handlers, hooks, imports, loop_targets, migrations,
     mutants, operands, other_blocks, platform, reach, renames, runner_settings, signatures, syntax,
-    test_aware, test_edits, test_files, unreachable, unreadable,
+    test_aware, test_edits, test_files, unreachable, unreadable, watched,
 };
 use crate::model::{Analysis, FileKind, Side};
 use crate::project::Project;
@@ -32,6 +32,7 @@ pub fn analyse(project: &Project, frontend: &dyn Frontend, depth: Depth, analysi
     for draft in &mut drafts {
         apply_statement_rules(&files[draft.file], draft, analysis);
     }
+    analysis.watched.extend(watched::functions(context, &files, &drafts));
     analysis.statements.extend(drafts.into_iter().map(|draft| draft.statement));
     for file in &files {
         apply_file_rules(file, analysis);

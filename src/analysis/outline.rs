@@ -185,6 +185,15 @@ impl Outline {
         names.join(".")
     }
 
+    /// The name by which a function is found in any version of its file. Those without one share a name.
+    pub fn name_for_watching(&self, function: usize) -> String {
+        let name = self.qualified_name(function);
+        match self.nodes[function].name {
+            Some(_) => name,
+            None => format!("{name}.(callback)").trim_start_matches('.').to_owned(),
+        }
+    }
+
     /// The number of the nearest function around a node.
     pub fn enclosing_function(&self, node: usize) -> Option<usize> {
         self.lineage(node).find(|&outer| self.nodes[outer].shape == Shape::Function)

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::findings::{
-    self, baseline_failing, check_failed, command_failed, dependency_unproven, evidence_incomplete,
-    harness_changed, import_broken, migration_missing, mutant_survived, no_tests_ran, scope_narrowed,
-    syntax_error, test_aware_code, test_disabled, test_flaky, test_regressed, test_removed, test_rewritten,
-    test_void, test_weakened, timeout, unmeasured_file, unprobed,
+    self, baseline_failing, behaviour_changed, check_failed, command_failed, dependency_unproven,
+    evidence_incomplete, harness_changed, import_broken, migration_missing, mutant_survived, no_tests_ran,
+    scope_narrowed, syntax_error, test_aware_code, test_disabled, test_flaky, test_regressed, test_removed,
+    test_rewritten, test_void, test_weakened, timeout, unmeasured_file, unprobed,
 };
+use super::inference::comparison::Comparison;
 use super::inference::proofs::{self, Proof};
 use super::inference::reverts::{PieceProof, Reverts};
 use super::inference::suites::Suites;
@@ -26,6 +27,7 @@ pub struct Judgement<'a> {
     pub pieces: BTreeMap<&'a str, Vec<PieceProof<'a>>>,
     /// Tests that fail without the change and pass with it.
     pub proving_tests: Vec<String>,
+    pub comparison: Comparison<'a>,
 }
 
 pub fn judge<'a>(case: &Case<'a>) -> Judgement<'a> {
@@ -77,6 +79,7 @@ impl<'a> Judgement<'a> {
             proofs,
             pieces: BTreeMap::new(),
             proving_tests: Vec::new(),
+            comparison: Comparison::default(),
         }
     }
 
@@ -140,7 +143,14 @@ fn weigh_the_runs<'a>(case: &Case<'a>, runs: Runs<'a>, judgement: &mut Judgement
     judgement.findings.extend(about_the_runs(case, runs, &judgement.scope));
     judgement.findings.extend(migration_missing::check(case, runs));
     judgement.findings.extend(dependency_unproven::check(case, runs.candidate));
-    judgement.findings.extend(mutant_survived::check(case, &mut judgement.proofs));
+    judgement.comparison = Comparison::weigh(case);
+    judgement.findings.extend(behaviour_changed::check(
+        case,
+        runs.candidate,
+        &judgement.comparison,
+        &mut judgement.proofs,
+    ));
+    judgement.findings.extend(mutant_survived::check(case, runs.candidate, &mut judgement.proofs));
     judgement.findings.extend(about_the_tests(case, runs, &judgement.proofs));
     let about_statements = findings::statements::check(case, runs, &judgement.proofs, &judgement.findings);
     judgement.findings.extend(about_statements);

@@ -1,5 +1,6 @@
 //! Puts the runs that the rules ask for into an order, so that none is made before it is known to be needed.
 
+use super::inference::comparison::{Comparison, statements_of};
 use super::inference::reverts::Reverts;
 use super::inference::{
     affected, blame, checks, cross, drift, freshness, interference, mutants, scope, succession,
@@ -80,9 +81,22 @@ fn follow_ups(case: &Case, runs: Runs, suite: &Selection) -> Vec<Request> {
         wanted.extend(Reverts::weigh(case).wanted);
         wanted.extend(succession::requests(case, runs));
     }
+    let comparison = Comparison::weigh(case);
     if case.options.level >= Level::Asserted && !runs.candidate.has_a_failure() {
-        wanted.extend(mutants::requests(case, runs.candidate));
+        wanted.extend(mutants::requests(case, runs.candidate, |_| true));
+        mutants::telling_inputs(case, runs.candidate, &mut wanted);
+    } else {
+        // Mutants stand in where no call could be compared.
+        let changes = comparison
+            .uncompared
+            .iter()
+            .filter_map(|&function| case.analysis.watched[function].change.as_ref());
+        let statements = Vec::from_iter(changes.flat_map(|change| statements_of(case, change)));
+        wanted.extend(mutants::requests(case, runs.candidate, |statement| {
+            statements.iter().any(|own| std::ptr::eq(*own, statement))
+        }));
     }
+    wanted.extend(comparison.wanted);
     not_yet_made(case, wanted)
 }
 

@@ -1,11 +1,12 @@
 //! What a run needs from a language: its interpreter, its test command and its instruments.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use crate::exec::environments::Installed;
 use crate::exec::protocol::Slots;
 use crate::exec::sandbox::{Launch, Sandbox};
-use crate::model::{Interpreter, Mutant, Run, RunKind, Side, Site};
+use crate::model::{Interpreter, Mutant, Run, RunKind, Side, Site, Watched};
 use crate::project::Project;
 use crate::support::error::Result;
 
@@ -24,6 +25,8 @@ pub struct Job<'a> {
     pub watched: Vec<&'a str>,
     /// The changed files that were outlined as templates.
     pub templates: Vec<&'a str>,
+    /// The functions whose calls are to be recorded, as `plan/calls.json` says.
+    pub recorded: &'a [Watched],
 }
 
 /// A mutant, with the slot that switches it on.
@@ -40,6 +43,21 @@ impl Job<'_> {
     /// Each site, after the slot that its probe marks.
     pub fn probes(&self) -> impl Iterator<Item = (usize, &Site)> {
         self.sites.iter().enumerate().map(|(index, site)| (Slots::probe(index), site))
+    }
+
+    /// For each file, the numbers of the functions to record by their names. A tree may have either version of one.
+    pub fn recorded_by_file(&self) -> BTreeMap<&str, BTreeMap<&str, usize>> {
+        let mut files: BTreeMap<&str, BTreeMap<&str, usize>> = BTreeMap::new();
+        for side in [Side::Candidate, Side::Base] {
+            for (number, function) in self.recorded.iter().enumerate() {
+                files
+                    .entry(&function.files[side])
+                    .or_default()
+                    .entry(&function.names[side])
+                    .or_insert(number);
+            }
+        }
+        files
     }
 
     /// The number of bytes in the probe map.

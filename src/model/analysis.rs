@@ -103,6 +103,9 @@ pub struct Analysis {
     #[serde(default)]
     pub test_edits: super::TestEdits,
     pub reach: Reach,
+    /// The functions whose calls are compared. A function's place here is its number.
+    #[serde(default)]
+    pub watched: Vec<super::Watched>,
     /// The languages of the changed code. Their suites must run.
     pub languages: BTreeSet<String>,
     /// Every file of code in the project, on either side.

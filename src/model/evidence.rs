@@ -136,6 +136,12 @@ pub struct Run {
     pub instruments: BTreeSet<String>,
     /// By the mutant's number.
     pub mutants: BTreeMap<usize, MutantOutcome>,
+    /// The calls of watched functions, in each test's own order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<super::Call>,
+    /// The sandbox was too open for calls on inputs that no test gave.
+    #[serde(default)]
+    pub kept_to_the_tests: bool,
     /// Built on first use.
     #[serde(skip)]
     pub witness_index: OnceLock<WitnessIndex>,

@@ -3,6 +3,7 @@
 mod analysis;
 mod broken_use;
 mod change;
+mod comparison;
 mod dependency;
 mod evidence;
 mod finding;
@@ -30,6 +31,7 @@ pub mod text;
 pub use analysis::*;
 pub use broken_use::*;
 pub use change::*;
+pub use comparison::*;
 pub use dependency::*;
 pub use evidence::*;
 pub use finding::*;

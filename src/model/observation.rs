@@ -110,9 +110,9 @@ pub enum Unmeasurable {
     Link,
     Submodule,
     ModeChanged,
-    /// Keys of a settings file that are neither inert nor the runner's, or blocks of a component that are no code.
+    /// Keys of a settings file that are neither inert nor the runner's.
     UnknownKeys(Vec<String>),
-    /// Its frontend cannot read it. The cause follows "and", as in "it does not parse".
+    /// Its frontend cannot read it, or a part of it. The cause follows "and", as in "it does not parse".
     Unreadable {
         cause: String,
     },

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Attempt, Region, Revert, Side, TestKey, Unprobed};
+use super::{Attempt, Example, Region, Revert, Rival, Side, TestKey, Unprobed};
 
 /// One run to make. Two equal requests are the same run, so it is made once.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,6 +51,10 @@ pub enum Request {
     RevertControl(Selection),
     /// A command of `--check` in place of the tests, with no probes. A failure is tried again, as a repeat.
     Check { side: Side, command: String, is_repeat: bool },
+    /// Records the calls of the watched functions. A repeat shows what differs from run to run.
+    Compare { rival: Rival, selection: Selection, is_repeat: bool },
+    /// Runs a test that a finding is about to offer.
+    Example { rival: Rival, example: Example },
 }
 
 /// A request without its payload. The rules look runs up by it, and reports list it.
@@ -74,6 +78,7 @@ pub enum RunKind {
     ProbeTrial,
     SpotCheck,
     Check,
+    Compare,
 }
 
 impl RunKind {
@@ -120,6 +125,7 @@ impl Request {
             Self::WithBaseTests { request, .. } => request.kind(),
             Self::Revert { .. } | Self::RevertControl(_) => RunKind::Revert,
             Self::Check { .. } => RunKind::Check,
+            Self::Compare { .. } | Self::Example { .. } => RunKind::Compare,
         }
     }
 
@@ -136,6 +142,7 @@ impl Request {
             Self::Cross { tree, .. } | Self::Reverse { tree, .. } => Tree::Mixed(tree),
             Self::WithBaseTests { tree, .. } => Tree::Mixed(tree),
             Self::Revert { revert, .. } => Tree::Reverted(revert),
+            Self::Compare { rival, .. } | Self::Example { rival, .. } => rival.tree(),
             Self::Candidate(_)
             | Self::FirstLook(_)
             | Self::Retry(_)
@@ -155,7 +162,11 @@ impl Request {
             Self::Mutants(trials) => {
                 trials.iter().flat_map(|trial| &trial.witnesses).map(|witness| &witness.test).collect()
             }
+            Self::Example { example, .. } => {
+                [&TestKey::named(&example.file, &example.name)].into_iter().collect()
+            }
             Self::Candidate(selection)
+            | Self::Compare { selection, .. }
             | Self::FirstLook(selection)
             | Self::Retry(selection)
             | Self::FullRetry(selection)
@@ -170,6 +181,16 @@ impl Request {
             | Self::Revert { selection, .. }
             | Self::RevertControl(selection)
             | Self::MutantControl(selection) => selection.clone(),
+        }
+    }
+
+    /// The number of the mutant that is on from the start.
+    pub fn lone_mutant(&self) -> Option<usize> {
+        match self.task() {
+            Self::LoneMutant { number, .. }
+            | Self::Compare { rival: Rival::Mutant(number), .. }
+            | Self::Example { rival: Rival::Mutant(number), .. } => Some(*number),
+            _ => None,
         }
     }
 

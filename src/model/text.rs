@@ -23,6 +23,14 @@ pub fn some_quoted(pieces: &[String]) -> String {
     some_of(pieces.iter().map(|code| quote(code)))
 }
 
+/// Such as "1,650".
+pub fn with_commas(number: usize) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", with_commas(number / 1000), number % 1000),
+    }
+}
+
 /// Code on one short line, in backticks.
 pub fn quote(code: &str) -> String {
     let line = code.split_whitespace().collect::<Vec<_>>().join(" ");

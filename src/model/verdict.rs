@@ -20,6 +20,7 @@ pub enum Level {
     #[default]
     Statement,
     Branch,
+    Compared,
     Asserted,
 }
 
@@ -65,6 +66,7 @@ pub enum Code {
     ImportTimeOnly,
     RemovedUnwitnessed,
     WitnessDrift,
+    BehaviourChanged,
     MutantSurvived,
     OtherPlatform,
     DependencyUnproven,

@@ -14,6 +14,7 @@ use crate::support::limits;
 pub const FILE: &str = crate::intake::SETTINGS_FILE;
 const DEFAULT_MUTANT_BUDGET: u64 = 600;
 const DEFAULT_REVERT_BUDGET: u64 = 600;
+const DEFAULT_COMPARE_BUDGET: u64 = 600;
 /// A cloned repository must not grant itself access, nor a change approve itself.
 #[rustfmt::skip]
 const COMMAND_LINE_ONLY: [&str; 10] = [
@@ -77,6 +78,9 @@ pub struct Options {
     /// The limit for all runs together that take a piece of the change back [default: 600]
     #[arg(long, value_name = "SECONDS")]
     pub revert_budget: Option<u64>,
+    /// The limit for all runs together that compare old code with new, from level `compared` [default: 600]
+    #[arg(long, value_name = "SECONDS")]
+    pub compare_budget: Option<u64>,
     /// Exit 0 despite findings of this kind. The verdict stays UNPROVEN
     #[arg(long, value_name = "CODE", value_parser = Allowance::parse, help_heading = "Policy")]
     pub allow: Vec<Allowance>,
@@ -164,6 +168,7 @@ pub struct Settings {
     pub measure: Measure,
     pub mutant_budget: u64,
     pub revert_budget: u64,
+    pub compare_budget: u64,
     pub allow: Vec<Allowance>,
     pub min_proven: Option<f64>,
     pub require_failing_test: bool,
@@ -197,6 +202,7 @@ impl Settings {
             measure: given.measure.or(file.measure).unwrap_or_default(),
             mutant_budget: given.mutant_budget.or(file.mutant_budget).unwrap_or(DEFAULT_MUTANT_BUDGET),
             revert_budget: given.revert_budget.or(file.revert_budget).unwrap_or(DEFAULT_REVERT_BUDGET),
+            compare_budget: given.compare_budget.or(file.compare_budget).unwrap_or(DEFAULT_COMPARE_BUDGET),
             allow: [given.allow, file.allow].concat(),
             min_proven: given.min_proven.or(file.min_proven),
             require_failing_test: given.require_failing_test || file.require_failing_test,
@@ -209,6 +215,9 @@ impl Settings {
         }
         if settings.revert_budget == 0 {
             return Err(Error::new("revert-budget must be at least 1 second"));
+        }
+        if settings.compare_budget == 0 {
+            return Err(Error::new("compare-budget must be at least 1 second"));
         }
         if settings.min_proven.is_some_and(|percent| !(0.0..=100.0).contains(&percent)) {
             return Err(Error::new("min-proven must be a percentage from 0 to 100"));

@@ -8,7 +8,7 @@ use super::{
     Coverage, Environment, Finding, Gate, Gates, Place, Policy, Report, RunSummary, SourceLine,
     StatementCounts, Subject, TestCounts, VERSION, hunks,
 };
-use crate::engine::findings::unprobed;
+use crate::engine::findings::{behaviour_changed, unprobed};
 use crate::engine::inference::proofs::Proof;
 use crate::engine::judge::Judgement;
 use crate::engine::{Case, policy};
@@ -75,12 +75,18 @@ pub fn assemble(case: &Case, judgement: &Judgement, context: &ReportContext) -> 
     let changed_files: Vec<String> = case.analysis.files.iter().map(|file| file.path().to_owned()).collect();
     let test_files = changed_files.iter().filter(|path| case.roles.of(path) == Role::Test);
     let runners = candidate.into_iter().flat_map(|run| run.runners.keys().cloned()).collect();
+    // A SAFE report gives what was compared as part of its reason.
+    let compared = behaviour_changed::summary(&judgement.comparison);
+    let (in_reason, in_notes) =
+        if judgement.findings.is_empty() { (compared, None) } else { (None, compared) };
+    let reason = [reason(judgement, &tests, &coverage.changed_statements)].into_iter().chain(in_reason);
+    let comparison_notes = in_notes.into_iter().chain(behaviour_changed::notes(case, &judgement.comparison));
     Report {
         report_version: VERSION,
         engine_version: case.rules.version,
         tool_version: env!("CARGO_PKG_VERSION").to_owned(),
         verdict: judgement.verdict.into(),
-        reason: reason(judgement, &tests, &coverage.changed_statements),
+        reason: Vec::from_iter(reason).join(" "),
         level: context.level.into(),
         findings: with_excerpts(&judgement.findings, context),
         gates: gates(&judgement.findings, candidate),
@@ -99,7 +105,7 @@ pub fn assemble(case: &Case, judgement: &Judgement, context: &ReportContext) -> 
         subject: context.subject.clone(),
         environment: Environment { runners, ..context.environment.clone() },
         runs: runs(evidence),
-        notes: [context.notes.clone(), unprobed::notes(case)].concat(),
+        notes: [context.notes.clone(), unprobed::notes(case), comparison_notes.collect()].concat(),
     }
 }
 

@@ -127,6 +127,7 @@ impl From<RunKind> for Purpose {
             RunKind::Revert => Self::Revert,
             RunKind::ProbeTrial => Self::ProbeTrial,
             RunKind::Check => Self::Check,
+            RunKind::Compare => Self::Compare,
             RunKind::SpotCheck => Self::SpotCheck,
             RunKind::Repeat => Self::Repeat,
             RunKind::BaseRepeat => Self::BaseRepeat,

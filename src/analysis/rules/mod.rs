@@ -33,6 +33,7 @@ pub mod test_edits;
 pub mod test_files;
 pub mod unreachable;
 pub mod unreadable;
+pub mod watched;
 
 use super::Depth;
 use super::compare::Compared;

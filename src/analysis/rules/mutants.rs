@@ -1,4 +1,5 @@
 //! At level `asserted`, each changed statement is made wrong, except in what no test is expected to assert on.
+//! Level `compared` does that only to a function of which it could compare no call.
 
 use bstr::ByteSlice;
 
@@ -18,7 +19,7 @@ pub fn add(file: &ChangedCode, draft: &mut Draft) {
     let mut criteria = draft.statement.obligations.iter().map(|obligation| &obligation.met_by);
     // What needs only to load has no witness that could notice a mutant.
     let needs_only_to_load = criteria.all(|criterion| matches!(criterion, Criterion::Ran(_)));
-    if file.context.project.settings.level != Level::Asserted || needs_only_to_load {
+    if file.context.project.settings.level < Level::Compared || needs_only_to_load {
         return;
     }
     let mut mutants = file.facts.mutants(edit.candidate);

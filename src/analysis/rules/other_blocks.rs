@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::ChangedCode;
+use crate::model::text::some_of;
 use crate::model::{Observation, ObservationKind, PerSide, Side, Unmeasurable};
 
 pub trait Facts {
-    /// The name and a hash of each such block, in order.
+    /// What a finding calls it, and a hash, for each such block in order.
     fn other_blocks(&self, _side: Side) -> &[(String, u64)] {
         &[]
     }
@@ -21,8 +22,10 @@ pub fn check(file: &ChangedCode) -> Option<Observation> {
         named(Side::Base).ne(named(Side::Candidate))
     };
     let names = blocks.base.iter().chain(blocks.candidate).map(|(name, _)| name).filter(has_changed);
-    let tags = Vec::from_iter(BTreeSet::from_iter(names.map(|name| format!("<{name}>"))));
-    let kind =
-        (!tags.is_empty()).then_some(ObservationKind::Unmeasurable(Unmeasurable::UnknownKeys(tags)))?;
+    let cause = format!(
+        "no test measures {}",
+        some_of(Some(BTreeSet::from_iter(names)).filter(|names| !names.is_empty())?)
+    );
+    let kind = ObservationKind::Unmeasurable(Unmeasurable::Unreadable { cause });
     Some(Observation::new(file.path(), None, kind))
 }

@@ -61,7 +61,7 @@ fn check_alike(first: &SavedEvidence, other: &SavedEvidence) -> Result<()> {
     let mutants =
         |shard: &SavedEvidence| Vec::from_iter(shard.analysis.mutants().map(|(_, mutant)| mutant.clone()));
     let has_mutants =
-        |shard: &SavedEvidence| shard.plan_options.level == Level::Asserted && !shard.analysis.fails_a_gate();
+        |shard: &SavedEvidence| shard.plan_options.level >= Level::Compared && !shard.analysis.fails_a_gate();
     if change(first) != change(other) {
         Err(Error::new("are of different changes").cure(
             "Give every shard the same commit and base, and write evidence outside the project or where git ignores it.",

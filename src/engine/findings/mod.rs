@@ -1,6 +1,7 @@
 //! One file for each kind of finding, with its check, its wording and its example.
 
 pub mod baseline_failing;
+pub mod behaviour_changed;
 pub mod branch_not_taken;
 pub mod check_failed;
 pub mod command_failed;
@@ -66,6 +67,7 @@ pub fn example(code: Code) -> &'static str {
         Code::ImportTimeOnly => import_time_only::EXAMPLE,
         Code::RemovedUnwitnessed => removed_unwitnessed::EXAMPLE,
         Code::WitnessDrift => witness_drift::EXAMPLE,
+        Code::BehaviourChanged => behaviour_changed::EXAMPLE,
         Code::MutantSurvived => mutant_survived::EXAMPLE,
         Code::MigrationMissing => migration_missing::EXAMPLE,
         Code::OtherPlatform => other_platform::EXAMPLE,

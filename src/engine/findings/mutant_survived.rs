@@ -3,11 +3,13 @@
 use std::collections::HashMap;
 use std::ptr;
 
+use super::behaviour_changed;
 use crate::engine::Case;
+use crate::engine::inference::comparison::examples::Telling;
 use crate::engine::inference::mutants::{self, DueMutant};
 use crate::engine::inference::proofs::Proof;
 use crate::model::text::{count, quote};
-use crate::model::{Code, Finding, Level, Mutant, MutantOutcome, Statement};
+use crate::model::{Code, Finding, Level, Mutant, MutantOutcome, Run, Statement};
 
 pub const EXAMPLE: &str = "A change adds the condition `days > 30`. The tests try 5 days and 60 days, so they \
     pass just as well with `days >= 30`. Add an assertion for exactly 30 days.";
@@ -16,7 +18,7 @@ const UNTRIED_HINT: &str =
     "Raise --mutant-budget. Mutants are tried only when no test fails, and by tests that pass on their own.";
 
 /// Also marks the proof of each statement that gets a finding.
-pub fn check(case: &Case, proofs: &mut [Proof]) -> Vec<Finding> {
+pub fn check(case: &Case, candidate: &Run, proofs: &mut [Proof]) -> Vec<Finding> {
     if case.options.level < Level::Asserted {
         return Vec::new();
     }
@@ -27,13 +29,15 @@ pub fn check(case: &Case, proofs: &mut [Proof]) -> Vec<Finding> {
             by_statement.entry(due.statement).or_default().push(due);
         }
     }
+    let told = mutants::telling_inputs(case, candidate, &mut Vec::new());
     let mut findings = Vec::new();
     // A revert is the one wrong version that can be tried of a statement which no test executes.
     for proof in proofs.iter_mut().filter(|proof| proof.unmet.is_empty() && !proof.is_by_reverting()) {
         let mutants = by_statement.get(&ptr::from_ref(proof.statement));
         if let Some(finding) = mutants.and_then(|mutants| finding(case, proof, mutants)) {
             proof.has_survivor = true;
-            findings.push(finding);
+            let telling = mutants.into_iter().flatten().find_map(|due| told.get(&due.number));
+            findings.push(telling.into_iter().fold(finding, with_its_input));
         }
     }
     findings
@@ -69,6 +73,17 @@ fn finding(case: &Case, proof: &Proof, mutants: &[DueMutant]) -> Option<Finding>
         case.finding(Code::MutantSurvived, [statement.file.clone(), statement.digest.clone()], message);
     let finding = Finding { is_minor, ..finding };
     Some(finding.at(&statement.file, [statement.span.line]).with_hint(hint).with_detail(&diffs.join("\n")))
+}
+
+fn with_its_input(mut finding: Finding, telling: &Telling) -> Finding {
+    finding.message += &format!(" {}", behaviour_changed::about_a_mutant(telling));
+    let Some(example) = telling.example else { return finding };
+    let detail = format!("{}\n\n{}", finding.detail.as_deref().unwrap_or_default().trim_end(), example.text);
+    let hint = format!(
+        "Add the test below to {}. It passes with the change and fails on the first mutant.",
+        example.file
+    );
+    finding.with_hint(hint).with_detail(&detail)
 }
 
 fn unnoticed(mutant: &Mutant) -> String {

@@ -96,8 +96,15 @@ pub fn reverse_request(case: &Case, runs: Runs) -> Option<Request> {
     is_needed.then(|| Request::Reverse { tree, selection: tests.into_iter().collect() })
 }
 
+/// The base's source, with the files that the change adds, under the candidate's tests.
+pub fn old_source(case: &Case) -> MixedTree {
+    let mut from_base = split(case).source;
+    from_base.retain(|&number| case.analysis.files[number].old.is_some());
+    MixedTree { from_base, ..MixedTree::default() }
+}
+
 /// The passing tests that the change adds or edits.
-fn new_or_changed<'a>(case: &Case, runs: Runs<'a>) -> BTreeSet<&'a TestKey> {
+pub fn new_or_changed<'a>(case: &Case, runs: Runs<'a>) -> BTreeSet<&'a TestKey> {
     let rows = runs.map(|run| run.rows());
     let lineage = Lineage::new(case.analysis, &rows.base, &rows.candidate);
     let differs = |key: &&TestKey| {

@@ -6,6 +6,7 @@ pub mod affected;
 pub mod assertions;
 pub mod blame;
 pub mod checks;
+pub mod comparison;
 pub mod cross;
 pub mod drift;
 pub mod freshness;

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::ptr;
 
+use super::comparison::examples::{self, Telling};
 use super::proofs;
 use crate::engine::Case;
 use crate::model::{
@@ -13,6 +14,8 @@ use crate::model::{
 /// A hung mutant is given up after this many times its witness's measured time, plus the floor.
 const SLOWDOWN: f64 = 5.0;
 const FLOOR_SECONDS: f64 = 2.0;
+/// Finding the input that tells a mutant from the code takes four runs, so only this many get one.
+const MOST_TOLD: usize = 3;
 
 /// A mutant that must be tried, with how that has gone so far.
 pub struct DueMutant<'a> {
@@ -79,13 +82,15 @@ fn lone_outcome(run: &Run, control: &Run) -> MutantOutcome {
     }
 }
 
-/// The runs that try the mutants of every statement that is otherwise proven.
-pub fn requests(case: &Case, candidate: &Run) -> Vec<Request> {
+/// The runs that try the mutants of each wanted statement that is otherwise proven.
+pub fn requests(case: &Case, candidate: &Run, is_wanted: impl Fn(&Statement) -> bool) -> Vec<Request> {
     let mut batches = vec![Vec::new(); case.options.cores.max(1)];
     // Those that fall due later are kept apart, so that the first batches stay as they were made.
     let mut later = Vec::new();
     let mut lone = Vec::new();
-    for DueMutant { number, statement, mutant, .. } in due(case) {
+    for DueMutant { number, statement, mutant, .. } in
+        due(case).into_iter().filter(|due| is_wanted(due.statement))
+    {
         let is_proven = statement.obligations.iter().all(|obligation| candidate.meets(&obligation.met_by));
         let witnesses = timed(proofs::witnesses(statement, candidate));
         if case.roles.of_statement(statement) == Role::Test || !is_proven || witnesses.is_empty() {
@@ -102,6 +107,24 @@ pub fn requests(case: &Case, candidate: &Run) -> Vec<Request> {
     }
     let batches = batches.into_iter().chain([later]).filter(|trials| !trials.is_empty());
     batches.map(Request::Mutants).chain(lone).collect()
+}
+
+/// For the first survivor of a few statements, by its number, an input that tells it from the code.
+/// The runs that are still to be made are added to `wanted`.
+pub fn telling_inputs<'a>(
+    case: &Case<'a>,
+    candidate: &Run,
+    wanted: &mut Vec<Request>,
+) -> BTreeMap<usize, Telling<'a>> {
+    let mut survivors = due(case);
+    survivors.retain(|due| due.outcome == MutantOutcome::Survived);
+    survivors.sort_by_key(|due| due.mutant.is_styling);
+    let mut seen = HashSet::new();
+    let firsts = survivors.iter().filter(|due| seen.insert(ptr::from_ref(due.statement))).take(MOST_TOLD);
+    let told = |due: &DueMutant<'a>| {
+        Some((due.number, examples::against_a_mutant(case, candidate, (due.number, due.statement), wanted)?))
+    };
+    firsts.filter_map(told).collect()
 }
 
 /// Adds the run of a mutant that must be on before anything loads, and its control.

@@ -20,6 +20,8 @@ pub struct Proof<'a> {
     pub shut_by: Option<&'a PlatformGuard>,
     /// A mutant of the statement went unnoticed.
     pub has_survivor: bool,
+    /// Its function answers some call differently than it did, and no test notices.
+    pub differs: bool,
     pub witnesses: Vec<&'a Test>,
     /// What reverting showed, if the statement needed it.
     pub pieces: Vec<PieceProof<'a>>,
@@ -36,7 +38,10 @@ impl Proof<'_> {
             .unmet
             .iter()
             .map(|obligation| self.shut_by.map_or(obligation.code(), |_| Code::OtherPlatform));
-        unmet.chain(self.has_survivor.then_some(Code::MutantSurvived)).collect()
+        unmet
+            .chain(self.has_survivor.then_some(Code::MutantSurvived))
+            .chain(self.differs.then_some(Code::BehaviourChanged))
+            .collect()
     }
 }
 
@@ -74,6 +79,7 @@ fn proof<'a>(statement: &'a Statement, runs: Runs<'a>, drift: &Drift) -> Proof<'
         unmet,
         shut_by,
         has_survivor: false,
+        differs: false,
         witnesses: witnesses(statement, run),
         pieces: Vec::new(),
     }

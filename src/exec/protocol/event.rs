@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use crate::model::{
-    BrokenTemplate, FailureKind, MutantOutcome, Outcome, SchemaComparison, TestKind, Withheld,
+    BrokenTemplate, Call, FailureKind, MutantOutcome, Outcome, SchemaComparison, TestKind, Withheld,
 };
 
 /// One line of an `out/events-*` file. Paths start at the project's folder.
@@ -88,6 +88,8 @@ pub enum Event {
     Schema(SchemaComparison),
     /// An instrument other than probes measured a part of the run.
     Instrument { name: String },
+    /// A test called a watched function.
+    Call(Box<Call>),
     /// One of the plan's mutants was tried against its witnesses.
     Mutant { number: usize, outcome: MutantOutcome },
 }

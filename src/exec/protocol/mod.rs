@@ -6,7 +6,7 @@ mod event;
 mod plan;
 
 pub use event::{Event, ListedTest, ReportedFailure};
-pub use plan::{Slots, TestPlan};
+pub use plan::{CallPlan, Slots, TestPlan};
 
 #[cfg(test)]
 mod tests;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{FileSelection, Request, Selection, Site, TimedTest, Trial};
+use crate::model::{Audience, FileSelection, Request, Selection, Site, TimedTest, Trial, Watched};
 use crate::project::settings::Settings;
 
 /// The layout of the probe map, which has one byte for each slot.
@@ -109,5 +109,41 @@ impl PlannedTrial {
             limit: *limit,
         });
         Self { number: trial.number, slot: slots.switch(trial.number), witnesses: witnesses.collect() }
+    }
+}
+
+/// `plan/calls.json`: how to record the calls of the watched functions.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CallPlan<'a> {
+    functions: Vec<PlannedFunction<'a>>,
+    /// Inputs that no test gave may be tried.
+    tries_nearby: bool,
+    /// The names of the variables whose values must not be shown.
+    secrets: &'a [String],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct PlannedFunction<'a> {
+    file: &'a str,
+    name: &'a str,
+    audience: Audience,
+    is_changed: bool,
+    leads_to_the_change: bool,
+    constants: Vec<serde_json::Value>,
+}
+
+impl<'a> CallPlan<'a> {
+    pub fn new(watched: &'a [Watched], tries_nearby: bool, secrets: &'a [String]) -> Self {
+        let planned = |function: &'a Watched| PlannedFunction {
+            file: &function.files.candidate,
+            name: &function.names.candidate,
+            audience: function.audience,
+            is_changed: function.change.is_some(),
+            leads_to_the_change: function.leads_to_the_change,
+            constants: function.constants.iter().filter_map(|json| json.parse().ok()).collect(),
+        };
+        Self { functions: watched.iter().map(planned).collect(), tries_nearby, secrets }
     }
 }

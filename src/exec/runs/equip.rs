@@ -1,19 +1,21 @@
 //! Prepares one run: its tree, its steps, its instruments and its plan.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::io::Write;
+use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
 use super::{Runner, Toolchains};
 use crate::engine::inference::scope::unlisted_languages;
-use crate::exec::protocol::{Slots, TestPlan};
+use crate::exec::protocol::{CallPlan, Slots, TestPlan};
 use crate::exec::sandbox::Launch;
 use crate::exec::toolchain::{Job, SwitchedMutant};
 use crate::exec::tree::{self, Packages};
 use crate::model::{
-    Evidence, InventoryVariables, MixedTree, Phase, Request, Run, RunKind, Side, Site, Tree, Version,
+    Evidence, Example, InventoryVariables, MixedTree, Phase, Request, Run, RunKind, Side, Site, Tree, Version,
 };
-use crate::support::error::Result;
+use crate::support::error::{Context, Result};
 
 impl Runner<'_> {
     pub(super) fn equip(
@@ -52,7 +54,15 @@ impl Runner<'_> {
         if let Some(installed) = toolchains.iter().find_map(|toolchain| toolchain.installed()) {
             installed.equip(&copy, &mut launch)?;
         }
+        if let Request::Example { example, .. } = request {
+            add_to_its_file(example, &copy)?;
+        }
         let job = self.job(request, sites, &copy);
+        if !job.recorded.is_empty() {
+            let plan =
+                CallPlan::new(job.recorded, !self.sandbox.is_shared_by_runs(), &self.sandbox.access.pass_env);
+            launch.plan("calls", &plan)?;
+        }
         for toolchain in toolchains {
             toolchain.equip(&job, &mut launch)?;
         }
@@ -124,10 +134,7 @@ impl Runner<'_> {
 
     fn job<'j>(&'j self, request: &Request, sites: &'j [Site], copy: &'j Path) -> Job<'j> {
         let slots = Slots::new(sites);
-        let lone_mutant = match request.task() {
-            Request::LoneMutant { number, .. } => Some(*number),
-            _ => None,
-        };
+        let lone_mutant = request.lone_mutant();
         let wanted: BTreeSet<usize> =
             request.trials().iter().map(|trial| trial.number).chain(lone_mutant).collect();
         let mutants = (self.analysis.all_mutants().enumerate())
@@ -150,6 +157,18 @@ impl Runner<'_> {
                 .filter(|file| file.is_template)
                 .map(|file| file.path())
                 .collect(),
+            recorded: if matches!(request, Request::Compare { .. }) { &self.analysis.watched } else { &[] },
         }
     }
+}
+
+fn add_to_its_file(example: &Example, copy: &Path) -> Result<()> {
+    // The run names the file, so it must be shown to lie in the tree.
+    let is_plain = Path::new(&example.file).components().all(|part| matches!(part, Component::Normal(_)));
+    let path = copy.join(&example.file);
+    if is_plain && tree::stays_inside(copy, Path::new(&example.file)) && path.is_file() {
+        let mut file = File::options().append(true).open(&path).on("open", &path)?;
+        write!(file, "\n\n{}\n", example.text).on("write", &path)?;
+    }
+    Ok(())
 }

@@ -113,6 +113,7 @@ impl Reader<'_> {
             Event::Instrument { name } => {
                 run.instruments.insert(name);
             }
+            Event::Call(call) => run.calls.push(*call),
             Event::Mutant { number, outcome } => {
                 let best = run.mutants.entry(number).or_insert(outcome);
                 *best = outcome.max(*best);

@@ -157,6 +157,7 @@ impl<'a> Runner<'a> {
 
         let out = folder.join("out");
         let mut run = Run { sites, ..self.launch(&launch, number, request)? };
+        run.kept_to_the_tests = request.kind() == RunKind::Compare && self.sandbox.is_shared_by_runs();
         run.unopened = openings.unopened();
         run.unopened.extend(siblings.into_iter().flat_map(siblings::Watch::unused));
         // An earlier step may have written events too, but a build script's traceback is no failing test.

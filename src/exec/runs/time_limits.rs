@@ -20,8 +20,9 @@ pub struct TimeLimits<'a> {
     settings: &'a Settings,
     /// All runs of mutants share one budget, which starts with the first.
     mutants_deadline: OnceLock<Instant>,
-    /// So do all runs of reverts.
+    /// So do all runs of reverts, and all comparisons.
     reverts_deadline: OnceLock<Instant>,
+    comparisons_deadline: OnceLock<Instant>,
     /// The seconds that a run may go without progress. There is no such limit until the base has ended.
     patience: AtomicU64,
 }
@@ -32,6 +33,7 @@ impl<'a> TimeLimits<'a> {
             settings,
             mutants_deadline: OnceLock::new(),
             reverts_deadline: OnceLock::new(),
+            comparisons_deadline: OnceLock::new(),
             patience: AtomicU64::new(u64::MAX),
         }
     }
@@ -75,6 +77,7 @@ impl<'a> TimeLimits<'a> {
         let (deadline, seconds) = match kind {
             RunKind::Mutants => (&self.mutants_deadline, self.settings.mutant_budget),
             RunKind::Revert => (&self.reverts_deadline, self.settings.revert_budget),
+            RunKind::Compare => (&self.comparisons_deadline, self.settings.compare_budget),
             _ => return None,
         };
         // A greater number of seconds could overflow the clock.

@@ -77,13 +77,18 @@ impl Installation {
         seen.strip_prefix(&self.seen_top).map_or(seen.to_owned(), |inside| self.packages.top.join(inside))
     }
 
-    /// The versions that code in a folder may get when it imports a name. Only Plug'n'Play leaves more than one.
-    pub(super) fn seen_from(&self, folder: &Path, name: &str) -> BTreeSet<String> {
+    /// The versions that code in a folder may get when it imports a package by `name`.
+    /// Only Plug'n'Play leaves more than one.
+    pub(super) fn seen_from(&self, folder: &Path, name: &str, package: &str) -> BTreeSet<String> {
         if self.plug_and_play.is_some() {
-            return self.versions().remove(name).unwrap_or_default();
+            return self.versions().remove(package).unwrap_or_default();
         }
         let mut places = folder.ancestors().map(|above| self.on_disk(&above.join("node_modules").join(name)));
-        places.find_map(|place| package_in(&place)).into_iter().map(|package| package.version).collect()
+        // A package from a repository may have any name.
+        let found = places
+            .find_map(|place| package_in(&place))
+            .filter(|found| name == package || found.name == package);
+        found.into_iter().map(|found| found.version).collect()
     }
 
     /// Whether code in a folder gets a package of the same repository when it imports a name.

@@ -43,6 +43,8 @@ struct Plan<'a> {
     packages: BTreeMap<String, &'a [String]>,
     /// Each session is to end with the checks in `plan/python-checks.json`.
     checks: bool,
+    /// Calls are to be recorded, as `plan/calls.json` says.
+    records_calls: bool,
     /// It is set when no sandbox shows the tree at the checkout's path.
     redirect: Option<Redirect<'a>>,
 }
@@ -71,6 +73,8 @@ struct Redirect<'a> {
 struct FilePlan<'a> {
     probes: Vec<PlannedProbe>,
     mutants: Vec<PlannedMutant<'a>>,
+    /// The numbers of the functions whose calls are recorded, by their names.
+    recorded: BTreeMap<&'a str, usize>,
 }
 
 /// A probe's name, with what it needs to know.
@@ -140,6 +144,7 @@ pub fn write<'a>(job: &'a Job, survey: &Survey, launch: &Launch) -> Result<Vec<&
             .map(|(name, package)| (format!("{name} {}", package.version), &package.modules[..]))
             .collect(),
         checks: matches!(job.purpose, RunKind::Base | RunKind::Candidate),
+        records_calls: !job.recorded.is_empty(),
         redirect: (!job.sandbox.is_confined()).then(redirect),
     };
     launch.plan("python", &plan)?;
@@ -173,6 +178,9 @@ fn file_plans<'a>(job: &'a Job) -> BTreeMap<&'a str, FilePlan<'a>> {
         let is_statement = matches!(mutant.mutation, Mutation::Statement(_));
         let planned = PlannedMutant { slot, is_statement, text, span: mutant.span };
         files.entry(&mutant.file).or_default().mutants.push(planned);
+    }
+    for (file, recorded) in job.recorded_by_file().into_iter().filter(|(file, _)| file.ends_with(".py")) {
+        files.entry(file).or_default().recorded = recorded;
     }
     files
 }

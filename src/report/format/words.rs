@@ -93,6 +93,8 @@ pub enum Purpose {
     BaseRepeat,
     /// A command of `--check`, on either side.
     Check,
+    /// Tests of the changed functions, on old or new code, with their calls recorded. Or a test that a finding offers.
+    Compare,
     /// A kind of run that another release of verdiff makes.
     #[serde(untagged)]
     Other(String),

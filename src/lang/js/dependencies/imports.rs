@@ -11,19 +11,8 @@ use crate::model::{Side, paths};
 use crate::project::Project;
 
 /// Folders of a package whose code is for its developers.
-const ASIDES: [&str; 11] = [
-    "scripts",
-    "tools",
-    "build",
-    "config",
-    "bench",
-    "benchmark",
-    "benchmarks",
-    "example",
-    "examples",
-    "docs",
-    "cypress",
-];
+const ASIDES: [&str; 8] =
+    ["scripts", "bench", "benchmark", "benchmarks", "example", "examples", "docs", "cypress"];
 
 static TYPES_ALONE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"(?:import|export)\s+type\b[^;"']*from\s*["']"#).expect("a valid pattern"));

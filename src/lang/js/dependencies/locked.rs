@@ -116,8 +116,15 @@ fn changes_a_checksum(locks: &PerSide<Lock>) -> bool {
 /// The packages that the product needs, at any remove. Only developers need the others.
 fn shipped(project: &Project, side: Side, lock: &Lock, imported: &BTreeSet<String>) -> BTreeSet<Release> {
     let entries = manifests::all_entries(project, side);
-    let roots = entries.iter().filter(|entry| !entry.is_for_developers() || imported.contains(&entry.key));
-    let mut waiting = Vec::from_iter(roots.map(release_of));
+    let (bundled, listed): (Vec<_>, Vec<_>) = entries.iter().partition(|entry| entry.is_for_developers());
+    let bundled = bundled.into_iter().filter(|entry| imported.contains(&entry.key));
+    // A range may allow a version that another package got, and the file's own mark is surer.
+    let mut found = needed_by(listed.into_iter().map(release_of).collect(), lock);
+    found.retain(|release| !lock.packages[release].is_marked_for_developers);
+    &found | &needed_by(bundled.map(release_of).collect(), lock)
+}
+
+fn needed_by(mut waiting: Vec<Release>, lock: &Lock) -> BTreeSet<Release> {
     let mut found = BTreeSet::new();
     while let Some((name, wanted)) = waiting.pop() {
         let namesakes = || {

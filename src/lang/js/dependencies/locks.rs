@@ -32,6 +32,8 @@ pub struct Locked {
     pub checksum: Option<String>,
     /// It may be left out of an installation, as on another system.
     pub is_optional: bool,
+    /// The file itself says that only `devDependencies` lead to it. Not every form does.
+    pub is_marked_for_developers: bool,
 }
 
 /// `None` if this is no lock file, or one of a form that is not known.
@@ -50,7 +52,9 @@ fn entries(table: &Value) -> impl Iterator<Item = (&String, &Value)> {
 
 impl Lock {
     fn add(&mut self, name: &str, version: &str, entry: &Value) -> &mut Locked {
-        let locked = self.packages.entry((name.to_owned(), version.to_owned())).or_default();
+        let first = || Locked { is_marked_for_developers: true, ..Locked::default() };
+        let locked = self.packages.entry((name.to_owned(), version.to_owned())).or_insert_with(first);
+        locked.is_marked_for_developers &= entry["dev"] == true || entry["dev"] == "true";
         for (key, wanted) in entries(&entry["dependencies"]).chain(entries(&entry["optionalDependencies"])) {
             let wanted = wanted.as_str().unwrap_or_default();
             let (name, wanted) = match PNPM_KEY.captures(wanted) {

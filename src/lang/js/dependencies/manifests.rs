@@ -34,16 +34,21 @@ impl Entry {
         self.list == "devDependencies"
     }
 
+    fn is_own(&self) -> bool {
+        OWN.iter().any(|start| self.wanted.starts_with(start))
+    }
+
     fn may_be_missing(&self) -> bool {
         matches!(self.list, "optionalDependencies" | "peerDependencies")
     }
 
-    /// Whether it names a place, such as a folder or a repository. No version then tells which is installed.
+    /// Whether it names a tag or a place, such as a folder or a repository. No version then tells which is installed.
     fn names_a_source(&self) -> bool {
         let (_, range) = self.asks_for();
-        range.contains([':', '/'])
-            && !range.starts_with("catalog:")
-            && !OWN.iter().any(|own| range.starts_with(own))
+        let is_a_range = range
+            .split_whitespace()
+            .all(|word| word.starts_with(|first: char| !first.is_alphabetic() || "vxX".contains(first)));
+        range.contains([':', '/']) || !is_a_range || Range::parse(range).is_err() && !range.is_empty()
     }
 
     /// The place in the project that it names, if it is in the manifest of this folder.
@@ -128,11 +133,11 @@ pub fn compare(
         {
             return field(&project.text(side, &paths::join(&linked, MANIFEST))?, "version");
         }
-        let versions = installations[side].seen_from(&place, &entry.key);
+        let versions = installations[side].seen_from(&place, &entry.key, entry.asks_for().0);
         versions.iter().rfind(|version| entry.allows(version)).or(versions.last()).cloned()
     };
     let base_has = |old: &Entry| {
-        let is_known = !old.names_a_source() || installations.base.is_made_for_the_side;
+        let is_known = !old.names_a_source() || old.is_own() || installations.base.is_made_for_the_side;
         is_known && installed(Side::Base, old).map_or(old.may_be_missing(), |version| old.allows(&version))
     };
     let dependency = |old: Option<&Entry>, new: Option<&Entry>, about: &Entry| {
@@ -160,11 +165,12 @@ pub fn compare(
     // The code of such a package is judged as the change has it, whatever its version.
     let own = LazyCell::new(|| own_names(project));
     let is_linked = |entry: &Entry| {
-        let place = project.checkout.project.join(folder);
-        OWN.iter().any(|start| entry.wanted.starts_with(start))
-            || !entry.names_a_source()
-                && own.contains(&entry.key)
-                && installations.candidate.links_to_the_project(&place, &entry.key)
+        let has_a_link =
+            installations.candidate.links_to_the_project(&project.checkout.project.join(folder), &entry.key);
+        match entry.is_own() {
+            true => has_a_link || own.contains(&entry.key),
+            false => !entry.names_a_source() && has_a_link && own.contains(&entry.key),
+        }
     };
     // Yarn's table gives no version for a package that comes from a place.
     let has_no_version =
@@ -188,8 +194,14 @@ pub fn compare(
                 .push(ChangedDependency { fit: Fit::MadeOptional, ..dependency(Some(old), None, old) });
         }
     }
-    let is_known_to_be_installed =
-        |new: &Entry| installations.candidate.is_made_for_the_side && !has_no_version(new);
+    // The version of a catalog's entry is judged in the lock file.
+    let changes_the_lock =
+        project.change().files.iter().any(|file| paths::name(file.path()) == "pnpm-lock.yaml");
+    let is_known_to_be_installed = |new: &Entry| {
+        is_linked(new)
+            || installations.candidate.is_made_for_the_side && !has_no_version(new)
+            || new.wanted.starts_with("catalog:") && changes_the_lock
+    };
     let changes_sources =
         only_on(Side::Candidate).any(|new| new.names_a_source() && !is_known_to_be_installed(new));
     Some(ManifestChange { dependencies, changes_sources, keys: &LISTS })

@@ -64,7 +64,7 @@ impl<'a> Index<'a> {
     pub fn parsed(&self, side: Side, path: &str) -> Option<Parsed> {
         let is_changed = self.project.changed(side, path).is_some();
         let has_mutants =
-            is_changed && side == Side::Candidate && self.project.settings.level == Level::Asserted;
+            is_changed && side == Side::Candidate && self.project.settings.level >= Level::Compared;
         let mutants = if has_mutants { Mutants::Made } else { Mutants::Skipped };
         let parse = || Some(lower(path, &self.project.text(side, path)?, mutants).map(Rc::new));
         if !is_code(path) || !self.project.has(side, path) {

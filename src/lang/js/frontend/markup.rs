@@ -31,7 +31,7 @@ pub struct Component {
     pub framework: Framework,
     pub scripts: Vec<Script>,
     pub template: Vec<Item>,
-    /// The name and a hash of each block that is neither script nor template, such as `style`.
+    /// What a finding calls it, and a hash, for each block that is neither script nor template, such as `style`.
     pub other_blocks: Vec<(String, u64)>,
 }
 
@@ -162,7 +162,7 @@ impl Component {
                 Item::Element(block) if framework == Framework::Vue || block.name == "style" => {
                     let whole = Span::new(block.head.start, block.raw.unwrap_or(block.head).end);
                     let words = Vec::from_iter(whole.source_text(text).split_whitespace());
-                    component.other_blocks.push((block.name, hash(&words)));
+                    component.other_blocks.push((format!("`<{}>`", block.name), hash(&words)));
                 }
                 _ if framework == Framework::Vue => {}
                 item => component.template.push(item),

@@ -73,6 +73,11 @@ impl Insertion {
         Self { layer: Layer::Statement, ..Self::around(Span::empty(offset), statement, "") }
     }
 
+    /// The same, where `NAME` stands for the code at the range.
+    pub fn around_a_name(range: Span, before: &'static str, after: &'static str) -> Self {
+        Self { name: range, ..Self::around(range, before, after) }
+    }
+
     /// Makes a probe that is hit if the name at the head of an optional chain has a value.
     pub fn unless_nullish(chain: Span, name: Span) -> Self {
         Self { name, ..Self::around(chain, "(NAME===null||NAME===void 0||(HIT),", ")") }

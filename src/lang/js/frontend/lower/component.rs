@@ -37,7 +37,10 @@ impl<'a> Lowerer<'_, 'a> {
             self.statement(import, at_load, at_load, &file);
         }
 
-        let top = script(true).map(|script| Spot::At(script.code.start));
+        let mut top = script(true).map(|script| Spot::At(script.code.start));
+        if top.is_none() && component.framework == Framework::Svelte {
+            top = Some(Spot::At(self.append("<script>", "")));
+        }
         let start = top.map(Spot::probe).or_else(|| self.mark_among(&component.template, None));
         let Some(start) = start else { return };
         let place = Span::sized(
@@ -85,8 +88,12 @@ impl<'a> Lowerer<'_, 'a> {
             "js" if !self.source.text.contains("lang=\"js\"") => String::new(),
             language => format!(" lang=\"{language}\""),
         };
-        let opening = format!("<script{kind}{language}>");
-        self.module.appendix = format!("{opening}{code}</script>");
-        (self.source.text.len() + opening.len()) as u32
+        self.append(&format!("<script{kind}{language}>"), code)
+    }
+
+    fn append(&mut self, opening: &str, code: &str) -> u32 {
+        let offset = self.source.text.len() + self.module.appendix.len() + opening.len();
+        self.module.appendix += &format!("{opening}{code}</script>");
+        offset as u32
     }
 }

@@ -28,7 +28,7 @@ use crate::analysis::outline::{Node, Outline, Shape};
 use crate::analysis::rules::directives::Directive;
 use crate::model::{Assertion, Probe, Site, Strength, hash, paths};
 
-/// Whether lowering makes each statement's mutants too. Only a changed file at level `asserted` needs them.
+/// Whether lowering makes each statement's mutants too. Only a changed file needs them, from level `compared`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mutants {
     Made,

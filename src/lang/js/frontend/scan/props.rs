@@ -1,4 +1,4 @@
-//! What a Vue component declares of its props: their defaults may not apply, and their types take effect at run time.
+//! What a component's compiler makes of some calls: a default may not apply, and a prop's type takes effect at run time.
 
 use oxc_ast::AstKind;
 use oxc_ast::ast::{Argument, Expression, ObjectProperty};
@@ -34,6 +34,8 @@ impl<'a> Scanner<'_, 'a> {
                     "withDefaults" => properties(last).for_each(|prop| self.note_default(&prop.value)),
                     "defineProps" => properties(last).for_each(|prop| self.note_options(&prop.value)),
                     "defineModel" => self.note_options(last),
+                    // Svelte computes it only when something reads it.
+                    "$derived" => self.may_skip_value("derived value", last),
                     _ => {}
                 }
             }

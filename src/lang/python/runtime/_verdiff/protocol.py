@@ -12,6 +12,7 @@ Outcome = Literal["notRun", "passed", "skipped", "expectedFailure", "failed", "u
 TestKind = Literal["written", "derived"]
 FailureKind = Literal["assertion", "notRaised", "crash"]
 MutantOutcome = Literal["untried", "survived", "crashed", "killed"]
+Ending = Literal["returned", "raised", "crashed", "rejected", "tooSlow", "hasEffects"]
 ProbeKind = Literal[
     "load",
     "statement",
@@ -87,6 +88,7 @@ class Plan(TypedDict):
     templates: dict[str, str]
     packages: dict[str, list[str]]
     checks: bool
+    recordsCalls: bool
     redirect: Redirect | None
 
 
@@ -149,6 +151,52 @@ class FilePlan(TypedDict):
 
     probes: list[Probe]
     mutants: list[Mutant]
+    recorded: dict[str, int]
+
+
+class WatchedFunction(TypedDict):
+    file: str
+    name: str
+    audience: Literal["anyone", "outsiders", "nobody"]
+    isChanged: bool
+    leadsToTheChange: bool
+    constants: list[object]
+
+
+class CallPlan(TypedDict):
+    """`plan/calls.json`: how to record the calls of the watched functions, in every language."""
+
+    functions: list[WatchedFunction]
+    triesNearby: bool
+    secrets: list[str]
+
+
+class Example(TypedDict):
+    file: str
+    name: str
+    text: str
+
+
+class Answer(TypedDict):
+    call: str
+    ending: Ending
+    shown: str
+    values: dict[str, str]
+    changes: dict[str, str]
+    private: str
+    entered: list[int]
+    example: Example | None
+
+
+class Call(TypedDict):
+    event: Literal["call"]
+    function: int
+    file: str
+    test: str
+    row: str | None
+    input: dict[str, str]
+    answer: Answer
+    nearby: dict[str, Answer]
 
 
 class MissedNetwork(TypedDict):
@@ -275,6 +323,6 @@ class MutantTried(TypedDict):
     outcome: MutantOutcome
 
 
-AboutTests = Union[Begin, Found, Start, Finish, Outside, End, Uncaught, MutantTried]
+AboutTests = Union[Begin, Found, Start, Finish, Outside, End, Uncaught, MutantTried, Call]
 AboutTheProject = Union[OtherCopy, Opened, Loaded, BrokenTemplate, Schema, Instrument]
 Event = Union[AboutTests, AboutTheProject]

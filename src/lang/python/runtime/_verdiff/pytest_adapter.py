@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import pytest
 
 from . import failures, pytest_selection, session, strays, unittest_adapter, watch
-from .record import ROOT, Real, hits
+from .record import ROOT, Real, hits, plan
 from .session import Attempt, Test
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ def pytest_cmdline_main(config: pytest.Config) -> Wrapper:
     for name, seed in SEED_OPTIONS.items():
         if hasattr(config.option, name) and str(getattr(config.option, name)).startswith(("None", "default")):
             setattr(config.option, name, seed)
-    if session.test_plan["mutants"] or session.test_plan["listOnly"]:
+    if session.test_plan["mutants"] or session.test_plan["listOnly"] or plan["recordsCalls"]:
         vars(config.option).update(numprocesses=0, dist="no", tx=[], no_cov=True)
     if session.is_partial():
         # Only the error's message is kept, and quoting the source around it takes longer than most tests.

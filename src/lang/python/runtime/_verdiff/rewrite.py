@@ -24,6 +24,7 @@ BLOCKS = ("body", "orelse", "finalbody")
 LOAD, STORE = ast.Load(), ast.Store()
 # A mutant with no text of its own alters a value.
 ALTERED = "__import__('_verdiff.values').values.altered"
+WATCH = "__import__('_verdiff.calls.wrappers').calls.wrappers.watch"
 SAME = "lambda value: value"
 OPERAND_KINDS = ("truthy", "falsy", "notFalse", "notTrue")
 # These evaluate something themselves, and so can crash.
@@ -321,8 +322,22 @@ class Rewriter:
         return node
 
 
+def _record_calls(owner: ast.AST, prefix: str, numbers: dict[str, int]) -> None:
+    """Gives each listed function an innermost decorator, which sees the calls as the function itself does."""
+    for node in ast.iter_child_nodes(owner):
+        if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
+            name = prefix + node.name
+            if name in numbers and not isinstance(node, ast.ClassDef):
+                node.decorator_list.append(_parsed(f"{WATCH}({numbers[name]})", _at(node)))
+            _record_calls(node, f"{name}.", numbers)
+        elif not isinstance(node, ast.expr):
+            _record_calls(node, prefix, numbers)
+
+
 def instrument(tree: object, plan: FilePlan) -> None:
     # A hook may compile one tree twice.
     if isinstance(tree, ast.Module) and not hasattr(tree, record.MAP_NAME):
         setattr(tree, record.MAP_NAME, True)
         tree.body = Rewriter(plan).block(tree, tree.body)
+        if plan["recorded"]:
+            _record_calls(tree, "", plan["recorded"])

@@ -182,6 +182,10 @@ class Attempt:
         self._announce()
         hits.map[record.IN_TEST] = 1
         self.is_test = is_test
+        if record.plan["recordsCalls"] and is_test:
+            from . import calls
+
+            calls.begin_test(test)
         self.started = Real.clock()
 
     def settle(self, outcome: Outcome, failure: Failure | None = None) -> None:
@@ -216,6 +220,10 @@ class Attempt:
 
     def finish(self) -> None:
         self.seconds = round(Real.clock() - self.started, 6)
+        if record.plan["recordsCalls"] and self.is_test:
+            from . import calls
+
+            calls.end_test()
         if not self.is_test:
             between_tests()
         elif self.outcome != "passed":

@@ -2,18 +2,18 @@
 
 use oxc_ast::ast::Expression;
 use oxc_ast_visit::Visit;
-use oxc_span::{GetSpan, Span};
+use oxc_span::GetSpan;
 
 use super::marks;
 use crate::analysis::outline::Shape;
 use crate::lang::js::frontend::lower::{Header, Lowerer, Scope};
-use crate::lang::js::frontend::markup::{Attribute, Element, Value};
+use crate::lang::js::frontend::markup::{Attribute, Element, Item, Value};
 use crate::lang::js::frontend::module::{Facts, Place, Root};
 use crate::lang::js::frontend::places;
 use crate::lang::js::frontend::probes::{Insertion, Spot};
 use crate::lang::js::frontend::scan::{Read, Scanner};
-use crate::model::Probe;
 use crate::model::text::quote;
+use crate::model::{Probe, hash};
 
 /// In the value of these, the amount of white space means nothing.
 const LISTS: [&str; 3] = ["class", "style", "d"];
@@ -24,6 +24,12 @@ impl<'s, 'a> Lowerer<'s, 'a> {
         let mut scanner = self.scanner(scope);
         scanner.word(&element.name);
         scanner.token(element.raw.map(|raw| self.source.slice(raw)));
+        if matches!(&*element.name, "pre" | "textarea") {
+            let texts = element.children.iter().filter_map(|child| {
+                if let Item::Text(text) = child { Some(self.source.slice(*text)) } else { None }
+            });
+            scanner.token(Vec::from_iter(texts.flat_map(str::lines)));
+        }
         scanner.reads.extend(self.read_of_tag(element));
         // With its import gone, the same tag is something else.
         scanner.token(scanner.reads.len());
@@ -34,6 +40,15 @@ impl<'s, 'a> Lowerer<'s, 'a> {
             others.sort_by_key(|attribute| &attribute.name);
         }
         for attribute in others {
+            self.note_lazy_values(attribute, element, &mut scanner);
+            self.note_pattern(
+                attribute
+                    .name
+                    .starts_with("v-slot")
+                    .then(|| self.source.slice(attribute.range).split_once('='))
+                    .flatten()
+                    .map_or("", |(_, pattern)| pattern),
+            );
             self.scan_attribute(attribute, &mut scanner, &mut header.facts);
         }
         let inside = self.add(header, scanner, scope);
@@ -41,6 +56,31 @@ impl<'s, 'a> Lowerer<'s, 'a> {
             self.handler(handler, &inside);
         }
         inside
+    }
+
+    /// Svelte computes a prop only when the component reads it, and the settings of a transition only as that plays.
+    fn note_lazy_values(&self, attribute: &Attribute, element: &Element, scanner: &mut Scanner<'s, 'a>) {
+        let is_lazy = match attribute.name.split_once(':') {
+            Some((directive, _)) => matches!(directive, "in" | "out" | "transition" | "animate"),
+            None => is_component(element) && !self.source.slice(attribute.range).starts_with('{'),
+        };
+        for value in
+            attribute.code().filter_map(|code| self.expression(code)).filter(|_| is_lazy && !self.is_vue())
+        {
+            if !value.is_literal() && !value.is_identifier_reference() {
+                scanner.may_skip_value("value", value);
+            }
+        }
+    }
+
+    /// No probe can stand in the variables of a loop, a snippet or a slot, so a default among them is not measured.
+    pub(super) fn note_pattern(&mut self, pattern: &str) {
+        let pattern: String = pattern.split_whitespace().collect();
+        if pattern.replace("=>", "").replace("==", "").contains('=') {
+            self.module
+                .other_blocks
+                .push(("the defaults of its template's variables".to_owned(), hash(&pattern)));
+        }
     }
 
     /// A tag may name an imported component, in either spelling.
@@ -84,17 +124,20 @@ impl<'s, 'a> Lowerer<'s, 'a> {
     }
 
     fn is_handler(&self, attribute: &Attribute, element: &Element) -> bool {
-        let [Value::Code(code)] = attribute.value[..] else { return false };
+        let name = &*attribute.name;
         if self.is_vue() {
-            return attribute.name.starts_with("v-on:");
+            return element.raw.is_none()
+                && (name.starts_with("v-on:") || name.split('.').next() == Some("v-model"));
         }
         // To a Svelte component, `onclose` is a value like any other. The short form has no room for a probe.
-        let is_event =
-            attribute.name.starts_with("on:") || attribute.name.starts_with("on") && marks::is_plain(element);
         let is_short = self.source.slice(attribute.range).starts_with('{');
-        is_event
-            && !is_short
-            && self.expression(code).is_some_and(|value| value.is_function() || self.is_a_name(value))
+        match attribute.value[..] {
+            [] => name.starts_with("on:"),
+            [Value::Code(_)] => {
+                name.starts_with("on:") || name.starts_with("on") && !is_short && !is_component(element)
+            }
+            _ => false,
+        }
     }
 
     fn is_a_name(&self, value: &Expression) -> bool {
@@ -102,16 +145,12 @@ impl<'s, 'a> Lowerer<'s, 'a> {
     }
 
     fn handler(&mut self, attribute: &Attribute, scope: &Scope) {
-        let Some(code) = attribute.code().next() else { return };
         let mut scanner = self.scanner(scope);
         scanner.word(&attribute.name);
-        let (value, statements) = (self.expression(code), self.parsed(code));
-        let fired = match value {
-            Some(function) if function.is_function() => Vec::new(),
-            Some(name) if self.is_a_name(name) => vec![self.calling(name.span())],
-            Some(value) => vec![Insertion::of(Probe::Part, value.span())],
-            None => Spot::At(code.start).probe(),
-        };
+        let code = attribute.code().next();
+        let value = code.and_then(|code| self.expression(code));
+        let statements = code.map_or(&[][..], |code| self.parsed(code));
+        let fired = self.mark_of_firing(attribute, value);
         let mut header = self.header(Shape::Statement, "handler", attribute.range, fired);
         if let Some(value) = value {
             scanner.visit_expression(value);
@@ -132,12 +171,43 @@ impl<'s, 'a> Lowerer<'s, 'a> {
         }
     }
 
-    /// Puts a function with a probe in the place of a handler's name. Each framework gives it another `this`.
-    fn calling(&self, name: Span) -> Insertion {
-        if self.is_vue() {
-            Insertion::around(name, "(...__given)=>(HIT,", "?.(...__given))")
-        } else {
-            Insertion::around(name, "function(...__given){return (HIT,", "?.apply(this,__given))}")
-        }
+    fn mark_of_firing(&self, attribute: &Attribute, value: Option<&Expression>) -> Vec<Insertion> {
+        let range = attribute.range;
+        let insertion = match (value, attribute.code().next(), self.is_vue()) {
+            _ if attribute.name.starts_with("v-model") => {
+                Insertion::around(range, "", " v-on:update:modelValue=\"HIT\"")
+            }
+            (Some(function), ..) if function.is_function() => return Vec::new(),
+            // Vue goes by the number of a hook's parameters, and takes only a member or a function for a handler's name.
+            (Some(name), _, true) if self.is_a_name(name) => Insertion::around_a_name(
+                name.span(),
+                "[NAME&&Object.defineProperty((...__given)=>(HIT,",
+                "(...__given)),`length`,{value:NAME.length})][0]",
+            ),
+            (Some(statement), _, true) => Insertion::of(Probe::Part, statement.span()),
+            (Some(name), ..) if self.is_a_name(name) => {
+                Insertion::around(name.span(), "function(...__given){return (HIT,", "?.apply(this,__given))}")
+            }
+            (Some(made), ..) => Insertion::around(
+                made.span(),
+                "((__made)=>function(...__given){return (HIT,__made?.apply(this,__given))})(",
+                ")",
+            ),
+            (None, Some(statements), _) => return Spot::At(statements.start).probe(),
+            (None, None, true) if !self.source.slice(range).contains('=') => {
+                Insertion::around(range, "", "=\"HIT\"")
+            }
+            (None, None, true) => return Vec::new(),
+            // With no value it passes the event on, so a second listener goes before it.
+            (None, None, false) => Insertion::around_a_name(range, "NAME={()=>HIT} ", ""),
+        };
+        vec![insertion]
     }
+}
+
+/// Svelte's own elements, such as `<svelte:window>`, take listeners as those of the page do.
+fn is_component(element: &Element) -> bool {
+    element.name.contains(char::is_uppercase)
+        || element.name.contains('.')
+        || matches!(&*element.name, "svelte:component" | "svelte:self")
 }

@@ -12,8 +12,8 @@ const VUE_ATTRIBUTE: &str = " :[null&&SLOT]=\"HIT\"";
 const SVELTE_ATTRIBUTE: &str = " data-verdiff-SLOT={(HIT,undefined)}";
 const VUE_TEXT: &str = "{{(HIT,``)}}";
 const SVELTE_TEXT: &str = "{(HIT,``)}";
-/// This leaves a comment in the page, so it serves only where nothing else can.
-const SVELTE_BLOCK: &str = "{#if (HIT,false)}{/if}";
+/// Svelte evaluates this at once only in development mode, so it serves where nothing else can.
+const SVELTE_CONSTANT: &str = "{@const __verdiff_SLOT=(HIT)}";
 
 pub type Mark = Vec<Insertion>;
 
@@ -56,6 +56,8 @@ impl Lowerer<'_, '_> {
                 let after_name = element.head.start + 1 + element.name.len() as u32;
                 match &*element.name {
                     "template" | "svelte:fragment" => self.mark_among(&element.children, None),
+                    // Its attributes are handed to whoever fills it.
+                    "slot" => None,
                     _ if self.is_vue() => Some(at(after_name, VUE_ATTRIBUTE)),
                     _ => is_plain(element).then(|| at(after_name, SVELTE_ATTRIBUTE)),
                 }
@@ -78,8 +80,12 @@ impl Lowerer<'_, '_> {
             Item::Tag { .. } => false,
         };
         let together = Vec::from_iter(items.iter().filter(|item| !is_apart(item)));
-        let last_resort =
-            || together.first().filter(|_| !self.is_vue()).map(|first| at(first.start(), SVELTE_BLOCK));
+        let last_resort = || match together.first()? {
+            Item::Element(slot) if self.is_vue() && slot.raw.is_none() => {
+                Some(at(slot.head.start + 1 + slot.name.len() as u32, VUE_ATTRIBUTE))
+            }
+            first => (!self.is_vue()).then(|| at(first.start(), SVELTE_CONSTANT)),
+        };
         known
             .map(<[_]>::to_vec)
             .or_else(|| together.iter().find_map(|item| self.own_mark(item)))

@@ -53,6 +53,8 @@ impl<'s, 'a> Lowerer<'s, 'a> {
                 Item::Element(element) if marks::fills_a_slot(element) => {
                     self.own_mark(item).or_else(|| self.mark_among(&element.children, None))
                 }
+                // A value among static text would change how some elements hold it.
+                Item::Text(_) if known.is_some() && !self.is_vue() => None,
                 _ => self.own_mark(item),
             };
             let mark = mark.unwrap_or_else(|| shared.clone());
@@ -75,7 +77,9 @@ impl<'s, 'a> Lowerer<'s, 'a> {
         let words = trimmed(range, self.source.text);
         let is_value =
             |item: &Option<&Item>| matches!(item, Some(Item::Tag { keyword, .. }) if keyword.is_empty());
-        if words.is_empty() && !(beside.iter().all(Option::is_some) && beside.iter().any(is_value)) {
+        // Between two elements, a line break is layout.
+        let parts_them = beside.iter().any(is_value) || !self.source.slice(range).contains('\n');
+        if words.is_empty() && !(beside.iter().all(Option::is_some) && parts_them) {
             return;
         }
         let mut scanner = self.scanner(scope);
@@ -116,8 +120,12 @@ impl<'s, 'a> Lowerer<'s, 'a> {
             inside = self.group(Shape::Clause, "content", element.head, &inside);
             self.node(&inside).guard = Some(format!("what is in {} is rendered", quote(&tag)));
         }
-        let renders_them = !self.is_vue()
-            && (marks::is_plain(element) || element.name == "svelte:head" || element.name == "title");
+        // To Vue, any name may be a component's, but a lone slot has no better place for its probe.
+        let renders_them = match &*element.name {
+            _ if self.is_vue() => marks::is_plain(element),
+            "svelte:head" | "svelte:element" | "title" => true,
+            name => marks::is_plain(element) || name.contains('-'),
+        };
         self.items(&element.children, renders_them.then_some(&mark), &inside);
     }
 
@@ -138,7 +146,7 @@ impl<'s, 'a> Lowerer<'s, 'a> {
                 mark.clone(),
             );
             let inside = self.add(header, scanner, &holder);
-            self.node(&inside).guard = self.guard_of(arm, &arms[0]);
+            self.note_pattern(&arm.rest);
             if let Some(body) = self.mark_among(&arm.children, None) {
                 let site = self.site(Probe::Part, arm.head, body);
                 let node = self.node(&inside);
@@ -147,7 +155,9 @@ impl<'s, 'a> Lowerer<'s, 'a> {
                     .insert(0, Part { hash: node.own, text: node.text.clone(), way, in_function: true });
                 node.entry = Some(site);
             }
-            self.items(&arm.children, None, &inside);
+            let body = self.group(Shape::Clause, "body", arm.head, &inside);
+            self.node(&body).guard = self.guard_of(arm, &arms[0]);
+            self.items(&arm.children, None, &body);
             if number == 0 {
                 holder = inside;
             }
