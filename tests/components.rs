@@ -168,8 +168,8 @@ fn vue_needs_the_event_of_a_model_or_a_modifier() {
         "<form @submit.prevent>\n<input v-model.number=\"eggs\" />\n<slot :eggs=\"eggs\" /></form>\n<ul>";
     let judged = basket.edited(&[("<ul>", form)]).verify(&[]);
     assert_eq!(basket.lines(judged.is("UNPROVEN", &["not-executed"]), "not-executed").len(), 2);
-    let events = "await basket.get('input').setValue(12);\n  await basket.get('form').trigger('submit');\n  expect(basket.text())";
-    basket.repo.edit("basket.test.js", "expect(basket.text())", events).verify(&[]).is_safe();
+    let events = "12 eggs\");\n  await basket.get('input').setValue(7);\n  await basket.get('form').trigger('submit');\n  expect(basket.text()).toContain(\"7 eggs\");";
+    basket.repo.edit("basket.test.js", "12 eggs\");", events).verify(&[]).is_safe();
 }
 
 #[test]

@@ -111,6 +111,7 @@ fn about_failures(case: &Case) -> Vec<Finding> {
         baseline_failing::check,
         dependency_unproven::check_failures,
         test_flaky::check,
+        timeout::of_slow_tests,
         evidence_incomplete::check_failures,
         unprobed::check_failures,
     ];

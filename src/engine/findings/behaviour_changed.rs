@@ -7,7 +7,7 @@ use crate::engine::inference::comparison::{Comparison, statements_of};
 use crate::engine::inference::mutants;
 use crate::engine::inference::proofs::Proof;
 use crate::model::text::{count, in_backticks, quote, some_of, with_commas};
-use crate::model::{Answer, Code, Ending, Finding, FunctionChange, MutantOutcome, Run};
+use crate::model::{Answer, Code, Ending, Finding, FunctionChange, Level, MutantOutcome, Needs, Run};
 
 pub const EXAMPLE: &str = "A change turns `days > 30` into `days > 31`. The tests try 5 days and 60 days, and pass. \
     verdiff also tries the constants of both versions, and reports that `refund(paid=100, days=31)` gave `0` and now \
@@ -56,10 +56,7 @@ pub fn check(case: &Case, candidate: &Run, comparison: &Comparison, proofs: &mut
         );
         let hint = "Add a test that calls it with plain values, or one whose assertions fail when the changed lines are wrong.";
         findings.push(
-            finding
-                .at(&change.entry.file, change.lines.iter().copied())
-                .needing(crate::model::Needs::Code)
-                .with_hint(hint),
+            finding.at(&change.entry.file, change.lines.iter().copied()).needing(Needs::Code).with_hint(hint),
         );
     }
     if comparison.is_out_of_budget {
@@ -85,7 +82,8 @@ fn lacks_other_proof(case: &Case, candidate: &Run, change: &FunctionChange) -> b
     let outcomes = Vec::from_iter(own.map(|due| due.outcome));
     let are_killed = outcomes.contains(&MutantOutcome::Killed)
         && outcomes.iter().all(|outcome| *outcome >= MutantOutcome::Crashed);
-    obligations.all(|obligation| candidate.meets(&obligation.met_by)) && !are_killed
+    let has_a_survivor = case.options.level >= Level::Asserted && outcomes.contains(&MutantOutcome::Survived);
+    obligations.all(|obligation| candidate.meets(&obligation.met_by)) && !are_killed && !has_a_survivor
 }
 
 /// Such as "`fee(3)` gave `1` and now gives `2`". `verbs` are the old version's and the new one's, for a result.
@@ -100,7 +98,7 @@ pub fn sentence(difference: &Difference, verbs: [&str; 2]) -> String {
             in_backticks(&answer.shown)
         )
     };
-    let is_about_the_result = |path: &&str| path.starts_with("result") || path.starts_with("error");
+    let is_about_the_result = |path: &&str| ["result", "error", "list(", "len("].iter().any(|start| path.starts_with(start));
     if difference.is_in_the_ending() || old.shown != new.shown && paths.iter().any(is_about_the_result) {
         return format!("{call} {} and {}", deed(old, verbs[0]), deed(new, verbs[1]));
     }

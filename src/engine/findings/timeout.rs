@@ -1,6 +1,8 @@
-//! `timeout`: a run passed its time limit.
+//! `timeout`: a run passed its time limit, or a test that was always slow passed its own.
 
+use super::failures::{self, Alike};
 use super::shared::output_tail;
+use crate::engine::inference::blame::{Blame, Blamed};
 use crate::engine::{Case, Runs};
 use crate::model::{Code, Cut, Exit, Finding, Outcome, Run, RunKind};
 
@@ -13,6 +15,18 @@ const STALLED_HINT: &str = "Look for a hang: the whole suite took far less time 
 pub fn check(case: &Case, runs: Runs) -> Vec<Finding> {
     let timed_out = whole_runs(case, runs).filter(|(run, _)| run.exit == Exit::TimedOut);
     timed_out.map(|(run, name)| of_run(case, run, name)).collect()
+}
+
+pub fn of_slow_tests(case: &Case, failures: &[Blamed]) -> Vec<Finding> {
+    let finding = |tests: Alike| {
+        let message = format!(
+            "{} ran out of time with the change, and took at least half as long without it.",
+            tests.subject()
+        );
+        let hint = "Raise that test's time limit, or run on a less busy machine. The change may also have slowed it.";
+        tests.finding(case, Code::Timeout, message).with_hint(hint)
+    };
+    failures::grouped(failures, Blame::Slowness).into_iter().map(finding).collect()
 }
 
 /// The runs of the whole suite, which must reach their end. Each has its name in a sentence.

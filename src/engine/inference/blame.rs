@@ -6,6 +6,9 @@ use super::{freshness, interference};
 use crate::engine::Case;
 use crate::model::{Request, Run, RunKind, Selection, Test, TestKey};
 
+/// A test that took less than this on the base was nowhere near a time limit.
+const SLOW_SECONDS: f64 = 0.5;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Blame {
     Change,
@@ -13,6 +16,8 @@ pub enum Blame {
     Chance,
     /// It fails only under probes, and leaving some out did not get to the end of that.
     Probes,
+    /// It ran over its runner's time limit, which the base is close to as well.
+    Slowness,
     /// A run that would tell is missing, or did not finish.
     Unknown,
 }
@@ -101,10 +106,23 @@ impl Attempts<'_> {
         if self.fails_in(&self.base, base_key, test) {
             return Blamed { test, blame: self.after_retries(test, Blame::Base), is_new: false };
         }
+        let if_confirmed =
+            if self.was_nearly_as_slow(test, base_key) { Blame::Slowness } else { Blame::Change };
         let blame = self
             .held_against_the_base(test, base_key)
-            .unwrap_or_else(|| self.after_retries(test, Blame::Change));
+            .unwrap_or_else(|| self.after_retries(test, if_confirmed));
         Blamed { test, blame, is_new: true }
+    }
+
+    /// A busy machine can double a test's time.
+    fn was_nearly_as_slow(&self, test: &Test, base_key: &TestKey) -> bool {
+        let is_out_of_time = test.failure.as_ref().is_some_and(|failure| {
+            let words = failure.summary.to_lowercase();
+            !test.failed_an_assertion() && (words.contains("timed out") || words.contains("timeout"))
+        });
+        let on_the_base = self.rechecks.iter().map(|(_, recheck)| recheck).chain([&self.base]);
+        let mut before = on_the_base.flat_map(|results| results.rows(base_key));
+        is_out_of_time && before.any(|row| row.seconds >= (test.seconds / 2.0).max(SLOW_SECONDS))
     }
 
     fn fails_in(&self, results: &Results, key: &TestKey, test: &Test) -> bool {

@@ -1,6 +1,6 @@
 //! Puts the embedded runtime, and the probed text of each file, within reach of every Node process of a run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::frontend::lower::{Mutants, lower};
-use super::frontend::probes;
+use super::frontend::{probes, watching};
 use super::runners::Available;
 use super::{NodeToolchain, builds, dependencies, launchers};
 use crate::exec::runtime::{Runtime, embed_runtime};
@@ -36,6 +36,17 @@ pub const RUNTIME: Runtime = embed_runtime![
     "node-test.js",
     "inventory.js",
     "node.sh",
+    "calls/chance.js",
+    "calls/copies.js",
+    "calls/effects.js",
+    "calls/examples.js",
+    "calls/index.js",
+    "calls/leaves.js",
+    "calls/nearby.js",
+    "calls/observation.js",
+    "calls/running.js",
+    "calls/state.js",
+    "calls/trials.js",
 ];
 
 /// `plan/js.json`: what every Node process needs. `protocol.js` has the same type.
@@ -52,6 +63,8 @@ struct Plan<'a> {
     plain: bool,
     /// A mutant is switched on, so loops must be able to break off.
     mutated: bool,
+    /// Calls are to be recorded, as `plan/calls.json` says.
+    records_calls: bool,
     /// The files whose opening is to be reported.
     watched: &'a [&'a str],
     /// The folders of built code that may be out of date, each with a changed file of its package.
@@ -135,6 +148,7 @@ fn write_plan(job: &Job, toolchain: &NodeToolchain, launch: &Launch) -> Result<(
         slots: job.map_size(),
         plain: toolchain.is_plain,
         mutated: job.switched_on.is_some(),
+        records_calls: !job.recorded.is_empty(),
         watched: &job.watched,
         builds: match job.purpose {
             RunKind::Candidate => builds::of_changed_packages(job),
@@ -151,7 +165,7 @@ fn write_plan(job: &Job, toolchain: &NodeToolchain, launch: &Launch) -> Result<(
     launch.plan("js", &plan)
 }
 
-/// For each file that gets probes or a mutant: its size on disk, and the text to load in its place.
+/// For each file that gets probes, a mutant or watched functions: its size on disk, and the text to load in its place.
 fn rewritten<'a>(job: &'a Job) -> Result<BTreeMap<&'a str, (usize, String)>> {
     let read = |path: &str| {
         let file = job.copy.join(path);
@@ -174,15 +188,29 @@ fn rewritten<'a>(job: &'a Job) -> Result<BTreeMap<&'a str, (usize, String)>> {
             files.insert(path, (size, probes::probed(&text, &module, &sites)));
         }
     }
+    // A mutant or a made-up input may make a loop endless.
+    let mut unguarded = BTreeSet::new();
     for SwitchedMutant { mutant, .. } in
         job.mutants.iter().filter(|switched| super::is_code(&switched.mutant.file))
     {
         let mutated =
             read(&mutant.file).and_then(|(size, text)| Some((size, probes::mutated(&text, mutant)?)));
         let (size, text) = mutated.ok_or_else(|| Error::new(format!("cannot mutate {}", mutant.file)))?;
-        let text = lower(&mutant.file, &text, Mutants::Skipped)
-            .map_or(text.clone(), |module| probes::guarded(&text, &module));
         files.insert(&mutant.file, (size, text));
+        unguarded.insert(&*mutant.file);
+    }
+    for (path, numbers) in job.recorded_by_file().into_iter().filter(|(path, _)| super::is_code(path)) {
+        if let Some((size, text)) = files.remove(path).or_else(|| read(path)) {
+            let module = lower(path, &text, Mutants::Skipped);
+            let text = module.map_or(text.clone(), |module| watching::watched(&text, &module, &numbers));
+            files.insert(path, (size, text));
+            unguarded.insert(path);
+        }
+    }
+    for (path, (_, text)) in files.iter_mut().filter(|(path, _)| unguarded.contains(*path)) {
+        if let Ok(module) = lower(path, text, Mutants::Skipped) {
+            *text = probes::guarded(text, &module);
+        }
     }
     Ok(files)
 }

@@ -17,6 +17,7 @@ mod scan;
 pub mod source;
 mod usage;
 mod uses;
+pub mod watching;
 
 use super::{Installation, NAME, dependencies, is_code, runners};
 use crate::analysis::dependencies::ManifestChange;

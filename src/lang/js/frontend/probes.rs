@@ -125,7 +125,7 @@ impl Insertion {
     }
 }
 
-fn global(path: &str) -> &'static str {
+pub(super) fn global(path: &str) -> &'static str {
     match Framework::of(path) {
         // A Vue template sees only a few globals, and `globalThis` is not among them.
         Some(_) => "Object.constructor(`return this`)()",
@@ -231,7 +231,7 @@ pub fn mutated(text: &str, mutant: &Mutant) -> Option<String> {
     })
 }
 
-/// Makes a mutated file fit to run: its loops can be broken off, and its types go unchecked.
+/// Makes a mutated or watched file fit to run: its loops can be broken off, and its types go unchecked.
 pub fn guarded(text: &str, module: &Module) -> String {
     let tick = format!("({}.__verdiff_tick__||Number)()", global(&module.outline.file));
     let bodies = module.loops.iter().filter_map(|site| module.probes.get(site)).flatten();

@@ -2,7 +2,7 @@
 "use strict";
 
 const { ID, plan, testPlan, emit, claim } = require("./record.js");
-const { FileSession, begin, dropOptions, wantsFile } = require("./session.js");
+const { FileSession, begin, calls, dropOptions, wantsFile } = require("./session.js");
 
 const RETRY_TIMES = Symbol.for("RETRY_TIMES");
 const given = process.argv.slice(2);
@@ -126,6 +126,7 @@ function adaptCircus(run) {
     try {
       return await run(settings, config, environment, runtime, path, ...rest);
     } finally {
+      if (calls) await calls.conclude();
       session.end();
     }
   };

@@ -19,6 +19,7 @@
  * @property {number} slots The size of the probe map.
  * @property {boolean} plain The command is the project's own, with nothing added.
  * @property {boolean} mutated A mutant is switched on.
+ * @property {boolean} recordsCalls Calls are to be recorded, as `plan/calls.json` says.
  * @property {string[]} watched Files whose opening is to be reported.
  * @property {Record<string, string>} builds Folders of built code, each with a changed file of its package.
  * @property {boolean} reportsPackages The packages that the tests load are to be reported.
@@ -35,6 +36,42 @@
  * @property {string} name
  * @property {string} command It starts the runner with nothing that selects tests.
  * @property {boolean} isDetected The project installs it or imports it.
+ */
+
+/**
+ * `plan/calls.json`: how to record the calls of the watched functions, in every language.
+ * @typedef {{ functions: WatchedFunction[], triesNearby: boolean, secrets: string[] }} CallPlan
+ *
+ * @typedef {object} WatchedFunction
+ * @property {string} file
+ * @property {string} name
+ * @property {"anyone" | "outsiders" | "nobody"} audience
+ * @property {boolean} isChanged
+ * @property {boolean} leadsToTheChange
+ * @property {unknown[]} constants
+ *
+ * @typedef {"returned" | "raised" | "crashed" | "rejected" | "tooSlow" | "hasEffects"} Ending
+ * @typedef {{ file: string, name: string, text: string }} Example
+ *
+ * @typedef {object} Answer
+ * @property {string} call
+ * @property {Ending} ending
+ * @property {string} shown
+ * @property {Record<string, string>} values
+ * @property {Record<string, string>} changes
+ * @property {string} private
+ * @property {number[]} entered
+ * @property {Example | null} example
+ *
+ * @typedef {object} Call
+ * @property {"call"} event
+ * @property {number} function
+ * @property {string} file
+ * @property {string} test
+ * @property {string | null} row
+ * @property {Record<string, string>} input
+ * @property {Answer} answer
+ * @property {Record<string, Answer>} nearby
  */
 
 /**
@@ -78,7 +115,7 @@
  * @typedef {{ event: "opened", file: string, by: string }} Opened
  * @typedef {{ event: "staleBuild", folder: string, file: string }} StaleBuild
  * @typedef {{ event: "loaded", packages: string[] }} Loaded
- * @typedef {Begin | Found | Start | Finish | Outside | End | Uncaught | Opened | StaleBuild | Loaded} Event
+ * @typedef {Begin | Found | Start | Finish | Outside | End | Uncaught | Opened | StaleBuild | Loaded | Call} Event
  */
 
 module.exports = {};

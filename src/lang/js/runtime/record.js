@@ -153,6 +153,7 @@ function expose(global) {
   Reflect.defineProperty(global, "__verdiff__", { value: isClaimed ? map : reporter, configurable: true });
   Reflect.defineProperty(global, "__verdiff_tap__", { value: tap, configurable: true });
   Reflect.defineProperty(global, "__verdiff_settle__", { value: settle, configurable: true });
+  if (plan.recordsCalls) require("./calls/index.js").expose(global);
   if (!plan.mutated) return;
   Reflect.defineProperty(global, "__verdiff_tick__", { value: tick, configurable: true });
   Reflect.defineProperty(global, "__verdiff_altered__", { value: altered, configurable: true });

@@ -5,6 +5,9 @@ const { relative: pathFrom } = require("node:path");
 const { describeFailure } = require("./failure.js");
 const { ID, plan, testPlan, emit, seconds, drain, noteTest, outside, read } = require("./record.js");
 
+/** Absent unless the run is a comparison. */
+const calls = plan.recordsCalls ? require("./calls/index.js") : undefined;
+
 const LANGUAGE = "JavaScript";
 
 /**
@@ -158,6 +161,7 @@ class FileSession {
     const attempt = { test, hits, started: seconds(), seconds: 0 };
     if (this.#batch.length === 0) this.#announce(test);
     noteTest(this.path, test.name?.split(" > ") ?? []);
+    calls?.beginTest(this.file, test);
     this.#batch.push(attempt);
     this.#running.set(test, attempt);
   }
@@ -174,6 +178,7 @@ class FileSession {
     this.#account();
     Object.assign(attempt, { result, seconds: seconds() - attempt.started });
     this.#running.delete(test);
+    calls?.endTest(test);
     if (this.#running.size > 0) return;
     this.#creditSharedHits();
     const [announced, ...others] = this.#batch.splice(0);
@@ -247,4 +252,4 @@ class FileSession {
   }
 }
 
-module.exports = { FileSession, begin, dropOptions, isExcludedFile, wantsFile };
+module.exports = { FileSession, begin, calls, dropOptions, isExcludedFile, wantsFile };

@@ -2,7 +2,7 @@
 "use strict";
 
 const { plan, testPlan, emit, claim, read } = require("./record.js");
-const { FileSession, begin, dropOptions, wantsFile } = require("./session.js");
+const { FileSession, begin, calls, dropOptions, wantsFile } = require("./session.js");
 
 /** Vite bundles its settings beside the packages, and elsewhere only if that is forbidden. Read-only is as good. */
 function excuseReadOnlyPackages() {
@@ -70,14 +70,14 @@ function adaptRunner(runner) {
   const { config } = runner;
   if (config.snapshotOptions?.updateSnapshot === "all") config.snapshotOptions.updateSnapshot = "new";
 
-  /** @param {string} name @param {(...parameters: any[]) => void} listen */
+  /** @param {string} name @param {(...parameters: any[]) => unknown} listen */
   function after(name, listen) {
     if (name in OLD_NAMES) after(OLD_NAMES[name], listen);
     const own = runner[name];
     runner[name] = function (/** @type {unknown[]} */ ...parameters) {
       const result = own?.apply(this, parameters);
-      listen(...parameters);
-      return result;
+      const awaited = listen(...parameters);
+      return awaited ? Promise.all([result, awaited]) : result;
     };
   }
 
@@ -174,6 +174,7 @@ function adaptRunner(runner) {
       if (error && !session?.hasFailure) session?.fail(error);
       session?.end();
     }
+    return calls?.conclude();
   });
 }
 

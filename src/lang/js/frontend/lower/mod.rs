@@ -134,7 +134,7 @@ fn start_of_code(program: &ast::Program) -> u32 {
 }
 
 /// Decorators may stand before `export`, and so outside the statement's own span.
-fn start_of(statement: &Statement) -> u32 {
+pub(super) fn start_of(statement: &Statement) -> u32 {
     let class = match statement {
         Statement::ClassDeclaration(class) => Some(class),
         Statement::ExportDeclaration(export) => match &export.declaration {

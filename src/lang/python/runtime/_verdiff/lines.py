@@ -48,7 +48,7 @@ def follow(source: str | bytes, path: str, plan: FilePlan) -> FilePlan | None:
         return None
     kept = {line: place for line, place in places.items() if old[line - 1] == new[place - 1]}
 
-    followed: FilePlan = {"probes": [], "mutants": []}
+    followed: FilePlan = {"probes": [], "mutants": [], "recorded": {}}
     traced: dict[int, int] = {}
     for probe in plan["probes"]:
         line = probe["span"]["line"]

@@ -53,7 +53,7 @@ impl<'s, 'a> Lowerer<'s, 'a> {
         }
         let inside = self.add(header, scanner, scope);
         for handler in handlers {
-            self.handler(handler, &inside);
+            self.handler(handler, element, &inside);
         }
         inside
     }
@@ -144,13 +144,13 @@ impl<'s, 'a> Lowerer<'s, 'a> {
         places::of(self.source, value).is_some() || value.is_member_expression()
     }
 
-    fn handler(&mut self, attribute: &Attribute, scope: &Scope) {
+    fn handler(&mut self, attribute: &Attribute, element: &Element, scope: &Scope) {
         let mut scanner = self.scanner(scope);
         scanner.word(&attribute.name);
         let code = attribute.code().next();
         let value = code.and_then(|code| self.expression(code));
         let statements = code.map_or(&[][..], |code| self.parsed(code));
-        let fired = self.mark_of_firing(attribute, value);
+        let fired = self.mark_of_firing(attribute, element, value);
         let mut header = self.header(Shape::Statement, "handler", attribute.range, fired);
         if let Some(value) = value {
             scanner.visit_expression(value);
@@ -171,12 +171,23 @@ impl<'s, 'a> Lowerer<'s, 'a> {
         }
     }
 
-    fn mark_of_firing(&self, attribute: &Attribute, value: Option<&Expression>) -> Vec<Insertion> {
+    fn mark_of_firing(
+        &self,
+        attribute: &Attribute,
+        element: &Element,
+        value: Option<&Expression>,
+    ) -> Vec<Insertion> {
         let range = attribute.range;
         let insertion = match (value, attribute.code().next(), self.is_vue()) {
-            _ if attribute.name.starts_with("v-model") => {
+            _ if attribute.name.starts_with("v-model") && is_component(element) => {
                 Insertion::around(range, "", " v-on:update:modelValue=\"HIT\"")
             }
+            // The modifiers keep these apart from the element's own listeners.
+            _ if attribute.name.starts_with("v-model") => Insertion::around(
+                range,
+                "",
+                " v-on:input.capture.passive=\"HIT\" v-on:change.capture.passive=\"HIT\"",
+            ),
             (Some(function), ..) if function.is_function() => return Vec::new(),
             // Vue goes by the number of a hook's parameters, and takes only a member or a function for a handler's name.
             (Some(name), _, true) if self.is_a_name(name) => Insertion::around_a_name(

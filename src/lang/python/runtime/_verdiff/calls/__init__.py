@@ -1,4 +1,4 @@
-"""Records the calls of the watched functions, for level `compared`. It says nothing of whether they differ."""
+"""Records the calls of the watched functions, for level `compared`. The judge compares them."""
 
 from __future__ import annotations
 
@@ -34,7 +34,8 @@ def begin_test(test: Test) -> None:
     Current.test = test if test.name is not None else None
     Current.observations, Current.looked_at, Current.explored = [], Counter(), Counter()
     Current.has_met_the_change = False
-    random.seed(SEED)
+    # Tests that share a database must still draw different numbers.
+    random.seed(f"{test.file} {test.name} {test.row}")
 
 
 def end_test() -> None:

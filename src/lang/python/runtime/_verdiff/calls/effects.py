@@ -1,4 +1,4 @@
-"""Sees what a call does besides giving a result: the files that it writes, its output, and whom it calls back."""
+"""Sees what else a call does: the files that it writes, its output, and whom it calls back."""
 
 from __future__ import annotations
 

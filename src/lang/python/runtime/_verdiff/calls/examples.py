@@ -1,4 +1,4 @@
-"""Writes a call and its answer out as a test, where both are plain enough. verdiff runs it before offering it."""
+"""Writes a call and its answer out as a test, if both are plain. verdiff runs it before offering it."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import types
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .. import record
-from .leaves import PLAIN, without_secrets
+from .leaves import MOST_ITEMS, PLAIN, without_secrets
 
 if TYPE_CHECKING:
     from ..protocol import Example
@@ -36,7 +36,7 @@ class Check(NamedTuple):
     equal: list[tuple[str, str]]
 
 
-# How each object that a watched constructor made can be made again. The object is kept, so that no other gets its id.
+# How each object of a watched class can be made again. It is kept, so that no other gets its id.
 _made: dict[int, tuple[object, Script]] = {}
 
 
@@ -65,7 +65,7 @@ def _source(value: Any, names: list[tuple[str, str]], depth: int = 0) -> str:
     inside = ", ".join(sorted(parts) if kind is set else parts) + (
         "," if kind is tuple and len(parts) == 1 else ""
     )
-    return {list: "[{}]", tuple: "({})"}.get(kind, "{{{}}}").format(inside)
+    return f"[{inside}]" if kind is list else f"({inside})" if kind is tuple else f"{{{inside}}}"
 
 
 def script(
@@ -144,8 +144,9 @@ def written(test: Test, function: types.FunctionType, how: Script | None, wanted
     elif any(path.startswith("len(result)") for path, _ in wanted.equal) or inspect.isgeneratorfunction(
         function
     ):
-        call = f"list(itertools.islice({call}, 24))"
-        names.append(("", "itertools"))
+        may_be_endless = dict(wanted.equal).get("len(result)") in (None, str(MOST_ITEMS))
+        call = f"list(itertools.islice({call}, {MOST_ITEMS}))" if may_be_endless else f"list({call})"
+        names += [("", "itertools")] * may_be_endless
     lines = [f"subject = {how.owner}"] if how.owner else []
     equal = wanted.equal
     if wanted.error is not None:

@@ -128,15 +128,13 @@ def _try_one(test: Test, seed: Observation, varied: Input) -> tuple[Answer, bool
         return _broken_off("hasEffects"), False
     # A closure keeps its state, and an iterator its place, where no leaf shows it.
     hides_state = (
-        (bool(seed.function.__closure__)
-        and "<locals>" in seed.function.__qualname__)
-        or "<iterator>" in observation.before.public.values()
-    )
+        bool(seed.function.__closure__) and "<locals>" in seed.function.__qualname__
+    ) or "<iterator>" in observation.before.public.values()
     return observation.answer(test), not (hides_state or observation.has_changed_its_input())
 
 
 def _in_fork(test: Test, seed: Observation, inputs: Iterator[Input], done: int, deadline: float) -> list[Any]:
-    """The labels and answers from the input at `done` on, up to one that spoils the fork. None marks the end."""
+    """Labels and answers from the input at `done` on, until one spoils the fork. None marks the end."""
     reader, writer = os.pipe()
     child = os.fork()
     if child == 0:

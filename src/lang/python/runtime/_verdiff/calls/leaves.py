@@ -1,4 +1,7 @@
-"""Takes a value apart into short texts by path, and writes values out. Unless asked, it runs no project code."""
+"""Takes values apart into short texts by path, and writes them out.
+
+Unless asked, it runs no project code.
+"""
 
 from __future__ import annotations
 
@@ -162,7 +165,7 @@ def _listed(opening: str, parts: list[str], closing: str) -> str:
 
 
 class Leaves:
-    """The parts of some values. With `closely`, properties are read and `repr` is called, which may have effects."""
+    """The parts of some values. With `closely`, properties and `repr` are run, which may have effects."""
 
     def __init__(self, roots: dict[str, Any], *, closely: bool = False, sentinels: dict[int, str]) -> None:
         self.public: dict[str, str] = {}

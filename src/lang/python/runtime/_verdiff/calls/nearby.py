@@ -21,7 +21,8 @@ LEFT_OUT = object()
 
 
 class Input(NamedTuple):
-    # It is the same for both versions, whatever they call their parameters. It is empty for the test's own input.
+    # It is the same for both versions, whatever they call their parameters.
+    # It is empty for the test's own input.
     label: str
     args: tuple[Any, ...]
     kwargs: dict[str, Any]
@@ -34,7 +35,7 @@ _given: dict[tuple[int, str], dict[str, Any]] = {}
 
 
 def is_novel(observation: Observation) -> bool:
-    """Whether the input is unlike those that were explored. Both versions must agree, so only it can decide."""
+    """Whether the input is unlike those so far. Both versions must agree, so only it can decide."""
     leaves = observation.before.public
     shape = tuple(
         (path, _kind_of(text)) for path, text in leaves.items() if path.count(".") + path.count("[") <= 2

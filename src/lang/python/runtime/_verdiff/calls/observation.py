@@ -155,7 +155,7 @@ class Observation:
 
 
 class Running:
-    """Puts a call on the stack for one stretch of its running. `observation` is None if it is not recorded."""
+    """Puts a call on the stack while it runs. `observation` is None if it is not recorded."""
 
     def __init__(self, number: int, observation: Observation | None) -> None:
         self.number, self.observation = number, observation
@@ -182,7 +182,7 @@ class Running:
 
     @types.coroutine
     def steps(self, inner: Any, *, yields: bool = False) -> Generator[Any, Any, Any]:
-        """Drives a generator or a coroutine as `yield from` does, with the call on the stack during each step."""
+        """Drives a generator or a coroutine as `yield from` does, with each step on the stack."""
         step, given = inner.send, None
         while True:
             try:

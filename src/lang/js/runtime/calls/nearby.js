@@ -1,0 +1,168 @@
+// Derives other inputs from one that a test gave: of the types that were seen, and one argument at a time.
+"use strict";
+
+const { isPlain, secrets, show } = require("./leaves.js");
+const { plan } = require("./state.js");
+
+/** For each function, in one file of tests. */
+const MOST_SEEDS = 40;
+const SEEDS_OF_ONE_SHAPE = 2;
+const MOST_INPUTS = 100;
+const MOST_REMEMBERED = 10;
+
+/** What the tests of one file have given to one function. */
+class History {
+  /** @type {Map<string, number>} */
+  #shapes = new Map();
+  #inputs = new Set();
+  /** For each place, some values by their text. @type {Map<string, unknown>[]} */
+  #given = [];
+
+  /** Whether the input is unlike those so far. Both versions must agree, so only it can decide. @param {Record<string, string>} leaves */
+  isNovel(leaves) {
+    const shallow = Object.entries(leaves).filter(([path]) => path.split(/[.[]/).length <= 3);
+    const shape = shallow.map(([path, text]) => path + text.replace(/^-?\d.*|[" ].*/s, "")).join();
+    const [whole, alike] = [JSON.stringify(leaves), this.#shapes.get(shape) ?? 0];
+    if (this.#inputs.has(whole) || alike >= SEEDS_OF_ONE_SHAPE || this.#inputs.size >= MOST_SEEDS)
+      return false;
+    this.#inputs.add(whole);
+    this.#shapes.set(shape, alike + 1);
+    return true;
+  }
+
+  /** @param {unknown[]} given A copy, which nothing will change. */
+  remember(given) {
+    for (const [place, value] of given.entries()) {
+      this.#given[place] ??= new Map();
+      const others = this.#given[place];
+      if (
+        others.size < MOST_REMEMBERED ||
+        [...others.values()].every((other) => typeof other !== typeof value)
+      )
+        others.set(show(value), value);
+    }
+  }
+
+  /** @param {number} place */
+  givenAt(place) {
+    return [...(this.#given[place]?.values() ?? [])];
+  }
+}
+
+/** Takes from each in turn, so that a limit cuts none off. @template T @param {T[][]} lists @returns {T[]} */
+function mixed(...lists) {
+  const rounds = Math.min(Math.max(0, ...lists.map((list) => list.length)), MOST_INPUTS);
+  return Array.from({ length: rounds }, (_, round) =>
+    lists.flatMap((list) => list.slice(round, round + 1)),
+  ).flat(1);
+}
+
+/** @param {number} value @param {unknown[]} constants */
+function numbers(value, constants) {
+  // A whole number may be an index or a count, and so stays whole.
+  const fits = Number.isInteger(value) ? Number.isInteger : Number.isFinite;
+  const edges = constants
+    .filter(fits)
+    .map(Number)
+    .flatMap((edge) => [edge, edge + 1, edge - 1]);
+  return [...edges.slice(0, 9), 0, 1, value + 1, value - 1, -1, 2, 0 - value, value * 2, ...edges.slice(9)];
+}
+
+/** @param {string} value @param {unknown[]} constants */
+function texts(value, constants) {
+  if (secrets.some((secret) => value.includes(secret.value))) return [];
+  const words = constants.filter((word) => typeof word === "string" && word).map(String);
+  const sizes = constants
+    .filter(Number.isInteger)
+    .map(Number)
+    .filter((size) => size > 1 && size < 300);
+  const recased = value === value.toUpperCase() ? value.toLowerCase() : value.toUpperCase();
+  return mixed(
+    [
+      "",
+      value.slice(0, -1),
+      value.slice(1),
+      value.slice(0, 1),
+      `${value}x`,
+      recased,
+      ` ${value} `,
+      value + value,
+    ],
+    words.flatMap((word) => [word, value + word, word + value]),
+    sizes.flatMap((size) => [size, size + 1, size - 1]).map((size) => "".padEnd(size, value || "x")),
+  );
+}
+
+/**
+ * @param {any} value @param {unknown[]} constants
+ * @param {boolean} hasOptionalKeys Code seldom rejects an object that lacks a key, so none is dropped in doubt.
+ * @returns {unknown[]}
+ */
+function near(value, constants, hasOptionalKeys = false, depth = 0) {
+  if (typeof value === "boolean") return [!value];
+  if (typeof value === "number") return numbers(value, constants);
+  if (typeof value === "string") return texts(value, constants);
+  const isList = Array.isArray(value);
+  if (depth >= 3 || !(isList ? value.length < 1000 : isPlain(value) && !("$$typeof" in value))) return [];
+  const twin = () =>
+    isList ? value.slice() : Object.assign(Object.create(Object.getPrototypeOf(value)), value);
+  const keys = Object.keys(value).slice(0, isList ? 3 : 5);
+  const withOtherItems = keys.map((key) =>
+    near(value[key], constants, false, depth + 1)
+      .slice(0, 12)
+      .map((item) => Object.assign(twin(), { [key]: item })),
+  );
+  if (!isList) {
+    const without = (/** @type {string} */ key) => {
+      const smaller = twin();
+      delete smaller[key];
+      return smaller;
+    };
+    return mixed(hasOptionalKeys ? keys.map(without) : [], ...withOtherItems);
+  }
+  // A list of mixed types is a record, and keeps its length.
+  const isRecord = new Set(value.map((item) => typeof item)).size > 1;
+  const resized = [
+    value.slice(0, 0),
+    value.slice(0, 1),
+    value.slice(0, -1),
+    twin().reverse(),
+    value.concat(value.slice(-1)),
+  ];
+  return mixed(isRecord ? [] : resized, ...withOtherItems);
+}
+
+/**
+ * The inputs to try, by a label that is the same for both versions. The test's own comes first, with an empty one.
+ * @param {import("./state.js").Subject} subject @param {unknown[]} given @param {History} history
+ */
+function inputs({ number, parameters }, given, history) {
+  const { constants } = plan.functions[number];
+
+  /** @param {number} place @returns {[string, unknown[]][]} */
+  function replacing(place) {
+    const { isOptional = false, like: sample = null } = parameters[place] ?? {};
+    const seen = history.givenAt(place);
+    const like = given[place] ?? sample ?? seen.find((other) => other !== undefined && other !== null);
+    const values = mixed(
+      isOptional ? [undefined] : [],
+      near(like, constants, isOptional),
+      like === undefined ? seen : [like, ...seen],
+    );
+    const others = values.filter((value) => show(value) !== show(given[place]));
+    return others.map((value) => {
+      const varied = Array.from({ length: Math.max(given.length, place + 1) }, (_, at) =>
+        at === place ? value : given[at],
+      );
+      return [
+        `${place}=${show(value)}`,
+        value === undefined && place === varied.length - 1 ? varied.slice(0, -1) : varied,
+      ];
+    });
+  }
+
+  const places = Array.from({ length: Math.max(given.length, parameters.length) }, (_, place) => place);
+  return new Map([["", given], ...mixed(...places.map(replacing)).slice(0, MOST_INPUTS)]);
+}
+
+module.exports = { History, inputs };

@@ -1,0 +1,4 @@
+export function refund(paid, days) {
+  if (days > 30) return 0;
+  return paid;
+}

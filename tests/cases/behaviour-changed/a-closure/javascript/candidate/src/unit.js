@@ -1,0 +1,1 @@
+export const limiter = (most) => (count) => count <= most;

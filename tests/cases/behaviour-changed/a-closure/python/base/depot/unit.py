@@ -1,0 +1,5 @@
+def limiter(most):
+    def allows(count):
+        return count < most
+
+    return allows

@@ -1,0 +1,5 @@
+from depot.unit import limiter
+
+
+def test_unit():
+    assert limiter(2)(1)

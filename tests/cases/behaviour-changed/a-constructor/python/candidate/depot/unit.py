@@ -1,0 +1,10 @@
+class Bin:
+    def __init__(self, size):
+        self.size = abs(size)
+        self._items = []
+
+    def add(self, count):
+        self._items.append(count)
+
+    def room(self):
+        return self.size - sum(self._items)

@@ -1,0 +1,3 @@
+def save(path, count):
+    with open(path, "w") as file:
+        file.write(f"count={count}")

@@ -1,0 +1,3 @@
+export function* shelves(count) {
+  for (let number = 0; number < count; number++) yield number * 2;
+}

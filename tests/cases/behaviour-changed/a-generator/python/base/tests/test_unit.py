@@ -1,0 +1,5 @@
+from depot.unit import shelves
+
+
+def test_unit():
+    assert len(list(shelves(3))) == 3

@@ -1,0 +1,3 @@
+def shelves(count):
+    for number in range(count):
+        yield number * 3

@@ -1,0 +1,5 @@
+export function halvings(count) {
+  let steps = 0;
+  for (let left = count; left !== 1; left = Math.floor(left / 2)) steps = steps + 1;
+  return steps;
+}

@@ -1,0 +1,6 @@
+def halvings(count):
+    steps = 0
+    while count != 1:
+        count //= 2
+        steps += 1
+    return steps

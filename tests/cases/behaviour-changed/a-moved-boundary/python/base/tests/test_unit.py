@@ -1,0 +1,6 @@
+from depot.unit import refund
+
+
+def test_unit():
+    assert refund(100, 5) == 100
+    assert refund(100, 60) == 0

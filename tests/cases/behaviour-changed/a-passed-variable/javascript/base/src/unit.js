@@ -1,0 +1,1 @@
+export const header = () => `Bearer ${process.env.DEPOT_TOKEN}`;

@@ -1,0 +1,1 @@
+export const header = () => `Token ${process.env.DEPOT_TOKEN}`;

@@ -1,0 +1,5 @@
+import os
+
+
+def header():
+    return "Bearer " + os.environ["DEPOT_TOKEN"]

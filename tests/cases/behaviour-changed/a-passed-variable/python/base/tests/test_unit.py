@@ -1,0 +1,5 @@
+from depot.unit import header
+
+
+def test_unit():
+    assert header()

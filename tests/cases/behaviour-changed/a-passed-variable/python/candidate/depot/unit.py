@@ -1,0 +1,5 @@
+import os
+
+
+def header():
+    return "Token " + os.environ["DEPOT_TOKEN"]

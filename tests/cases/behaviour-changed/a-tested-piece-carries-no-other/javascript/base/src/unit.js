@@ -1,0 +1,7 @@
+export function ship(weight, days) {
+  let cost = 5;
+  cost += weight;
+  let note = "late";
+  if (days < 3) note = "soon";
+  return [cost, note];
+}

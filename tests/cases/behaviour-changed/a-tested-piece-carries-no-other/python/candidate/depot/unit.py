@@ -1,0 +1,7 @@
+def ship(weight, days):
+    cost = 6
+    cost += weight
+    note = "late"
+    if days <= 3:
+        note = "soon"
+    return cost, note

@@ -1,0 +1,6 @@
+from depot.unit import ship
+
+
+def test_unit():
+    assert ship(1, 1) == (7, "soon")
+    assert ship(1, 9)[1] == "late"

@@ -1,0 +1,3 @@
+export function smallest(counts) {
+  return counts.sort()[0];
+}

@@ -1,0 +1,3 @@
+def smallest(counts):
+    ordered = sorted(counts)
+    return ordered[0]

@@ -1,0 +1,4 @@
+def smallest(counts):
+    ordered = counts
+    ordered.sort()
+    return ordered[0]

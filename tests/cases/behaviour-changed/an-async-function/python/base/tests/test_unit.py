@@ -1,0 +1,5 @@
+from depot.unit import run
+
+
+def test_unit():
+    assert run(2) == 4

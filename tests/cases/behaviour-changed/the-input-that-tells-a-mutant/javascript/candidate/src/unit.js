@@ -1,0 +1,4 @@
+export function refund(paid, days) {
+  if (30 < days) return 0;
+  return paid;
+}
