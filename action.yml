@@ -14,7 +14,7 @@ inputs:
     description: The command that runs the whole suite. By default, it is found from the project.
     default: ""
   level:
-    description: statement, branch or asserted.
+    description: statement, branch, compared or asserted.
     default: ""
   args:
     description: More arguments for verdiff, one on each line. No shell reads them.

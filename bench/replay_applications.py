@@ -170,7 +170,7 @@ def replay(application: Application, options: Any, verdiff: Verdiff, expect: Exp
     for commit in log.split()[: application.commits]:
         report = out / f"{commit}.json"
         if not report.exists():
-            arguments = ["replay", f"{commit}~1..{commit}", "--out-dir", str(out), *install]
+            arguments = ["replay", f"{commit}~1..{commit}", "--out-dir", str(out), "--level", "branch", *install]
             replayed = run([verdiff.binary, *arguments], folder, env)
             progress(f"{application.name} {replayed.stdout.partition(chr(10))[0]}")
             expect.that(

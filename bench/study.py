@@ -2,9 +2,8 @@
 """Measures what SAFE is worth, on pinned releases and from one seed.
 
 `bugs` plants small bugs and makes rewrites that keep behaviour, and gives the share that each gate lets
-through. `asserted` adds only the mutants' findings to `branch`, so one run answers for both; `statement` is
-asked where `branch` blocks. Of the bugs that the plain suite catches, every tenth is judged too, and must not
-be SAFE.
+through. Each level includes those below it, so `compared` is asked first, and another only if that leaves it
+open. Of the bugs that the plain suite catches, every tenth is judged too, and must not be SAFE.
 
 `stripped` takes the assertions out of each suite, judges the same rewrites again, and gives the share of
 SAFE verdicts that remain.
@@ -34,7 +33,7 @@ from projects import DIFF_COVER, Release
 from verdiff import Verdiff
 from workspaces import install
 
-LEVELS = ("statement", "branch", "asserted")
+LEVELS = ("statement", "branch", "compared", "asserted")
 GATES = ("suite", "diff-cover", *LEVELS)
 # A planted bug may loop for ever, or eat memory as it does.
 LIMITED = ("prlimit", "--as=2000000000", "timeout", "--signal=KILL", "20")
@@ -116,9 +115,14 @@ class Subject:
             options = ("--level", level, "--timeout", "20", "--test-cmd", TEST_COMMAND)
             return self.verdiff.verify(self.folder, self.env, diff, self.out / "cache", *options).codes()
 
-        found = codes("asserted")
-        is_run = found <= {"mutant-survived"}
-        return {"statement": is_run or not codes("statement"), "branch": is_run, "asserted": not found}
+        found = codes("compared")
+        is_run = found <= {"behaviour-changed"} or ("test-regressed" not in found and not codes("branch"))
+        return {
+            "statement": is_run or ("test-regressed" not in found and not codes("statement")),
+            "branch": is_run,
+            "compared": not found,
+            "asserted": not found and not codes("asserted"),
+        }
 
     def judge(self, name: str, alteration: Alteration, *, always: bool, others: bool = True) -> Passes:
         """`always` asks verdiff even if the plain suite fails."""

@@ -178,6 +178,27 @@ fn turborepo_under_pnpm_runs_what_it_has_cached() {
 }
 
 #[test]
+fn a_member_can_keep_vites_cache_though_vite_is_the_roots() {
+    let test = "import { expect, test } from 'vitest';\nimport { fee } from './fee.js';\n\n\
+        test('fee', () => expect(fee(2)).toBe(4));\n";
+    let repo = with_tools(Repo::empty(), &[]);
+    repo.write("package.json", r#"{ "type": "module", "scripts": { "test": "cd shop && vitest run" } }"#);
+    repo.write("shop/package.json", r#"{ "type": "module" }"#).write(".gitignore", "node_modules\n");
+    repo.write("shop/fee.js", FEE)
+        .write("shop/fee.test.js", test)
+        .write("shop/node_modules/money/index.js", "");
+    // With a file of settings, vite writes in the nearest `node_modules`.
+    repo.write(
+        "shop/vite.config.js",
+        "import { mkdirSync } from 'node:fs';\n\nmkdirSync('node_modules/.vite');\nexport default {};\n",
+    );
+    let vitest = tools().with_file_name("vitest");
+    shell(&repo, &format!("mkdir node_modules && ln -s {} node_modules/", vitest.display()));
+    let packages = tools().with_file_name("").display().to_string();
+    repo.commit().edit("shop/fee.js", "amount * 2", "2 * amount").verify(&["--bind", &packages]).is_safe();
+}
+
+#[test]
 fn an_unknown_runner_is_named() {
     let repo = Repo::of(&[("package.json", r#"{ "scripts": { "test": "./ava" } }"#), ("src/fee.js", FEE)]);
     shell(&repo, "printf '#!/bin/sh\\n' >ava && chmod +x ava");

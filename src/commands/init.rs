@@ -9,7 +9,7 @@ use crate::engine::findings::failures::sandbox_hint;
 use crate::engine::inference::roles::Roles;
 use crate::engine::rules;
 use crate::model::text::{count, harmless};
-use crate::model::{Analysis, Evidence, Exit, Request, Role, Run, RunKind, Side, Site, Test};
+use crate::model::{Analysis, Evidence, Exit, Level, Request, Role, Run, RunKind, Side, Site, Test};
 use crate::support::control::Control;
 use crate::support::error::Result;
 use crate::verify::{Question, Session};
@@ -57,6 +57,12 @@ fn proposal(session: &Session, analysis: &Analysis, evidence: &Evidence) -> Resu
         run.failures().count(),
         quoted(settings.test_cmd.as_ref().unwrap_or(&session.command))
     );
+    if run.exit != Exit::Success && !run.has_a_failure() {
+        proposal.insert_str(
+            0,
+            "# The command failed, though no test did. Mend that first: `verdiff verify` shows its output.\n",
+        );
+    }
     if !settings.services.is_empty() {
         let services = Vec::from_iter(settings.services.iter().map(|service| quoted(&service.to_string())));
         proposal += &format!("service = [{}]\n", services.join(", "));
@@ -64,6 +70,10 @@ fn proposal(session: &Session, analysis: &Analysis, evidence: &Evidence) -> Resu
     if let Some(setup) = &settings.setup {
         proposal += &format!("setup = {}\n", quoted(setup));
     }
+    let level = if settings.level == Level::Branch { Level::Compared } else { settings.level };
+    proposal += &format!(
+        "# `compared` also shows where old and new code answer differently. The default is `branch`.\nlevel = \"{level}\"\n"
+    );
     proposal.extend(check_setting(session, analysis)?);
     proposal.extend(exclude_tests_setting(run));
     proposal.extend(inert_setting(&unloaded_asides(analysis, evidence, run)));

@@ -26,7 +26,7 @@ fn annotation(finding: &Finding, excuse: Option<&Excuse>, places: &Places) -> St
     format!(
         "::{level} {}::{}\n",
         properties.join(","),
-        data(&format!("{}\n{label}: {next}", finding.message))
+        data(&format!("{}\n{label}: {next}{}", finding.message, super::offered_test(finding)))
     )
 }
 

@@ -96,6 +96,13 @@ pub fn summary(report: &Report) -> Option<String> {
     Some(parts.join(" · "))
 }
 
+/// For a format that shows no other detail: the test that a finding's hint speaks of, after a blank line.
+fn offered_test(finding: &Finding) -> String {
+    let offers_one = matches!(finding.code.0.as_str(), "behaviour-changed" | "mutant-survived");
+    let detail = finding.detail.as_ref().filter(|_| offers_one);
+    detail.map_or(String::new(), |detail| format!("\n\n{detail}"))
+}
+
 /// The label and the text that end a finding: what to do next, or why nothing need be done.
 fn closing_line<'a>(finding: &'a Finding, excuse: Option<&'a Excuse>) -> (&'static str, &'a str) {
     match excuse {

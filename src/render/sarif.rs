@@ -51,7 +51,7 @@ fn result(report: &Report, finding: &Finding, excuse: Option<&Excuse>, places: &
     json!({
         "ruleId": finding.code,
         "level": level(finding.effect),
-        "message": message(&format!("{} {}", finding.message, finding.hint)),
+        "message": message(&format!("{} {}{}", finding.message, finding.hint, super::offered_test(finding))),
         "locations": Vec::from_iter(location),
         "partialFingerprints": { "verdiffFinding/v1": finding.id },
         "properties": { "tags": Vec::from_iter(finding.needs.map(|needs| format!("needs-{needs}"))) },

@@ -98,7 +98,8 @@ pub fn sentence(difference: &Difference, verbs: [&str; 2]) -> String {
             in_backticks(&answer.shown)
         )
     };
-    let is_about_the_result = |path: &&str| ["result", "error", "list(", "len("].iter().any(|start| path.starts_with(start));
+    let is_about_the_result =
+        |path: &&str| ["result", "error", "list(", "len("].iter().any(|start| path.starts_with(start));
     if difference.is_in_the_ending() || old.shown != new.shown && paths.iter().any(is_about_the_result) {
         return format!("{call} {} and {}", deed(old, verbs[0]), deed(new, verbs[1]));
     }

@@ -64,12 +64,22 @@ impl Packages {
     /// Gives them to the tree at `tree`, which a confined run sees at `seen`.
     pub(super) fn share(&self, tree: &Path, seen: &Path, sandbox: &Sandbox) -> Result<Vec<Mount>> {
         let mut mounts = Vec::new();
+        // A member of a workspace has caches of its own, though the root's folder holds vite.
+        let has_vite = self
+            .on_disk()
+            .any(|folder| ["vite", "vitest", ".pnpm"].iter().any(|name| folder.join(name).exists()));
         for folder in
             self.folders.iter().filter(|folder| super::stays_inside(tree, &folder.with_file_name("")))
         {
             // The checkout may have a link where `--install` made a folder.
             fs::remove_file(tree.join(folder)).ok();
-            mounts.extend(share(&self.top.join(folder), &tree.join(folder), &seen.join(folder), sandbox)?);
+            mounts.extend(share(
+                &self.top.join(folder),
+                &tree.join(folder),
+                &seen.join(folder),
+                has_vite,
+                sandbox,
+            )?);
         }
         Ok(mounts)
     }
@@ -93,14 +103,13 @@ pub(super) fn open_a_link(project: &Path, copy: &Path, top: &Path) -> Result<()>
     }
 }
 
-fn share(original: &Path, copy: &Path, seen: &Path, sandbox: &Sandbox) -> Result<Vec<Mount>> {
+fn share(original: &Path, copy: &Path, seen: &Path, has_vite: bool, sandbox: &Sandbox) -> Result<Vec<Mount>> {
     fs::create_dir_all(copy).on("create", copy)?;
     if !sandbox.is_confined() {
         return link(original, copy).map(|()| Vec::new());
     }
     let has_cache =
         |name: &&str| original.join(name).symlink_metadata().is_ok_and(|metadata| metadata.is_dir());
-    let has_vite = ["vite", "vitest", ".pnpm"].iter().any(|name| original.join(name).exists());
     let entries: Vec<_> = fs::read_dir(original).on("read", original)?.flatten().collect();
     if !has_vite || VITE_CACHES.iter().all(has_cache) || entries.len() > MOST_MOUNTS {
         let caches = CACHES.into_iter().filter(has_cache).map(|name| Mount::Empty { at: seen.join(name) });

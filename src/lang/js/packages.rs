@@ -137,6 +137,7 @@ pub fn is_plain(project: &Project, detected_runners: usize) -> bool {
     let Some(command) = &project.settings.test_cmd else { return true };
     let starts_a_runner = match Vec::from_iter(command.split_whitespace().filter(|word| !is_idle(word)))[..] {
         ["npm" | "pnpm" | "yarn", "test" | "t"] => return true,
+        ["npm" | "pnpm" | "yarn", name] if is_a_bare_runner(project, name) => true,
         ["npx" | "pnpm" | "yarn", program] => runners::is_program(program),
         ["node", option] => runners::is_node_option(option),
         _ => false,
@@ -144,6 +145,13 @@ pub fn is_plain(project: &Project, detected_runners: usize) -> bool {
     // A runner that is started directly finds what the script's does, unless the script tells it more.
     let script_adds_nothing = folders.is_empty() || (folders == [""] && starts_only_bare_runners(&scripts));
     starts_a_runner && detected_runners == 1 && script_adds_nothing
+}
+
+/// Whether the root's script of this name is a runner's program, with nothing that may choose tests.
+fn is_a_bare_runner(project: &Project, name: &str) -> bool {
+    let scripts = manifest(project, "").map(|mut manifest| manifest["scripts"].take()).unwrap_or_default();
+    let words = scripts[name].as_str().unwrap_or_default().split_whitespace();
+    matches!(Vec::from_iter(words.filter(|word| !is_idle(word)))[..], [program] if runners::is_program(program))
 }
 
 fn is_idle(word: &str) -> bool {
