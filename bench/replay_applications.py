@@ -130,10 +130,11 @@ APPLICATIONS = [
         commits=15,
     ),
     Application(
-        "kpdecker/jsdiff",
-        "2d923cea1dffc832b6e4ba0c6e3eec1f742faa3c",
-        "yarn install --immutable",
-        manager="@yarnpkg/cli-dist@4.12.0",
+        "Rich-Harris/magic-string",
+        # The last commit whose tests load the build.
+        "1266ff665ce76c2962d343faca1d30fb573bd8c5",
+        "pnpm install --frozen-lockfile",
+        manager="pnpm@9",
         commits=15,
     ),
     Application(
@@ -170,7 +171,15 @@ def replay(application: Application, options: Any, verdiff: Verdiff, expect: Exp
     for commit in log.split()[: application.commits]:
         report = out / f"{commit}.json"
         if not report.exists():
-            arguments = ["replay", f"{commit}~1..{commit}", "--out-dir", str(out), "--level", "branch", *install]
+            arguments = [
+                "replay",
+                f"{commit}~1..{commit}",
+                "--out-dir",
+                str(out),
+                "--level",
+                "branch",
+                *install,
+            ]
             replayed = run([verdiff.binary, *arguments], folder, env)
             progress(f"{application.name} {replayed.stdout.partition(chr(10))[0]}")
             expect.that(

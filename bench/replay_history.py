@@ -2,8 +2,9 @@
 """Replays the latest source-changing commits of real projects, and sums up the verdicts.
 
 Each project is cloned at a pinned commit and installed in editable mode, and gets the settings that
-`verdiff init` proposes there, but for the level, which is `branch`. Reports are kept in `--out`, so an interrupted run resumes; give
-each build a folder of its own, and compare two of them with `compare_replays.py`.
+`verdiff init` proposes there, but for the level, which is `branch`. Reports are kept in `--out`, so an
+interrupted run resumes; give each build a folder of its own, and compare two of them with
+`compare_replays.py`.
 
 No program can tell whether a finding is needless. `replay_labels.toml` lists the findings that were labelled
 so, and the last column counts the commits that have no other finding.
@@ -151,7 +152,15 @@ def replay(history: History, options: Any, verdiff: Verdiff, expect: Expectation
         check([verdiff.binary, "init", *history.options], folder, env)
     reports = {}
     for commit in source_commits(history, folder)[: options.commits]:
-        arguments = ["replay", f"{commit}~1..{commit}", "--out-dir", str(out), "--level", "branch", *history.options]
+        arguments = [
+            "replay",
+            f"{commit}~1..{commit}",
+            "--out-dir",
+            str(out),
+            "--level",
+            "branch",
+            *history.options,
+        ]
         replayed = run([verdiff.binary, *arguments], folder, env)
         progress(f"{history.name} {replayed.stdout.partition(chr(10))[0]}")
         expect.that(

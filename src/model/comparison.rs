@@ -100,7 +100,7 @@ pub struct Call {
     /// All that a caller can see of the arguments and of the object that was called.
     pub input: Leaves,
     pub answer: Answer,
-    /// By a label that says which argument got which value.
+    /// By a label that says which argument got which value. The test's own input has the labels "" and "again".
     pub nearby: BTreeMap<String, Answer>,
 }
 
@@ -118,6 +118,8 @@ pub struct Answer {
     pub changes: Leaves,
     /// A digest of the private state that it left.
     pub private: String,
+    /// What else it rests on, such as the random numbers that it drew. Answers are compared only if this is equal.
+    pub footing: String,
     /// The changed functions that ran.
     pub entered: BTreeSet<usize>,
     /// A test that asserts this answer, if the call can be written out.

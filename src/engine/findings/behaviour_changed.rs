@@ -143,6 +143,9 @@ pub fn notes(case: &Case, comparison: &Comparison) -> Vec<String> {
         let reason = |(gap, number): (&Gap, &usize)| {
             let why = match gap {
                 Gap::OtherInput => "that the old code did not get with the same input",
+                Gap::OtherFooting => {
+                    "that the versions did not make on one footing, as when they draw random numbers in different ways"
+                }
                 Gap::Rejected => "with an input that the old code rejects",
                 Gap::TooSlow => "that took too long",
                 Gap::HasEffects => "that would have written a file, started a program or made a connection",

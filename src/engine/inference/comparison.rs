@@ -257,8 +257,11 @@ impl<'a> Inquiry<'_, 'a> {
         noticing: &BTreeSet<&TestKey>,
         new: &'a Run,
     ) -> Known<Vec<Difference<'a>>> {
-        let is_noticed =
-            |run: &Run| run.failures().any(|test| test.key.is_whole_file() || noticing.contains(&test.key));
+        let is_noticed = |run: &Run| {
+            let fails_anyway = |test: &Test| new.failures().any(|other| other.key == test.key);
+            run.failures()
+                .any(|test| noticing.contains(&test.key) || test.key.is_whole_file() && !fails_anyway(test))
+        };
         let caused_by = |run: &'a Run| {
             let [reverted, new] = [run, new].map(|first| Recording { first, repeat: None });
             answers::compare(reverted, new, |_| true).differences
@@ -266,21 +269,9 @@ impl<'a> Inquiry<'_, 'a> {
         let mut whole = Revert::default();
         change.pieces.iter().for_each(|piece| whole.include(piece));
         let without_it = self.recorded(&Rival::Reverted(whole))?;
+        let needs_the_rest = self.only_breaks(without_it);
         let mut caused = Vec::new();
-        if self.only_breaks(without_it) {
-            // It cannot do without the rest of the change, so all depends on whether a test that notices ran it.
-            let is_alone = |difference: &Difference| {
-                difference.entered().iter().all(|&number| {
-                    let entry =
-                        self.case.analysis.watched[number].change.as_ref().map(|change| &change.entry);
-                    !entry.is_some_and(|entry| {
-                        self.runs.candidate.witnesses(entry).any(|test| noticing.contains(&test.key))
-                    })
-                })
-            };
-            differences.retain(|difference| !difference.entered().is_empty() && is_alone(difference));
-            return Ok(differences);
-        } else if !is_noticed(without_it) {
+        if !needs_the_rest && !is_noticed(without_it) {
             caused = caused_by(without_it);
         } else if (2..=MOST_PIECES).contains(&change.pieces.len()) {
             let requests = change
@@ -292,10 +283,21 @@ impl<'a> Inquiry<'_, 'a> {
                 .map(|request| self.case.evidence.answer_to(&request))
                 .collect::<Option<Vec<_>>>();
             let runs = runs.ok_or_else(|| Vec::from_iter(requests))?;
-            caused.extend(runs.into_iter().filter(|run| !run.has_a_failure()).flat_map(caused_by));
+            caused.extend(runs.into_iter().filter(|run| !is_noticed(run)).flat_map(caused_by));
         }
-        differences.retain(|difference| caused.iter().any(|other| difference.is_repeated_by(other)));
+        differences.retain(|difference| {
+            caused.iter().any(|other| difference.is_repeated_by(other))
+                || needs_the_rest && self.is_far_from(noticing, difference)
+        });
         Ok(differences)
+    }
+
+    /// Whether changed functions ran in the call, and none of these tests runs any of them.
+    fn is_far_from(&self, tests: &BTreeSet<&TestKey>, difference: &Difference) -> bool {
+        let entered = difference.entered();
+        let changes = entered.iter().filter_map(|&number| self.case.analysis.watched[number].change.as_ref());
+        let mut witnesses = changes.flat_map(|change| self.runs.candidate.witnesses(&change.entry));
+        !entered.is_empty() && !witnesses.any(|test| tests.contains(&test.key))
     }
 
     /// Whether a test met a missing name, or text that does not parse.

@@ -9,6 +9,9 @@ const UNSEEN: &str = "<not read>";
 /// Stands among the paths for how a call ended.
 const ENDING: &str = "";
 
+/// The labels under which the test's own input is tried among the nearby ones: twice, with a closer look.
+const OWN_INPUT: [&str; 2] = ["", "again"];
+
 /// One version's run, with its repeat once that is made.
 #[derive(Clone, Copy)]
 pub struct Recording<'a> {
@@ -55,6 +58,7 @@ pub fn part<'a>(answer: &'a Answer, path: &str) -> Option<&'a str> {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Gap {
     OtherInput,
+    OtherFooting,
     Rejected,
     TooSlow,
     HasEffects,
@@ -136,12 +140,17 @@ fn differing_parts<'a>(one: &'a Answer, other: &'a Answer) -> Vec<&'a str> {
 struct Unsteady<'a> {
     inputs: BTreeSet<(usize, &'a str)>,
     answers: BTreeSet<(usize, &'a str)>,
+    /// The parts that depend on the calls before, of which the two versions may have had different nearby ones.
+    carried_over: BTreeSet<(usize, &'a str)>,
 }
 
 impl<'a> Unsteady<'a> {
     fn learn(&mut self, Seen { call, again }: Seen<'a>) {
-        let Some(again) = again else { return };
         let of_function = |path| (call.function, path);
+        if let [Some(once), Some(twice)] = OWN_INPUT.map(|label| call.nearby.get(label)) {
+            self.carried_over.extend(differing_parts(once, twice).into_iter().map(of_function));
+        }
+        let Some(again) = again else { return };
         self.inputs.extend(differing(&call.input, &again.input, false).map(of_function));
         let nearby =
             call.nearby.iter().filter_map(|(label, answer)| Some((answer, again.nearby.get(label)?)));
@@ -195,7 +204,8 @@ impl<'a> Outcome<'a> {
     }
 
     fn take_call(&mut self, old: Seen<'a>, new: Seen<'a>, unsteady: &Unsteady) {
-        let labels = new.call.nearby.keys().map(|label| Some(label.as_str()));
+        let labels =
+            new.call.nearby.keys().filter(|label| *label != OWN_INPUT[1]).map(|label| Some(label.as_str()));
         for label in [None].into_iter().chain(labels) {
             let answer_of = |call: &'a Call| label.map_or(Some(&call.answer), |label| call.nearby.get(label));
             let (Some(before), Some(after)) = (answer_of(old.call), answer_of(new.call)) else { continue };
@@ -204,21 +214,27 @@ impl<'a> Outcome<'a> {
                 self.miss(gap);
                 continue;
             }
+            if before.footing != after.footing {
+                self.miss(Gap::OtherFooting);
+                continue;
+            }
             // Which error an input that no test gave happens to cause is no promise to anyone.
             let endings = [before.ending, after.ending];
             let both_fail = !endings.contains(&Ending::Returned);
-            let by_accident = both_fail && endings != [Ending::Raised; 2];
+            let by_accident = both_fail && before.ending != Ending::Raised;
             let mut paths =
                 if label.is_some() && by_accident { Vec::new() } else { differing_parts(before, after) };
             let is_repeated =
                 |seen: Seen<'a>| seen.again.and_then(answer_of).is_some_and(|again| gap(again).is_none());
             let all = paths.len();
             paths.retain(|path| {
-                is_repeated(old) && is_repeated(new) && !unsteady.answers.contains(&(new.call.function, path))
+                let part = (new.call.function, *path);
+                let is_unsteady = unsteady.answers.contains(&part)
+                    || label.is_some() && unsteady.carried_over.contains(&part);
+                is_repeated(old) && is_repeated(new) && !is_unsteady
             });
 
             let tally = &mut self.tally;
-            // The test's own input is tried again among the nearby ones, with a closer look at its answer.
             match label {
                 None => tally.own += 1,
                 Some("") => {}

@@ -60,6 +60,7 @@
  * @property {Record<string, string>} values
  * @property {Record<string, string>} changes
  * @property {string} private
+ * @property {string} footing
  * @property {number[]} entered
  * @property {Example | null} example
  *

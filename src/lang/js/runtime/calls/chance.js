@@ -13,4 +13,7 @@ function reseed(name) {
 
 const random = () => createHash("md5").update(`${seed} ${drawn++}`).digest().readUIntBE(0, 6) / 2 ** 48;
 
-module.exports = { random, reseed };
+/** Where the sequence stands. */
+const position = () => `${seed} ${drawn}`;
+
+module.exports = { position, random, reseed };

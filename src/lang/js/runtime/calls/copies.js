@@ -62,9 +62,14 @@ function copy(input, replace) {
     if (isShared(value)) return value;
     const origin = made.get(value);
     if (!types.isTypedArray(value) && prototypesOf(value).some(({ constructor: kind }) => isOpaque(kind))) {
-      if (!origin?.given) throw new Uncopiable();
+      const takesNothing = prototypesOf(value).every(
+        ({ constructor: kind }) => !/\bconstructor\s*\(|native code/.test(String(kind)),
+      );
+      const given = origin?.given ?? (takesNothing ? [] : undefined);
+      if (!given) throw new Uncopiable();
       // It is then as its constructor left it, and not as the test had it.
-      const anew = replace ? Reflect.construct(value.constructor, walk(origin.given, path)) : value;
+      const anew = replace ? Reflect.construct(value.constructor, walk(given, path)) : value;
+      if (replace) made.set(anew, { ...origin, isAnew: true });
       return copies.set(value, anew).get(value);
     }
     const result = blank(value);

@@ -4,8 +4,8 @@
 const { createHook } = require("node:async_hooks");
 const fs = require("node:fs");
 const { syncBuiltinESMExports } = require("node:module");
-const { resolve } = require("node:path");
-const { RUN, read, relative } = require("../record.js");
+const { basename, resolve } = require("node:path");
+const { RUN, read } = require("../record.js");
 const { shortened } = require("./leaves.js");
 const { currentTrial, openObservations } = require("./state.js");
 
@@ -53,6 +53,8 @@ function install() {
     // Node reads a file through `closeSync`, and prints through `writeSync`.
     const changes = OTHER_CHANGES.filter((name) => !(ending && /^(write|close)/.test(name)));
     for (const name of changes) before(holder, name + ending, stopTrial);
+    for (const name of ["rename", "copyFile", "link"])
+      before(holder, name + ending, (_, to) => noteWrite(to));
     before(holder, `open${ending}`, (path, flags) => /^[aw]|\+/.test(String(flags)) && noteWrite(path));
   }
   for (const name of PROGRAMS) before(require("node:child_process"), name, stopTrial);
@@ -69,12 +71,12 @@ const timerWatch = createHook({
   },
 });
 
-/** What the files now hold. @param {Set<string>} files */
+/** What the files now hold, without their folders, which may be temporary. @param {Set<string>} files */
 function contentsOf(files) {
   const written = [...files].filter((file) => fs.statSync(file, { throwIfNoEntry: false })?.isFile());
   return Object.fromEntries(
     written.map((file) => [
-      `the file \`${shortened(relative(file) ?? file)}\``,
+      `the file \`${shortened(basename(file))}\``,
       shortened(JSON.stringify(read(file))),
     ]),
   );

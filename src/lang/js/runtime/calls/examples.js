@@ -23,7 +23,7 @@ const MOST_CHECKS = 4;
  * @property {boolean} yields
  */
 
-/** How each object of a watched class was made. @type {WeakMap<object, { script?: Script, given?: unknown[] }>} */
+/** How each object of a watched class was made. @type {WeakMap<object, { script?: Script, given?: unknown[], isAnew?: boolean }>} */
 const made = new WeakMap();
 
 /** An expression for the value, if it has one. @param {any} value @param {Script["needs"]} needs @returns {string | undefined} */

@@ -11,8 +11,8 @@ const { hiddenMembers } = require("./leaves.js");
 const { History } = require("./nearby.js");
 const { Observation } = require("./observation.js");
 const { follow, noteEntry, progress } = require("./running.js");
-const { currentTrial, openFrames, plan } = require("./state.js");
-const { tick, tryAll } = require("./trials.js");
+const { currentTrial, openFrames, plan, tick } = require("./state.js");
+const { tryAll } = require("./trials.js");
 
 /** In one test, for one function. */
 const MOST_LOOKED_AT = 12;

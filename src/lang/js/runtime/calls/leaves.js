@@ -24,16 +24,18 @@ const secrets = plan.secrets
 /** For a class's prototype, the members that TypeScript calls private. @type {WeakMap<object, string[]>} */
 const hiddenMembers = new WeakMap();
 
+const spellings = new Map(
+  secrets.flatMap(({ name, value }) =>
+    [value, stringify(value).slice(1, -1)].map((text) => [text.toLowerCase(), name]),
+  ),
+);
+/** One value may hold another, so the longest comes first. */
+const longestFirst = [...spellings.keys()].sort((one, other) => other.length - one.length);
+const anySecret = new RegExp(longestFirst.map((text) => text.replace(/\W/g, "\\$&")).join("|"), "gi");
+
 /** @param {string} text */
-function withoutSecrets(text) {
-  let safe = text;
-  for (const { name, value } of secrets) {
-    for (const spelling of [value, stringify(value).slice(1, -1)]) {
-      safe = safe.replace(new RegExp(spelling.replace(/\W/g, "\\$&"), "gi"), () => `$${name}`);
-    }
-  }
-  return safe;
-}
+const withoutSecrets = (text) =>
+  secrets.length > 0 ? text.replace(anySecret, (found) => `$${spellings.get(found.toLowerCase())}`) : text;
 
 /** @param {string} text */
 const digest = (text) => createHash("sha256").update(text).digest("hex").slice(0, 8);
@@ -75,6 +77,7 @@ function atom(value) {
   if (types.isTypedArray(value)) return `${className(value)}.from([${value.subarray(0, 10_000).join(", ")}])`;
   if (types.isPromise(value) || types.isGeneratorObject(value))
     return `<${Reflect.get(value, Symbol.toStringTag)}>`;
+  if (/Iterator/.test(String(Reflect.get(value, Symbol.toStringTag)))) return "<Generator>";
   const name = className(value);
   if (name === "URL" || name === "URLSearchParams") return `new ${name}(${stringify(String(value))})`;
   if (/Element$/.test(name) && "outerHTML" in value) return value.outerHTML;
@@ -106,9 +109,15 @@ function isForeign(value, name) {
 function callsTo(value) {
   if (typeof value !== "function") return undefined;
   const calls = value.isSinonProxy ? value.args : value.mock?.calls;
-  return Array.isArray(calls)
-    ? calls.map((call) => (Array.isArray(call) ? call : call.arguments))
-    : undefined;
+  if (!Array.isArray(calls)) return undefined;
+  // A question that has a set answer may be put any number of times.
+  const keyed = calls.map((call, place) => {
+    const given = Array.isArray(call) ? call : call.arguments;
+    const answer =
+      call.result ?? (value.isSinonProxy ? value.returnValues[place] : value.mock.results?.[place]?.value);
+    return /** @type {const} */ ([answer === undefined ? place : show(given), given]);
+  });
+  return [...new Map(keyed).values()];
 }
 
 /** @param {string} key */
@@ -153,6 +162,7 @@ function show(value, depth = 0) {
   if (isElement(value)) return typeof value.type === "string" ? `<${value.type} …>` : "<…>";
   const pairs = entriesOf(value)
     .filter(([key]) => !isPrivate(value, key))
+    .sort(([one], [other]) => (one < other ? -1 : 1))
     .slice(0, 7)
     .map(([key, held]) => `${withoutSecrets(stepTo(key).replace(/^\./, ""))}: ${show(held, depth + 1)}`);
   return listed(isPlain(value) ? "{ " : `${className(value)} { `, pairs, " }");
@@ -312,7 +322,6 @@ module.exports = {
   isMachinery,
   isPlain,
   prototypesOf,
-  secrets,
   shortened,
   show,
   stepTo,

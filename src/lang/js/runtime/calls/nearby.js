@@ -1,7 +1,7 @@
 // Derives other inputs from one that a test gave: of the types that were seen, and one argument at a time.
 "use strict";
 
-const { isPlain, secrets, show } = require("./leaves.js");
+const { isPlain, show, withoutSecrets } = require("./leaves.js");
 const { plan } = require("./state.js");
 
 /** For each function, in one file of tests. */
@@ -70,7 +70,6 @@ function numbers(value, constants) {
 
 /** @param {string} value @param {unknown[]} constants */
 function texts(value, constants) {
-  if (secrets.some((secret) => value.includes(secret.value))) return [];
   const words = constants.filter((word) => typeof word === "string" && word).map(String);
   const sizes = constants
     .filter(Number.isInteger)
@@ -100,6 +99,9 @@ function texts(value, constants) {
  */
 function near(value, constants, hasOptionalKeys = false, depth = 0) {
   if (typeof value === "boolean") return [!value];
+  // A secret that is a little off would no longer be known for one.
+  if (["number", "string"].includes(typeof value) && withoutSecrets(String(value)) !== String(value))
+    return [];
   if (typeof value === "number") return numbers(value, constants);
   if (typeof value === "string") return texts(value, constants);
   const isList = Array.isArray(value);
@@ -133,7 +135,7 @@ function near(value, constants, hasOptionalKeys = false, depth = 0) {
 }
 
 /**
- * The inputs to try, by a label that is the same for both versions. The test's own comes first, with an empty one.
+ * The inputs to try, by a label that is the same for both versions. The test's own comes first, twice.
  * @param {import("./state.js").Subject} subject @param {unknown[]} given @param {History} history
  */
 function inputs({ number, parameters }, given, history) {
@@ -162,7 +164,7 @@ function inputs({ number, parameters }, given, history) {
   }
 
   const places = Array.from({ length: Math.max(given.length, parameters.length) }, (_, place) => place);
-  return new Map([["", given], ...mixed(...places.map(replacing)).slice(0, MOST_INPUTS)]);
+  return new Map([["", given], ["again", given], ...mixed(...places.map(replacing)).slice(0, MOST_INPUTS)]);
 }
 
 module.exports = { History, inputs };

@@ -2,6 +2,7 @@
 "use strict";
 
 const { types } = require("node:util");
+const { position } = require("./chance.js");
 const { contentsOf } = require("./effects.js");
 const examples = require("./examples.js");
 const { Leaves, MOST_ITEMS, UNSEEN, className, digest, shortened, show } = require("./leaves.js");
@@ -26,6 +27,7 @@ class Observation {
   /** @type {{ leaves: Record<string, string>, shown: string }[] | undefined} */
   yielded;
   isAwaited = false;
+  #chance = position();
   /** @type {Omit<import("../protocol.js").Answer, "entered" | "example"> | undefined} */
   #settled;
   /** @type {import("./examples.js").Check | undefined} */
@@ -41,7 +43,9 @@ class Observation {
     this.before = new Leaves(this.roots).public;
     this.script = examples.script(subject, owner, given);
     const written = given.map((value) => show(value, 1)).join(", ");
-    this.call = examples.spelled(subject, owner === undefined ? undefined : show(owner, 1), written);
+    const origin = examples.made.get(Object(owner));
+    const head = (origin?.isAnew && origin.script?.call) || show(owner, 1);
+    this.call = examples.spelled(subject, owner === undefined ? undefined : shortened(head), written);
   }
 
   get isSettled() {
@@ -92,7 +96,14 @@ class Observation {
       values,
       changes,
       private: digest(JSON.stringify(after.private)),
+      footing: this.#footing(),
     };
+  }
+
+  /** An object that is made anew has lost its state. And chance gives the same numbers only if it is asked alike. */
+  #footing() {
+    const isAnew = Object.values(this.roots).some((value) => examples.made.get(Object(value))?.isAnew);
+    return `${isAnew ? "anew" : ""}${position() === this.#chance ? "" : digest(this.#chance + position())}`;
   }
 
   /**

@@ -2,7 +2,7 @@
 "use strict";
 
 const { types } = require("node:util");
-const { openObservations, plan, stack } = require("./state.js");
+const { openObservations, plan, stack, tick } = require("./state.js");
 
 const { then } = Promise.prototype;
 
@@ -11,6 +11,7 @@ const progress = { hasMetTheChange: false };
 
 /** @param {number} number */
 function noteEntry(number) {
+  tick();
   if (!plan.functions[number].isChanged) return;
   progress.hasMetTheChange = true;
   for (const observation of openObservations()) observation.entered.add(number);

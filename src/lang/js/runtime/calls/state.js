@@ -2,7 +2,7 @@
 "use strict";
 
 const { AsyncLocalStorage } = require("node:async_hooks");
-const { RUN, read } = require("../record.js");
+const { RUN, read, seconds } = require("../record.js");
 
 /** @type {import("../protocol.js").CallPlan} */
 const plan = JSON.parse(read(`${RUN}/plan/calls.json`));
@@ -44,4 +44,10 @@ function openFrames() {
 const openObservations = () => openFrames().flatMap(({ observation }) => observation ?? []);
 const currentTrial = () => stack.getStore()?.trial;
 
-module.exports = { plan, stack, openFrames, openObservations, currentTrial };
+/** Breaks off a trial that goes on after an `await`, where no time limit reaches it. */
+function tick() {
+  if (seconds() > (currentTrial()?.deadline ?? Infinity))
+    throw new Error("a call on a made-up input took too long");
+}
+
+module.exports = { tick, plan, stack, openFrames, openObservations, currentTrial };

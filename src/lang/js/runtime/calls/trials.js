@@ -11,7 +11,7 @@ const { LOGGING_METHODS, MOST_ITEMS, digest, show } = require("./leaves.js");
 const { inputs } = require("./nearby.js");
 const { Observation } = require("./observation.js");
 const { follow } = require("./running.js");
-const { currentTrial, stack } = require("./state.js");
+const { stack } = require("./state.js");
 
 // Tests replace these with fakes.
 const { setTimeout, clearTimeout } = globalThis;
@@ -25,12 +25,6 @@ const OF_A_TEST = /\b(done|expect|assert|should|resolve|reject)\b/;
 
 let spent = 0;
 const limited = { script: new vm.Script("run()"), context: { run: () => {} } };
-
-/** Breaks off a loop that goes on after an `await`, where no time limit reaches it. */
-function tick() {
-  if (seconds() > (currentTrial()?.deadline ?? Infinity))
-    throw new Error("a call on a made-up input took too long");
-}
 
 /**
  * Gives stand-ins that note the calls to the functions in an input.
@@ -84,6 +78,7 @@ const brokenOff = (ending) => ({
   values: {},
   changes: {},
   private: "",
+  footing: "",
   entered: [],
   example: null,
 });
@@ -132,22 +127,18 @@ async function tryAll(seed, history, file) {
   const deadline = started + Math.min(SECONDS_FOR_A_SEED, SECONDS_FOR_A_PROCESS - spent);
   /** @type {Record<string, import("../protocol.js").Answer>} */
   const answers = {};
+  const { exitCode } = process;
   timerWatch.enable();
   for (const [label, given] of inputs(seed.subject, seed.given, history)) {
     const answer = seconds() < deadline ? await tryOne({ ...seed, given }, file) : undefined;
     if (answer && (answer.entered.length > 0 || !answer.call)) answers[label] = answer;
     // The test's own input fails if the call needs what the test had set up, and so would every other.
-    if (
-      label === "" &&
-      answer?.ending !== "returned" &&
-      answer?.ending !== "raised" &&
-      answer?.ending !== "crashed"
-    )
-      break;
+    if (label === "" && !["returned", "raised", "crashed"].includes(answer?.ending ?? "")) break;
   }
   timerWatch.disable();
+  process.exitCode = exitCode;
   spent += seconds() - started;
   return answers;
 }
 
-module.exports = { tick, tryAll };
+module.exports = { tryAll };

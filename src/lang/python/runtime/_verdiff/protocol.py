@@ -184,6 +184,7 @@ class Answer(TypedDict):
     values: dict[str, str]
     changes: dict[str, str]
     private: str
+    footing: str
     entered: list[int]
     example: Example | None
 

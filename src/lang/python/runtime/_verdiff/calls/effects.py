@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import builtins
 import os
 import sys
 import threading
@@ -71,7 +70,8 @@ class Effects:
             leaves[f"the record of calls to `{path}`"] = shortened(" ".join(sorted(calls)) or "none")
         for file in self.files:
             if os.path.isfile(file):
-                name = shortened(record.relative(file) or file)
+                # The name of a temporary folder is never the same twice.
+                name = shortened(os.path.basename(file))
                 leaves[f"the file `{name}`"] = shortened(repr(record.read(file).decode("utf-8", "replace")))
         return leaves
 
@@ -88,6 +88,9 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
                 call.effects.files.add(file)
     elif Guard.is_on and event in FORBIDDEN:
         _stop_if_guarded()
+    elif event in ("os.rename", "os.link"):
+        for call in stack.recorded():
+            call.effects.files.add(os.path.abspath(os.fsdecode(arguments[1])))
 
 
 def _stop_if_guarded() -> None:
@@ -108,17 +111,22 @@ def profile(frame: types.FrameType, event: str, _: object) -> None:
             call.effects.called_back[path].add(f"({', '.join(shown)})")
 
 
+class NotedOutput:
+    """Stands in for `sys.stdout` while a recorded call runs."""
+
+    def __init__(self, stream: Any) -> None:
+        self.stream = stream
+
+    def write(self, text: str) -> Any:
+        for call in stack.recorded():
+            call.effects.output.append(str(text))
+        return self.stream.write(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.stream, name)
+
+
 def install() -> None:
-    real_print = builtins.print
-
-    def print_and_note(*values: Any, **options: Any) -> None:
-        if options.get("file") in (None, sys.stdout) and stack.recorded():
-            values = tuple(map(str, values))
-            for call in stack.recorded():
-                call.effects.output.append(
-                    (options.get("sep") or " ").join(values) + (options.get("end") or "\n")
-                )
-        real_print(*values, **options)
-
-    vars(builtins)["print"] = print_and_note
+    # Each stand-in adds a frame.
+    sys.setrecursionlimit(2 * sys.getrecursionlimit() + 100)
     sys.addaudithook(_audit)

@@ -170,7 +170,7 @@ def written(test: Test, function: types.FunctionType, how: Script | None, wanted
             else f"assert {expression} {operator} {value}"
         )
 
-    name = f"test_{function.__name__.strip('_')}_as_it_now_answers"
+    name = f"test_{'_'.join(re.findall('[a-z0-9]+', function.__qualname__.lower()))}_as_it_now_answers"
     while name in tests:
         name += "_too"
     if uses_unittest:

@@ -100,6 +100,7 @@ def _broken_off(ending: Ending) -> Answer:
         "values": {},
         "changes": {},
         "private": "",
+        "footing": "",
         "entered": [],
         "example": None,
     }

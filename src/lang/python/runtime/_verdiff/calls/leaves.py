@@ -30,8 +30,9 @@ VALUE_MODULES = (
     *("datetime", "decimal", "fractions", "uuid", "pathlib", "re", "ipaddress", "zoneinfo", "array"),
     *("numpy", "pandas"),
 )
-OPAQUE_MODULES = ("logging", "_pytest", "threading", "asyncio", "socket", "sqlite3", "_thread")
+OPAQUE_MODULES = ("logging", "_pytest", "threading", "asyncio", "socket", "sqlite3", "_thread", "_verdiff")
 LOGGING_METHODS = ("debug", "info", "warn", "warning", "error", "exception", "critical", "log")
+QUESTIONS = ("__bool__", "__len__", "__str__", "__hash__", "__eq__", "__ne__", "__contains__", "__iter__")
 ADDRESS = re.compile(r" at 0x[0-9a-f]+| id='\d+'")
 # A shorter value would be found in ordinary text.
 SHORTEST_SECRET = 4
@@ -45,11 +46,15 @@ def is_a(value: object, *kinds: type) -> bool:
     return issubclass(type(value), kinds)
 
 
+_NAMES = {
+    spelling.lower(): name for name, secret in SECRETS.items() for spelling in (secret, repr(secret)[1:-1])
+}
+# One value may hold another, so the longest comes first.
+_ANY_SECRET = re.compile("|".join(map(re.escape, sorted(_NAMES, key=len, reverse=True))), re.IGNORECASE)
+
+
 def without_secrets(text: str) -> str:
-    for name, secret in SECRETS.items():
-        for spelling in (secret, repr(secret)[1:-1]):
-            text = re.sub(re.escape(spelling), f"${name}", text, flags=re.IGNORECASE)
-    return text
+    return _ANY_SECRET.sub(lambda found: f"${_NAMES.get(found[0].lower(), '')}", text) if SECRETS else text
 
 
 def shortened(text: str) -> str:
@@ -71,6 +76,19 @@ def _class_name(value: object) -> str:
 
 def is_mock(value: object) -> bool:
     return any(kind.__name__ == "NonCallableMock" for kind in type(value).__mro__)
+
+
+def _calls_to(mock: Any) -> list[Any]:
+    """Without logging. A question that has a set answer counts once, however often it is put."""
+    calls: dict[object, Any] = {}
+    for place, (name, args, kwargs) in enumerate(mock.mock_calls):
+        if name.rpartition(".")[2] in (*LOGGING_METHODS, *QUESTIONS):
+            continue
+        method = mock._mock_children.get(name) if name else mock
+        answer = getattr(method, "_mock_return_value", None) if is_mock(method) else None
+        is_question = answer is not None and not is_mock(answer) and _class_name(answer) != "object"
+        calls.setdefault(show((name, args, kwargs)) if is_question else place, (name, args, dict(kwargs)))
+    return list(calls.values())
 
 
 def _atom(value: Any) -> str | None:
@@ -134,8 +152,10 @@ def show(value: Any, depth: int = 0) -> str:
     if depth > 2:
         return "…"
     if is_a(value, dict):
-        pairs = islice(dict.items(value), 7)
-        return _listed("{", [f"{show(key, depth + 1)}: {show(item, depth + 1)}" for key, item in pairs], "}")
+        pairs = sorted(
+            ((show(key, depth + 1), item) for key, item in islice(dict.items(value), 99)), key=_step
+        )
+        return _listed("{", [f"{key}: {show(item, depth + 1)}" for key, item in pairs[:7]], "}")
     if is_a(value, set, frozenset):
         return _listed("{", sorted(show(item, depth + 1) for item in islice(_items(value), 99)), "}")
     if is_a(value, *SEQUENCES):
@@ -201,8 +221,7 @@ class Leaves:
             return atom or "<iterator>", []
         name = _class_name(value)
         if is_mock(value):
-            calls = [call for call in value.mock_calls if call[0].rpartition(".")[2] not in LOGGING_METHODS]
-            return "<mock>", [(".mock_calls", [(call[0], call[1], dict(call[2])) for call in calls])]
+            return "<mock>", [(".mock_calls", _calls_to(value))]
         parts: list[tuple[str, Any]] = []
         text = f"<{name}>"
         if is_a(value, dict):

@@ -9,7 +9,7 @@ from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple
 
 from . import plan
-from .leaves import SECRETS, show
+from .leaves import SECRETS, show, without_secrets
 from .observation import Observation, has_owner, parameters
 
 # For each function, in one process.
@@ -86,8 +86,6 @@ def _numbers(value: float, constants: list[Any]) -> Iterator[Any]:
 
 
 def _texts(value: str, constants: list[Any]) -> Iterator[str]:
-    if any(secret in value for secret in SECRETS.values()):
-        return
     words = [word for word in constants if type(word) is str and word]
     lengths = [
         size + step for size in constants if type(size) is int and 1 < size < 300 for step in (0, 1, -1)
@@ -99,6 +97,9 @@ def _texts(value: str, constants: list[Any]) -> Iterator[str]:
 
 def _near(value: Any, constants: list[Any], depth: int = 0) -> Iterator[Any]:
     kind = type(value)
+    # A secret that is a little off would no longer be known for one.
+    if kind in (int, float, str, bytes) and SECRETS and without_secrets(repr(value)) != repr(value):
+        return
     if kind is bool:
         yield not value
     elif kind in (int, float):
@@ -130,7 +131,7 @@ def _with_item(whole: Any, place: Any, constants: list[Any], depth: int) -> Iter
 
 
 def inputs(observation: Observation, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Iterator[Input]:
-    """The test's own input comes first. Nothing is computed before it is asked for, which is in a fork."""
+    """The test's own input comes first, twice. Nothing is computed until a fork asks for it."""
     number, function = observation.number, observation.function
     constants = plan["functions"][number]["constants"]
     signature = inspect.signature(function).parameters
@@ -171,6 +172,7 @@ def inputs(observation: Observation, args: tuple[Any, ...], kwargs: dict[str, An
             streams.append(replacing(name, name, LEFT_OUT))
     labels = {f"{place}={show(value)}" for place, (_, value) in zip(places, named)}
     yield Input("", args, kwargs)
+    yield Input("again", args, kwargs)
     for varied in islice(_mixed(*streams), MOST_INPUTS):
         if varied.label not in labels:
             labels.add(varied.label)

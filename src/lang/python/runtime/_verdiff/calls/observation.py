@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dis
+import random
 import sys
 import types
 import zlib
@@ -10,8 +11,8 @@ from collections.abc import Generator
 from typing import TYPE_CHECKING, Any
 
 from . import Current, examples, plan
-from .effects import Effects, profile, stack
-from .leaves import MOST_ITEMS, Leaves, is_a, show
+from .effects import Effects, NotedOutput, profile, stack
+from .leaves import MOST_ITEMS, Leaves, is_a, is_iterator, show
 
 if TYPE_CHECKING:
     from ..protocol import Answer, Ending
@@ -67,6 +68,7 @@ class Observation:
         self.call = self.written(args[owners:], kwargs)
         self.script = examples.script(function, self.owner, args[owners:], kwargs)
         self.follows_the_change = Current.has_met_the_change
+        self.chance = random.getstate()
         self.entered: set[int] = set()
         self.yielded: list[Any] | None = None
         self.nearby: dict[str, Answer] = {}
@@ -135,11 +137,19 @@ class Observation:
             "values": values,
             "changes": changes,
             "private": f"{zlib.crc32(repr(sorted(self.after.private.items())).encode()):x}",
+            "footing": self.footing(result),
             "entered": [],
             "example": None,
         }
         if error is None and self.function.__name__ == "__init__":
             examples.remember(self.owner, self.script)
+
+    def footing(self, result: object) -> str:
+        """A lazy result has not had its effects yet. Chance gives the same only if it is asked alike."""
+        is_lazy = self.yielded is None and (is_iterator(result) or is_a(result, types.CoroutineType))
+        state = random.getstate()
+        drawn = "" if state == self.chance else hash((self.chance[1], state[1]))
+        return f"{'lazy' * is_lazy}{drawn}"
 
     def answer(self, test: Test) -> Answer:
         """A generator that was not used up has given all that it will by now."""
@@ -170,10 +180,15 @@ class Running:
         self.profiles = has_callbacks and sys.getprofile() is None
         if self.profiles:
             sys.setprofile(profile)
+        self.output = None
+        if self.observation is not None and sys.stdout is not None and not is_a(sys.stdout, NotedOutput):
+            sys.stdout = self.output = NotedOutput(sys.stdout)
 
     def __exit__(self, *_: object) -> None:
         if self.profiles:
             sys.setprofile(None)
+        if self.output is not None and sys.stdout is self.output:
+            sys.stdout = self.output.stream
         stack.calls.pop()
 
     def settle(self, result: object = None, error: BaseException | None = None) -> None:

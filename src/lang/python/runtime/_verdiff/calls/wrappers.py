@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import functools
 import inspect
+import sys
 import types
 from collections.abc import AsyncGenerator, Callable, Generator
 from typing import Any
 
+from .. import record
 from . import Current, effects, forks, nearby, plan
 from .effects import Guard, stack
 from .observation import Observation, Running
@@ -24,11 +26,21 @@ class Busy:
     is_looking = False
 
 
+def _is_from_outside(function: types.FunctionType) -> bool:
+    """A closure may be handed to anyone. A private name is the project's own to call as it likes."""
+    if stack.calls or "<locals>" in function.__qualname__:
+        return not stack.calls
+    caller = record.relative(sys._getframe(3).f_code.co_filename)
+    return not caller or (Current.test is not None and caller == Current.test.file)
+
+
 def _begin(
     number: int, function: types.FunctionType, args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> Running:
     planned = plan["functions"][number]
-    is_seen = planned["audience"] == "anyone" or (planned["audience"] == "outsiders" and not stack.calls)
+    is_seen = planned["audience"] == "anyone" or (
+        planned["audience"] == "outsiders" and _is_from_outside(function)
+    )
     may_matter = planned["leadsToTheChange"] or Current.has_met_the_change or function.__name__ == "__init__"
     if Current.test is None or Guard.is_on or Busy.is_looking or not (is_seen and may_matter):
         return Running(number, None)

@@ -1,0 +1,9 @@
+from depot.unit import fee, name
+
+
+def test_fee():
+    assert (fee(5), fee(60), name(1)) == (1, 0, "bin")
+
+
+def test_name():
+    assert name(2) == "binbin"

@@ -1,0 +1,5 @@
+import random
+
+
+def roll():
+    return int(random.random() * 600) + 1

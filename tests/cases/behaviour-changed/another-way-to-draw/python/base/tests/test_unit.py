@@ -1,0 +1,5 @@
+from depot.unit import roll
+
+
+def test_roll():
+    assert 1 <= roll() <= 600
