@@ -140,7 +140,8 @@ APPLICATIONS = [
     Application(
         "mermaid-js/mermaid-live-editor",
         "f8836bb1540cf00090f529d776a958c557f24522",
-        "pnpm install --frozen-lockfile",
+        # The one pnpm that is installed serves every commit, so none is downloaded.
+        "npm_config_manage_package_manager_versions=false pnpm install --frozen-lockfile",
         manager="pnpm@10",
         commits=15,
         is_held_out=True,

@@ -179,7 +179,7 @@ impl Group<'_> {
             ObligationKind::Execution(execution) => {
                 (not_executed::summary(self), not_executed::hint(self, execution))
             }
-            ObligationKind::Branch(branch) => (self.own_message(), branch_not_taken::hint(self, branch)),
+            ObligationKind::Branch(branch) => (self.about_a_branch(), branch_not_taken::hint(self, branch)),
             ObligationKind::Declaration(declaration) => {
                 (self.own_message(), import_time_only::hint(self, declaration))
             }
@@ -301,6 +301,18 @@ impl Group<'_> {
             None if self.is_template => "of the template".to_owned(),
             None => "at the top level".to_owned(),
         }
+    }
+
+    /// "Never" needs a qualifier if the branch was taken during import, or in a test that failed.
+    fn about_a_branch(&self) -> String {
+        let unmet = self.proofs.iter().flat_map(|proof| &proof.unmet);
+        let taken = unmet.filter(|obligation| {
+            matches!(obligation.kind, ObligationKind::Branch(_))
+                && obligation.met_by.sites().iter().any(|site| self.run.ran(site))
+        });
+        taken.map(|obligation| shortfall(obligation)).fold(self.own_message(), |message, sentence| {
+            message.replacen(&sentence, &format!("{} in a passing test.", sentence.trim_end_matches('.')), 1)
+        })
     }
 
     /// Adds to the message that the statements did run, if they all did, though not in a way that counts.

@@ -1,0 +1,5 @@
+export function word(count) {
+  return count < 2 ? "few" : "many";
+}
+
+word(1);

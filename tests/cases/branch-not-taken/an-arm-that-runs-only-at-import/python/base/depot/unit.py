@@ -1,0 +1,5 @@
+def word(count):
+    return "few" if count < 2 else "many"
+
+
+word(1)

@@ -1,0 +1,5 @@
+from depot.unit import word
+
+
+def test_word():
+    assert word(3) == "many"
