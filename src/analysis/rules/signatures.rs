@@ -6,7 +6,7 @@ use crate::analysis::outline::Shape;
 use crate::model::{Criterion, Declaration, Obligation, ObligationKind};
 
 pub trait Facts {
-    /// How a finding names a function of the candidate.
+    /// How a finding names a function of the candidate. It is empty for one that has no name.
     fn function_name(&self, node: usize) -> String;
 
     /// Whether a function of the candidate only describes an interface, and is never meant to be called.

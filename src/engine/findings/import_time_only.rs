@@ -10,6 +10,10 @@ pub const EXAMPLE: &str = "A change sets `RETRY_LIMIT` to 0. The line runs whene
 pub(super) fn message(declaration: &Declaration) -> String {
     let unused = |what: String| format!("{what} was loaded, but no passing test used it.");
     match declaration {
+        Declaration::Signature { function } if function.is_empty() => {
+            "The callback on this line has other parameters or another place, and no passing test called it."
+                .to_owned()
+        }
         Declaration::Signature { function } => {
             format!(
                 "The signature or a decorator of {} changed, and no passing test called it.",
@@ -55,6 +59,7 @@ pub(super) fn message(declaration: &Declaration) -> String {
 
 pub(super) fn hint(group: &Group, declaration: &Declaration) -> String {
     group.missing_test(Some(match declaration {
+        Declaration::Signature { function } if function.is_empty() => "runs that callback".to_owned(),
         Declaration::Signature { function } => format!("calls {}", quote(function)),
         Declaration::Value { names } | Declaration::Member { names } => {
             format!("reads {}", some_quoted(names))

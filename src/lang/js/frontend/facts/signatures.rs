@@ -6,8 +6,7 @@ use crate::analysis::rules::signatures::Facts;
 
 impl Facts for Changed<'_> {
     fn function_name(&self, node: usize) -> String {
-        let function = &self.compared.candidate.nodes[node];
-        function.name.as_ref().unwrap_or(&function.text).clone()
+        self.compared.candidate.nodes[node].name.clone().unwrap_or_default()
     }
 
     fn keeps_its_signature(&self, edit: Edit) -> bool {
