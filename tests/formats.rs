@@ -51,7 +51,8 @@ fn one_run_writes_every_format_and_the_page_works_in_a_browser() {
          def test_odd(row):\n    assert stock.total([1, 2]) == 3\n    stock.restock(1)\n"
     );
     let repo = Repo::depot(&[("tests/test_odd.py", &odd)]);
-    repo.change_untested().edit("depot/stock.py", "sum(counts)", &format!("sum(list(counts))  # {MARKUP}"));
+    repo.edit("depot/stock.py", "batch = 12", "batch = 6 + 6");
+    repo.edit("depot/stock.py", "sum(counts)", &format!("sum(list(counts))  # {MARKUP}"));
     let formats = ["text", "json", "markdown", "html", "sarif", "github"];
     let writes = formats.map(|format| format!("--write={format}=out.{format}"));
     let arguments =

@@ -94,7 +94,7 @@ fn the_action_and_the_recipes_fit_their_schemas() {
     let schema = |recipe: &str| if recipe.contains("\njobs:") { "github-workflows" } else { "gitlab-ci" };
     let files =
         Vec::from_iter(recipes.map(|recipe| (schema(recipe), recipe)).chain([("github-actions", &*action)]));
-    assert_eq!(files.len(), 7);
+    assert_eq!(files.len(), 9);
     for (schema, text) in files {
         repo.write("file.yml", text);
         let check = venv().join("bin/check-jsonschema");

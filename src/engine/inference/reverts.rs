@@ -230,8 +230,12 @@ fn unmet<'a>(runs: Runs, statement: &'a Statement) -> impl Iterator<Item = &'a O
 /// A revert stands in only for a use that nothing saw, or for a test's execution of code that ran at load.
 fn is_due(case: &Case, runs: Runs, statement: &Statement) -> bool {
     let candidate = runs.candidate;
+    let is_run_by_a_test =
+        || statement.function.is_some() && !super::proofs::witnesses(statement, candidate).is_empty();
     let may_be_reverted = |obligation: &Obligation| match &obligation.kind {
         ObligationKind::Declaration(Declaration::UndefinedExports { .. }) => false,
+        // A test that goes through the statement another way would miss it too, and say nothing of this branch.
+        ObligationKind::Branch(_) if is_run_by_a_test() => lacks_a_probe(case, statement, obligation),
         ObligationKind::Declaration(Declaration::Signature { .. })
         | ObligationKind::Execution(_)
         | ObligationKind::Branch(_) => {

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import random
 import sys
 import threading
 import types
@@ -126,7 +127,29 @@ class NotedOutput:
         return getattr(self.stream, name)
 
 
+class Chance:
+    """Two ways to draw may leave the generator in one state, so draws of whole numbers are counted too."""
+
+    whole_draws = 0
+
+    @classmethod
+    def position(cls) -> tuple[object, int]:
+        return random.getstate()[1], cls.whole_draws
+
+
+def _count_whole_draws() -> None:
+    generator = random.seed.__self__  # type: ignore[attr-defined]
+    draw = generator.getrandbits
+
+    def counted(bits: int) -> Any:
+        Chance.whole_draws += 1
+        return draw(bits)
+
+    generator.getrandbits = counted
+
+
 def install() -> None:
+    _count_whole_draws()
     # Each stand-in adds a frame.
     sys.setrecursionlimit(2 * sys.getrecursionlimit() + 100)
     sys.addaudithook(_audit)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dis
-import random
 import sys
 import types
 import zlib
@@ -11,7 +10,7 @@ from collections.abc import Generator
 from typing import TYPE_CHECKING, Any
 
 from . import Current, examples, plan
-from .effects import Effects, NotedOutput, profile, stack
+from .effects import Chance, Effects, NotedOutput, profile, stack
 from .leaves import MOST_ITEMS, Leaves, is_a, is_iterator, show
 
 if TYPE_CHECKING:
@@ -68,7 +67,7 @@ class Observation:
         self.call = self.written(args[owners:], kwargs)
         self.script = examples.script(function, self.owner, args[owners:], kwargs)
         self.follows_the_change = Current.has_met_the_change
-        self.chance = random.getstate()
+        self.chance = Chance.position()
         self.entered: set[int] = set()
         self.yielded: list[Any] | None = None
         self.nearby: dict[str, Answer] = {}
@@ -147,8 +146,8 @@ class Observation:
     def footing(self, result: object) -> str:
         """A lazy result has not had its effects yet. Chance gives the same only if it is asked alike."""
         is_lazy = self.yielded is None and (is_iterator(result) or is_a(result, types.CoroutineType))
-        state = random.getstate()
-        drawn = "" if state == self.chance else hash((self.chance[1], state[1]))
+        (start, before), (end, after) = self.chance, Chance.position()
+        drawn = "" if start == end else hash((start, end, after - before))
         return f"{'lazy' * is_lazy}{drawn}"
 
     def answer(self, test: Test) -> Answer:

@@ -1,5 +1,5 @@
 def size(items):
-    return sum(map(bool, items))
+    return len(list(items))
 
 
 def twice(items):

@@ -1,4 +1,4 @@
 export function twice(text) {
-  const n = parseFloat(text);
+  const n = Number(String(text));
   return 2 * n;
 }
