@@ -1,4 +1,0 @@
-export function refund(paid, days) {
-  if (days > 30) return 0;
-  return paid;
-}
