@@ -22,7 +22,7 @@ from typing import Any
 
 from environments import BENCH, CACHE, activated, find_interpreter, make_environment
 from harness import Expectations, new_parser, print_table, run_script
-from processes import check, git, progress, run
+from processes import check, git, progress
 from replay_history import clone, is_blocked_needlessly
 from verdiff import Verdiff
 
@@ -172,16 +172,7 @@ def replay(application: Application, options: Any, verdiff: Verdiff, expect: Exp
     for commit in log.split()[: application.commits]:
         report = out / f"{commit}.json"
         if not report.exists():
-            arguments = [
-                "replay",
-                f"{commit}~1..{commit}",
-                "--out-dir",
-                str(out),
-                "--level",
-                "branch",
-                *install,
-            ]
-            replayed = run([verdiff.binary, *arguments], folder, env)
+            replayed = verdiff.replay(folder, env, commit, out, *install)
             progress(f"{application.name} {replayed.stdout.partition(chr(10))[0]}")
             expect.that(
                 report.exists(), f"{application.name} {commit[:10]} has no verdict: {replayed.tail()}"

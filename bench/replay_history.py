@@ -21,7 +21,7 @@ from typing import Any
 
 from environments import BENCH, CACHE, activated, find_interpreter, make_environment
 from harness import Expectations, new_parser, positive, print_table, run_script
-from processes import check, git, progress, run
+from processes import check, git, progress
 from verdiff import Verdiff
 
 
@@ -152,16 +152,7 @@ def replay(history: History, options: Any, verdiff: Verdiff, expect: Expectation
         check([verdiff.binary, "init", *history.options], folder, env)
     reports = {}
     for commit in source_commits(history, folder)[: options.commits]:
-        arguments = [
-            "replay",
-            f"{commit}~1..{commit}",
-            "--out-dir",
-            str(out),
-            "--level",
-            "branch",
-            *history.options,
-        ]
-        replayed = run([verdiff.binary, *arguments], folder, env)
+        replayed = verdiff.replay(folder, env, commit, out, *history.options)
         progress(f"{history.name} {replayed.stdout.partition(chr(10))[0]}")
         expect.that(
             replayed.exit_code == 0, f"{history.name} {commit[:10]} got no verdict: {replayed.tail()}"
