@@ -57,7 +57,7 @@ fn proposal(session: &Session, analysis: &Analysis, evidence: &Evidence) -> Resu
         run.failures().count(),
         quoted(settings.test_cmd.as_ref().unwrap_or(&session.command))
     );
-    if run.exit != Exit::Success && !run.has_a_failure() {
+    if run.has_failed_outside_tests() {
         proposal.insert_str(
             0,
             "# The command failed, though no test did. Mend that first: `verdiff verify` shows its output.\n",

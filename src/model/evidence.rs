@@ -242,6 +242,11 @@ impl Run {
         self.exit == Exit::Success && self.is_complete() && self.has_a_pass() && !self.has_a_failure()
     }
 
+    /// Whether the command failed in something other than a test, such as a browser or a linter.
+    pub fn has_failed_outside_tests(&self) -> bool {
+        self.exit != Exit::Success && !self.has_a_failure()
+    }
+
     /// Whether every hit names a site of the run. Evidence that was read from a file may be damaged.
     pub fn is_consistent(&self) -> bool {
         let mut hits = self.tests.iter().flat_map(|test| &test.hits).chain(&self.outside);

@@ -4,7 +4,7 @@ use regex::Regex;
 
 use crate::engine::findings::failures::missed_service;
 use crate::exec::services::Server;
-use crate::model::{Exit, Run, Service, Side, Test};
+use crate::model::{Run, Service, Side, Test};
 use crate::project::settings::Options;
 use crate::verify::Session;
 
@@ -36,9 +36,8 @@ pub fn next_try(session: &Session, run: &Run, options: &Options) -> Option<Optio
         options.setup = Some(command);
     } else if let Some(command) = toolchains()
         .find_map(|toolchain| toolchain.unit_command(&session.project))
-        .filter(|_| settings.test_cmd.is_none() && run.exit != Exit::Success && !run.has_a_failure())
+        .filter(|_| settings.test_cmd.is_none() && run.has_failed_outside_tests())
     {
-        // The command fails in something other than a test, such as a browser or a linter.
         options.test_cmd = Some(command);
     } else if settings.test_cmd.is_none() && !run.has_a_pass() {
         let (_, command) = TASK_RUNNERS.iter().find(|(file, _)| session.project.has(Side::Base, file))?;

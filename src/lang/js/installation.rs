@@ -77,13 +77,18 @@ impl Installation {
         seen.strip_prefix(&self.seen_top).map_or(seen.to_owned(), |inside| self.packages.top.join(inside))
     }
 
+    /// Where Node looks for a package that code in a folder imports, nearest first.
+    fn places_of(&self, folder: &Path, name: &str) -> impl Iterator<Item = PathBuf> {
+        folder.ancestors().map(move |above| self.on_disk(&above.join("node_modules").join(name)))
+    }
+
     /// The versions that code in a folder may get when it imports a package by `name`.
     /// Only Plug'n'Play leaves more than one.
     pub(super) fn seen_from(&self, folder: &Path, name: &str, package: &str) -> BTreeSet<String> {
         if self.plug_and_play.is_some() {
             return self.versions().remove(package).unwrap_or_default();
         }
-        let mut places = folder.ancestors().map(|above| self.on_disk(&above.join("node_modules").join(name)));
+        let mut places = self.places_of(folder, name);
         // A package from a repository may have any name.
         let found = places
             .find_map(|place| package_in(&place))
@@ -93,7 +98,7 @@ impl Installation {
 
     /// Whether code in a folder gets a package of the same repository when it imports a name.
     pub(super) fn links_to_the_project(&self, folder: &Path, name: &str) -> bool {
-        let mut places = folder.ancestors().map(|above| self.on_disk(&above.join("node_modules").join(name)));
+        let mut places = self.places_of(folder, name);
         let link =
             places.find(|place| place.symlink_metadata().is_ok()).and_then(|place| fs::read_link(place).ok());
         link.is_some_and(|target| !target.iter().any(|part| STORES.iter().any(|store| part == *store)))

@@ -24,10 +24,10 @@ pub fn compare(
         read_both(change, |text| locks::read(name, text)).filter(|_| change.versions().count() == 2)?;
     let installed = LazyCell::new(|| PerSide::from_fn(|side| installations[side].versions()));
     let imported = LazyCell::new(|| imports::by_source_in(project, paths::parent(change.path())));
-    let shipped = LazyCell::new(|| PerSide::from_fn(|side| shipped(project, side, &locks[side], &imported)));
+    let entries = LazyCell::new(|| PerSide::from_fn(|side| manifests::all_entries(project, side)));
+    let shipped = LazyCell::new(|| PerSide::from_fn(|side| shipped(&entries[side], &locks[side], &imported)));
     let is_direct = |(name, version): &Release| {
-        let mut entries = manifests::all_entries(project, Side::Candidate).into_iter();
-        entries.any(|entry| entry.key == *name && allows(entry.asks_for().1, version))
+        entries.candidate.iter().any(|entry| entry.key == *name && allows(entry.asks_for().1, version))
     };
     let has = |side: Side, (name, version): &Release| {
         installed[side].get(name).is_some_and(|all| all.contains(version))
@@ -77,8 +77,7 @@ pub fn compare(
         let needs = Vec::from_iter(
             users.filter_map(|(user, _)| locks.candidate.packages.get(user)).flat_map(|user| &user.needs),
         );
-        let direct = manifests::all_entries(project, Side::Candidate);
-        let direct = Vec::from_iter(direct.iter().map(release_of).filter(was_for_it));
+        let direct = Vec::from_iter(entries.candidate.iter().map(release_of).filter(was_for_it));
         let mut namesakes = locks.candidate.packages.keys().filter(|new| new.0 == old.0).peekable();
         if namesakes.peek().is_none() {
             dependencies.push(dependency(Some(old), None, Side::Base, old));
@@ -114,8 +113,7 @@ fn changes_a_checksum(locks: &PerSide<Lock>) -> bool {
 }
 
 /// The packages that the product needs, at any remove. Only developers need the others.
-fn shipped(project: &Project, side: Side, lock: &Lock, imported: &BTreeSet<String>) -> BTreeSet<Release> {
-    let entries = manifests::all_entries(project, side);
+fn shipped(entries: &[manifests::Entry], lock: &Lock, imported: &BTreeSet<String>) -> BTreeSet<Release> {
     let (bundled, listed): (Vec<_>, Vec<_>) = entries.iter().partition(|entry| entry.is_for_developers());
     let bundled = bundled.into_iter().filter(|entry| imported.contains(&entry.key));
     // A range may allow a version that another package got, and the file's own mark is surer.

@@ -160,9 +160,14 @@ fn splice(text: &str, insertions: &[Filled]) -> String {
         pieces.push(((range.end, None, innermost_first), filled.expand(after, text)));
     }
     pieces.sort();
+    with_pieces(text, pieces.into_iter().map(|((offset, ..), piece)| (offset, piece)))
+}
+
+/// Puts each piece at its offset. They must come in the order of their offsets.
+pub(super) fn with_pieces(text: &str, pieces: impl IntoIterator<Item = (u32, String)>) -> String {
     let mut spliced = String::new();
     let mut done = 0;
-    for ((offset, ..), piece) in pieces {
+    for (offset, piece) in pieces {
         spliced += &text[done..offset as usize];
         spliced += &piece;
         done = offset as usize;

@@ -12,7 +12,7 @@ use oxc_span::{GetSpan, Span};
 use serde_json::{Value, json};
 
 use super::module::Module;
-use super::probes::global;
+use super::probes::{global, with_pieces};
 use super::source::Source;
 use crate::analysis::outline::Shape;
 
@@ -31,13 +31,7 @@ pub fn watched(text: &str, module: &Module, numbers: &BTreeMap<&str, usize>) -> 
     let mut watcher = Watcher { source: &source, by_body: by_body.collect(), insertions: Vec::new() };
     watcher.visit_program(source.program);
     watcher.insertions.sort_by_key(|(offset, _)| *offset);
-    let (mut rewritten, mut done) = (String::new(), 0);
-    for (offset, insertion) in watcher.insertions {
-        rewritten += &text[done..offset as usize];
-        rewritten += &insertion;
-        done = offset as usize;
-    }
-    rewritten + &text[done..]
+    with_pieces(text, watcher.insertions)
 }
 
 struct Watcher<'s, 'a> {
