@@ -11,6 +11,7 @@ empty cache (cold), then verdiff again with the cache that this left (warm).
 
 from __future__ import annotations
 
+import argparse
 import json
 import os
 import re
@@ -107,6 +108,16 @@ PROJECTS = {
 }
 
 
+def add_mirror_option(parser: argparse.ArgumentParser) -> None:
+    """Adds `--mirror`, which `prepare` takes."""
+    parser.add_argument(
+        "--mirror",
+        default="https://github.com/{owner}/{name}",
+        metavar="TEMPLATE",
+        help="the address or path to clone from (default: %(default)s)",
+    )
+
+
 def prepare(name: str, project: Project, mirror: str) -> Path:
     """Clones and installs a project, unless that is done."""
     folder = CACHE / f"{name}-{project.tag}"
@@ -189,12 +200,7 @@ def main(expect: Expectations) -> None:
     parser.add_argument(
         "--projects", nargs="+", choices=PROJECTS, default=list(PROJECTS), help="default: all"
     )
-    parser.add_argument(
-        "--mirror",
-        default="https://github.com/{owner}/{name}",
-        metavar="TEMPLATE",
-        help="the address or path to clone from (default: %(default)s)",
-    )
+    add_mirror_option(parser)
     harness.add_timing_options(parser)
     options = parser.parse_args()
     verdiff = Verdiff.find(options.verdiff)

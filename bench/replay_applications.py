@@ -55,6 +55,11 @@ class Application:
     is_held_out: bool = False
 
     @property
+    def options(self) -> tuple[str, ...]:
+        """What only the command line may say."""
+        return ("--install", self.install)
+
+    @property
     def name(self) -> str:
         return self.repository.partition("/")[2]
 
@@ -158,21 +163,25 @@ def with_tools(application: Application, folder: Path) -> dict[str, str]:
     return {**os.environ, "PATH": os.pathsep.join([str(folder / "bin"), *os.get_exec_path()])}
 
 
+def prepare(application: Application, mirrors: Path | None, verdiff: Verdiff) -> tuple[Path, dict[str, str]]:
+    """The application's folder, with the settings that `init` proposes, and the variables for its tools."""
+    source = clone(application.repository, application.head, mirrors)
+    folder, env = source / application.folder, with_tools(application, source.with_name("env"))
+    (folder / "verdiff.toml").unlink(missing_ok=True)
+    check([verdiff.binary, "init", *application.options, *application.settings], folder, env)
+    return folder, env
+
+
 def replay(application: Application, options: Any, verdiff: Verdiff, expect: Expectations) -> dict[str, Any]:
     """The report of each commit that got a verdict."""
-    source = clone(application.repository, application.head, options.mirrors)
-    folder, out = source / application.folder, options.out.resolve() / application.name
-    env = with_tools(application, source.with_name("env"))
-    install = ["--install", application.install]
-    if not out.exists():
-        (folder / "verdiff.toml").unlink(missing_ok=True)
-        check([verdiff.binary, "init", *install, *application.settings], folder, env)
+    folder, env = prepare(application, options.mirrors, verdiff)
+    out = options.out.resolve() / application.name
     log = git(folder, "log", "--first-parent", "--format=%H", application.head, "--", *application.paths)
     reports = {}
     for commit in log.split()[: application.commits]:
         report = out / f"{commit}.json"
         if not report.exists():
-            replayed = verdiff.replay(folder, env, commit, out, *install)
+            replayed = verdiff.replay(folder, env, commit, out, *application.options)
             progress(f"{application.name} {replayed.stdout.partition(chr(10))[0]}")
             expect.that(
                 report.exists(), f"{application.name} {commit[:10]} has no verdict: {replayed.tail()}"

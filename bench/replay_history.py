@@ -139,17 +139,22 @@ def source_commits(history: History, folder: Path) -> list[str]:
     return listing.split()[: history.commits]
 
 
-def replay(history: History, options: Any, verdiff: Verdiff, expect: Expectations) -> dict[str, Any]:
-    """The report of each commit that got a verdict."""
-    folder = clone(history.repository, history.head, options.mirrors)
-    out = options.out.resolve() / history.name
+def prepare(history: History, mirrors: Path | None, verdiff: Verdiff) -> tuple[Path, dict[str, str]]:
+    """The project's clone, with the settings that `init` proposes, and the variables of its environment."""
+    folder = clone(history.repository, history.head, mirrors)
     requirements = ["-e", str(folder), *history.requirements]
     env = activated(make_environment(find_interpreter(history.python), folder.with_name("env"), requirements))
     if history.runner:
         check(["python", "-m", "pip", "install", history.runner], folder, env)
-    if not out.exists():
-        (folder / "verdiff.toml").unlink(missing_ok=True)
-        check([verdiff.binary, "init", *history.options], folder, env)
+    (folder / "verdiff.toml").unlink(missing_ok=True)
+    check([verdiff.binary, "init", *history.options], folder, env)
+    return folder, env
+
+
+def replay(history: History, options: Any, verdiff: Verdiff, expect: Expectations) -> dict[str, Any]:
+    """The report of each commit that got a verdict."""
+    folder, env = prepare(history, options.mirrors, verdiff)
+    out = options.out.resolve() / history.name
     reports = {}
     for commit in source_commits(history, folder)[: options.commits]:
         replayed = verdiff.replay(folder, env, commit, out, *history.options)

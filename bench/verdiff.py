@@ -57,9 +57,17 @@ class Verdiff:
             raise ScriptError(f"{given} is not an executable")
         return cls(Path(binary).resolve())
 
-    def replay(self, project: Path, env: Mapping[str, str], commit: str, out: Path, *options: str) -> Run:
-        """Judges one commit at the default level, whichever `init` proposed. Its report goes into `out`."""
-        arguments = ["replay", f"{commit}~1..{commit}", "--out-dir", str(out), "--level", "branch", *options]
+    def replay(
+        self,
+        project: Path,
+        env: Mapping[str, str],
+        commit: str,
+        out: Path,
+        *options: str,
+        level: str = "branch",
+    ) -> Run:
+        """Judges one commit at this level, whichever `init` proposed. Its report goes into `out`."""
+        arguments = ["replay", f"{commit}~1..{commit}", "--out-dir", str(out), "--level", level, *options]
         return run([self.binary, *arguments], project, env)
 
     def verify(
