@@ -10,7 +10,8 @@ import types
 from typing import TYPE_CHECKING, Any
 
 from .. import record
-from .leaves import is_a, shortened, show
+from .kinds import is_a
+from .texts import shortened, show
 
 if TYPE_CHECKING:
     from .observation import Observation

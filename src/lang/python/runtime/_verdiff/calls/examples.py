@@ -10,7 +10,9 @@ import types
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .. import record
-from .leaves import MOST_ITEMS, PLAIN, without_secrets
+from .kinds import PLAIN
+from .leaves import MOST_ITEMS
+from .texts import without_secrets
 
 if TYPE_CHECKING:
     from ..protocol import Example

@@ -20,7 +20,8 @@ from .. import record
 from ..record import Real
 from . import SEED, Current
 from .effects import Forbidden, Guard, stack
-from .leaves import MOST_ITEMS, is_iterator
+from .kinds import kind_of
+from .leaves import MOST_ITEMS
 from .observation import Observation, Running
 
 if TYPE_CHECKING:
@@ -85,7 +86,7 @@ def _run_to_its_end(observation: Observation, varied: Input) -> Any:
         import asyncio
 
         return asyncio.new_event_loop().run_until_complete(_awaited(observation, result))
-    if is_iterator(result):
+    if kind_of(result).is_iterator:
         observation.yielded = []
         for item in islice(result, MOST_ITEMS):
             observation.note_yield(item)

@@ -9,8 +9,8 @@ from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple
 
 from . import plan
-from .leaves import SECRETS, show, without_secrets
 from .observation import Observation, has_owner, parameters
+from .texts import SECRETS, show, without_secrets
 
 # For each function, in one process.
 MOST_SEEDS = 40

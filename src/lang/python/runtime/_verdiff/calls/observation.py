@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 from . import Current, examples, plan
 from .effects import Chance, Effects, NotedOutput, profile, stack
-from .leaves import MOST_ITEMS, Leaves, is_a, is_iterator, show
+from .kinds import is_a, kind_of
+from .leaves import MOST_ITEMS, Leaves
+from .texts import show
 
 if TYPE_CHECKING:
     from ..protocol import Answer, Ending
@@ -64,6 +66,8 @@ class Observation:
             id(value): name for name, value in function.__globals__.items() if type(value) is object
         }
         self.before = Leaves(self.arguments, sentinels=self.sentinels)
+        # Only a fork must know whether a call has changed it.
+        self.private_before = self.before.private() if closely else {}
         self.call = self.written(args[owners:], kwargs)
         self.script = examples.script(function, self.owner, args[owners:], kwargs)
         self.follows_the_change = Current.has_met_the_change
@@ -120,6 +124,7 @@ class Observation:
             for place, leaves in enumerate(self.yielded):
                 values |= {f"list(result)[{place}]{path}": text for path, text in leaves.items()}
         self.after = Leaves(self.arguments, sentinels=self.sentinels)
+        self.private_after = self.after.private()
         after = Leaves(self.arguments, closely=True, sentinels=self.sentinels) if self.closely else self.after
         changes = self.effects.as_leaves()
         for path, text in after.public.items():
@@ -135,7 +140,7 @@ class Observation:
             "shown": shown,
             "values": values,
             "changes": changes,
-            "private": f"{zlib.crc32(repr(sorted(self.after.private.items())).encode()):x}",
+            "private": f"{zlib.crc32(repr(sorted(self.private_after.items())).encode()):x}",
             "footing": self.footing(result),
             "entered": [],
             "example": None,
@@ -145,7 +150,7 @@ class Observation:
 
     def footing(self, result: object) -> str:
         """A lazy result has not had its effects yet. Chance gives the same only if it is asked alike."""
-        is_lazy = self.yielded is None and (is_iterator(result) or is_a(result, types.CoroutineType))
+        is_lazy = self.yielded is None and (kind_of(result).is_iterator or is_a(result, types.CoroutineType))
         (start, before), (end, after) = self.chance, Chance.position()
         drawn = "" if start == end else hash((start, end, after - before))
         return f"{'lazy' * is_lazy}{drawn}"
@@ -160,7 +165,7 @@ class Observation:
         return self.settled
 
     def has_changed_its_input(self) -> bool:
-        return (self.before.public, self.before.private) != (self.after.public, self.after.private)
+        return (self.before.public, self.private_before) != (self.after.public, self.private_after)
 
 
 class Running:
