@@ -41,11 +41,13 @@ pub const RUNTIME: Runtime = embed_runtime![
     "calls/effects.js",
     "calls/examples.js",
     "calls/index.js",
+    "calls/kinds.js",
     "calls/leaves.js",
     "calls/nearby.js",
     "calls/observation.js",
     "calls/running.js",
     "calls/state.js",
+    "calls/texts.js",
     "calls/trials.js",
 ];
 

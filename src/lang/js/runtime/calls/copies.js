@@ -3,7 +3,8 @@
 
 const { types } = require("node:util");
 const { made } = require("./examples.js");
-const { isElement, isMachinery, prototypesOf, stepTo } = require("./leaves.js");
+const { isElement, isMachinery, prototypesOf } = require("./kinds.js");
+const { stepTo } = require("./texts.js");
 
 const MOST_OBJECTS = 2000;
 

@@ -6,7 +6,7 @@ const fs = require("node:fs");
 const { syncBuiltinESMExports } = require("node:module");
 const { basename, resolve } = require("node:path");
 const { RUN, read } = require("../record.js");
-const { shortened } = require("./leaves.js");
+const { shortened } = require("./texts.js");
 const { currentTrial, openObservations } = require("./state.js");
 
 const WRITES = ["writeFile", "appendFile", "createWriteStream"];

@@ -4,7 +4,8 @@
 const { dirname, relative } = require("node:path");
 const { types } = require("node:util");
 const record = require("../record.js");
-const { atom, isPlain, stepTo, withoutSecrets } = require("./leaves.js");
+const { isPlain } = require("./kinds.js");
+const { atom, stepTo, withoutSecrets } = require("./texts.js");
 const { plan } = require("./state.js");
 
 const LONGEST_LITERAL = 300;

@@ -1,109 +1,14 @@
-// Takes a value apart into short texts by path, and writes values out. Unless asked, it runs no project code.
+// Takes a value apart into short texts by path. Unless asked, it runs no project code.
 "use strict";
 
-const { createHash } = require("node:crypto");
 const { types } = require("node:util");
-const { plan } = require("./state.js");
+const { className, isElement, isPlain, isPrivate, kindOf } = require("./kinds.js");
+const { UNSEEN, atom, entriesOf, shortened, show, stepTo, unseen, withoutSecrets } = require("./texts.js");
 
-const { stringify } = JSON;
 const MOST_LEAVES = 200;
 const MOST_ITEMS = 24;
 const DEEPEST = 6;
-const LONGEST_TEXT = 80;
-/** A shorter value would be found in ordinary text. */
-const SHORTEST_SECRET = 4;
-const UNSEEN = "<not read>";
-/** Stands for a value that only running code could show. */
-const unseen = Symbol(UNSEEN);
 const LOGGING_METHODS = ["debug", "info", "warn", "warning", "error", "trace", "log"];
-
-const secrets = plan.secrets
-  .map((name) => ({ name, value: process.env[name] ?? "" }))
-  .filter(({ value }) => value.length >= SHORTEST_SECRET);
-
-/** For a class's prototype, the members that TypeScript calls private. @type {WeakMap<object, string[]>} */
-const hiddenMembers = new WeakMap();
-
-const spellings = new Map(
-  secrets.flatMap(({ name, value }) =>
-    [value, stringify(value).slice(1, -1)].map((text) => [text.toLowerCase(), name]),
-  ),
-);
-/** One value may hold another, so the longest comes first. */
-const longestFirst = [...spellings.keys()].sort((one, other) => other.length - one.length);
-const anySecret = new RegExp(longestFirst.map((text) => text.replace(/\W/g, "\\$&")).join("|"), "gi");
-
-/** @param {string} text */
-const withoutSecrets = (text) =>
-  secrets.length > 0 ? text.replace(anySecret, (found) => `$${spellings.get(found.toLowerCase())}`) : text;
-
-/** @param {string} text */
-const digest = (text) => createHash("sha256").update(text).digest("hex").slice(0, 8);
-
-/** Long texts that differ anywhere still differ once they are shortened. @param {string} whole */
-function shortened(whole) {
-  const text = withoutSecrets(whole);
-  return text.length <= LONGEST_TEXT ? text : `${text.slice(0, LONGEST_TEXT - 12)}… #${digest(text)}`;
-}
-
-/** The prototypes of a value, without the last, which all objects share. @param {object} value @returns {any[]} */
-function prototypesOf(value) {
-  const prototype = Object.getPrototypeOf(value);
-  return prototype && Object.getPrototypeOf(prototype) ? [prototype, ...prototypesOf(prototype)] : [];
-}
-
-/** Tests may run in a realm of their own, so no prototype can be known by its identity. @param {any} value */
-const isPlain = (value) => typeof value === "object" && value !== null && prototypesOf(value).length === 0;
-
-/** A private class may be renamed, so an object goes by its nearest public one. @param {object} value */
-function className(value) {
-  const names = prototypesOf(value).map((prototype) => prototype.constructor?.name);
-  return names.find((name) => typeof name === "string" && /^[^_]/.test(name)) ?? "Object";
-}
-
-/** The text of a value that has no parts. @param {any} value @returns {string | undefined} */
-function atom(value) {
-  if (value === unseen) return UNSEEN;
-  // The order of a sum may change its last digits.
-  if (typeof value === "number")
-    return String(Number.isInteger(value) ? value : Number(value.toPrecision(12)));
-  if (typeof value === "string") return stringify(value);
-  if (typeof value === "bigint") return `${value}n`;
-  if (typeof value === "function") return "<function>";
-  if (typeof value !== "object" || value === null) return String(value);
-  if (types.isProxy(value)) return UNSEEN;
-  if (types.isDate(value)) return `new Date(${stringify(value)})`;
-  if (types.isRegExp(value)) return String(value);
-  if (types.isTypedArray(value)) return `${className(value)}.from([${value.subarray(0, 10_000).join(", ")}])`;
-  if (types.isPromise(value) || types.isGeneratorObject(value))
-    return `<${Reflect.get(value, Symbol.toStringTag)}>`;
-  if (/Iterator/.test(String(Reflect.get(value, Symbol.toStringTag)))) return "<Generator>";
-  const name = className(value);
-  if (name === "URL" || name === "URLSearchParams") return `new ${name}(${stringify(String(value))})`;
-  if (/Element$/.test(name) && "outerHTML" in value) return value.outerHTML;
-  return isMachinery(value) ? `<${name}>` : undefined;
-}
-
-/** Such objects lead to the whole process, and their state is no answer of the code's. @param {object} value */
-function isMachinery(value) {
-  const names = prototypesOf(value).map((prototype) => prototype.constructor?.name);
-  return names.some(
-    (name) =>
-      ["Stream", "Server", "Timeout", "Node", "Window", "FiberNode"].includes(name) && isForeign(value, name),
-  );
-}
-
-/** A project may well have a `Node` or a `Stream` of its own. @param {object} value @param {string} name */
-function isForeign(value, name) {
-  const sign = {
-    Stream: "pipe",
-    Server: "listen",
-    Timeout: "unref",
-    Node: "ownerDocument",
-    Window: "document",
-  }[name];
-  return sign === undefined || sign in value;
-}
 
 /** The arguments of each call to a mock of jest, vitest, sinon or node:test. @param {any} value */
 function callsTo(value) {
@@ -119,57 +24,6 @@ function callsTo(value) {
   });
   return [...new Map(keyed).values()];
 }
-
-/** @param {string} key */
-const stepTo = (key) => (/^[A-Za-z_$][\w$]*$/.test(key) ? `.${key}` : `[${stringify(key)}]`);
-
-/** An object's own values by key. One that is `undefined` is as good as absent. @param {object} value */
-function entriesOf(value) {
-  /** @type {[string, unknown][]} */
-  const entries = Object.keys(value)
-    .slice(0, MOST_LEAVES)
-    .map((key) => {
-      const property = Object.getOwnPropertyDescriptor(value, key);
-      return [key, property?.get ? unseen : property?.value];
-    });
-  return entries.filter(([, held]) => held !== undefined);
-}
-
-/** @param {object} value @param {string} key */
-const isPrivate = (value, key) =>
-  key.startsWith("_") || prototypesOf(value).some((prototype) => hiddenMembers.get(prototype)?.includes(key));
-
-/** @param {string} opening @param {string[]} parts @param {string} closing */
-function listed(opening, parts, closing) {
-  const kept = parts
-    .slice(0, 6)
-    .filter((_, place) => parts.slice(0, place).join(", ").length <= LONGEST_TEXT);
-  const inside = [...kept, ...(kept.length < parts.length ? ["…"] : [])].join(", ");
-  return inside ? `${opening}${inside}${closing}` : `${opening.trimEnd()}${closing.trimStart()}`;
-}
-
-/** The value as a person would write it. @param {any} value @returns {string} */
-function show(value, depth = 0) {
-  const text = atom(value);
-  if (text !== undefined) return shortened(text);
-  if (depth > 2) return "…";
-  const some = (/** @type {unknown[]} */ items) =>
-    Array.from(items.slice(0, 7), (item) => show(item, depth + 1));
-  if (Array.isArray(value)) return listed("[", some(value), "]");
-  if (types.isSet(value) || types.isMap(value))
-    return listed(`new ${className(value)}([`, some([...value]), "])");
-  if (types.isNativeError(value)) return `${className(value)}(${show(value.message)})`;
-  if (isElement(value)) return typeof value.type === "string" ? `<${value.type} …>` : "<…>";
-  const pairs = entriesOf(value)
-    .filter(([key]) => !isPrivate(value, key))
-    .sort(([one], [other]) => (one < other ? -1 : 1))
-    .slice(0, 7)
-    .map(([key, held]) => `${withoutSecrets(stepTo(key).replace(/^\./, ""))}: ${show(held, depth + 1)}`);
-  return listed(isPlain(value) ? "{ " : `${className(value)} { `, pairs, " }");
-}
-
-/** @param {any} value */
-const isElement = (value) => isPlain(value) && typeof value.$$typeof === "symbol" && "props" in value;
 
 /** @typedef {{ text: string, parts: [string, unknown][], hidden?: [string, unknown][] }} Pieces */
 
@@ -280,11 +134,7 @@ class Leaves {
   #members(value) {
     const members = new Map(entriesOf(value));
     if (types.isNativeError(value)) members.set("message", value.message).delete("stack");
-    for (const prototype of prototypesOf(value)) {
-      for (const [key, { get }] of Object.entries(Object.getOwnPropertyDescriptors(prototype))) {
-        if (get && !members.has(key)) members.set(key, unseen);
-      }
-    }
+    for (const key of kindOf(value).getters) if (!members.has(key)) members.set(key, unseen);
     /** @type {Required<Omit<Pieces, "text">>} */
     const sorted = { parts: [], hidden: [] };
     for (const [key, held] of members) {
@@ -309,21 +159,4 @@ function readFrom(value, key) {
   }
 }
 
-module.exports = {
-  LOGGING_METHODS,
-  MOST_ITEMS,
-  UNSEEN,
-  Leaves,
-  atom,
-  className,
-  digest,
-  hiddenMembers,
-  isElement,
-  isMachinery,
-  isPlain,
-  prototypesOf,
-  shortened,
-  show,
-  stepTo,
-  withoutSecrets,
-};
+module.exports = { LOGGING_METHODS, MOST_ITEMS, Leaves };

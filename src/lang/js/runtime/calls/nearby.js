@@ -1,7 +1,8 @@
 // Derives other inputs from one that a test gave: of the types that were seen, and one argument at a time.
 "use strict";
 
-const { isPlain, show, withoutSecrets } = require("./leaves.js");
+const { isPlain } = require("./kinds.js");
+const { show, withoutSecrets } = require("./texts.js");
 const { plan } = require("./state.js");
 
 /** For each function, in one file of tests. */

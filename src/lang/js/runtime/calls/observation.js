@@ -5,7 +5,9 @@ const { types } = require("node:util");
 const { position } = require("./chance.js");
 const { contentsOf } = require("./effects.js");
 const examples = require("./examples.js");
-const { Leaves, MOST_ITEMS, UNSEEN, className, digest, shortened, show } = require("./leaves.js");
+const { className } = require("./kinds.js");
+const { Leaves, MOST_ITEMS } = require("./leaves.js");
+const { UNSEEN, digest, shortened, show } = require("./texts.js");
 const { plan } = require("./state.js");
 
 /** @param {any} error @returns {import("../protocol.js").Ending} */
