@@ -24,6 +24,7 @@ pub const RUNTIME: Runtime = embed_runtime![
     "_verdiff/__init__.py",
     "_verdiff/calls/__init__.py",
     "_verdiff/calls/effects.py",
+    "_verdiff/calls/effort.py",
     "_verdiff/calls/examples.py",
     "_verdiff/calls/forks.py",
     "_verdiff/calls/kinds.py",

@@ -49,6 +49,23 @@ class Guard:
     was_tripped = False
 
 
+class Looking:
+    """While values are taken apart, what runs is none of the test's doing, and is not followed."""
+
+    depth = 0
+
+    def __enter__(self) -> None:
+        Looking.depth += 1
+        self.was_profiling = sys.getprofile() is profile
+        if self.was_profiling:
+            sys.setprofile(None)
+
+    def __exit__(self, *_: object) -> None:
+        Looking.depth -= 1
+        if self.was_profiling:
+            sys.setprofile(profile)
+
+
 class Effects:
     """Those of one call."""
 

@@ -133,9 +133,9 @@ def _text_of(file: str) -> str:
     return record.read(f"{record.ROOT}/{file}").decode("utf-8", "replace") if file.endswith(".py") else ""
 
 
-def written(test: Test, function: types.FunctionType, how: Script | None, wanted: Check) -> Example | None:
+def written(test: Test, function: types.FunctionType, how: Script, wanted: Check) -> Example | None:
     """In the style of the test that made the call: a method of a `TestCase`, or a function."""
-    if how is None or not test.file.endswith(".py") or test.kind != "written":
+    if not test.file.endswith(".py") or test.kind != "written":
         return None
     tests = _text_of(test.file)
     uses_unittest = "::" in (test.name or "") and "self.assert" in tests

@@ -99,9 +99,11 @@ def _whole_number(value: int) -> str:
     return int.__repr__(value) if bits <= 2000 else f"<int of {bits} bits>"
 
 
-_known: dict[int, Kind] = {}
+_known: dict[object, Kind] = {}
 
 
 def kind_of(value: object) -> Kind:
     of = type(value)
-    return _known.get(id(of)) or _known.setdefault(id(of), Kind(of))
+    # A metaclass may define equality. `id` is slow under an audit hook, so it serves only those.
+    key = of if type(of) is type else id(of)
+    return _known.get(key) or _known.setdefault(key, Kind(of))

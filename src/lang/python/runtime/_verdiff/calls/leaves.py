@@ -53,7 +53,8 @@ class Leaves:
         while waiting and len(into) < MOST_LEAVES:
             path, value, depth = waiting.popleft()
             kind = kind_of(value)
-            atom = UNSEEN if value is UNSEEN else self.sentinels.get(id(value)) or kind.atom(value)
+            atom = self.sentinels.get(id(value)) if kind.of is object else kind.atom(value)
+            atom = UNSEEN if value is UNSEEN else atom
             if atom is not None or kind.is_iterator:
                 into[path] = shortened(atom or "<iterator>")
                 continue

@@ -10,7 +10,7 @@ from collections.abc import Generator
 from typing import TYPE_CHECKING, Any
 
 from . import Current, examples, plan
-from .effects import Chance, Effects, NotedOutput, profile, stack
+from .effects import Chance, Effects, Looking, NotedOutput, profile, stack
 from .kinds import is_a, kind_of
 from .leaves import MOST_ITEMS, Leaves
 from .texts import show
@@ -133,7 +133,7 @@ class Observation:
                 values[path] = text
             elif self.before.public[path] != text:
                 changes[path] = text
-        self.check = examples.check(result, error, self.yielded, {**values, **changes})
+        self.check = self.script and examples.check(result, error, self.yielded, {**values, **changes})
         self.settled = {
             "call": self.call,
             "ending": ending,
@@ -161,7 +161,8 @@ class Observation:
             self.settle()
         assert self.settled is not None
         self.settled["entered"] = sorted(self.entered)
-        self.settled["example"] = examples.written(test, self.function, self.script, self.check)
+        if self.script and self.check:
+            self.settled["example"] = examples.written(test, self.function, self.script, self.check)
         return self.settled
 
     def has_changed_its_input(self) -> bool:
@@ -197,7 +198,8 @@ class Running:
 
     def settle(self, result: object = None, error: BaseException | None = None) -> None:
         if self.observation is not None and self.observation.settled is None:
-            self.observation.settle(result, error)
+            with Looking():
+                self.observation.settle(result, error)
 
     @types.coroutine
     def steps(self, inner: Any, *, yields: bool = False) -> Generator[Any, Any, Any]:

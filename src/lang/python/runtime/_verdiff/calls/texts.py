@@ -31,7 +31,10 @@ def without_secrets(text: str) -> str:
 
 def shortened(text: str) -> str:
     """Long texts that differ anywhere still differ once they are shortened."""
-    text = without_secrets(ADDRESS.sub("", text) if " " in text else text)
+    if " " in text:
+        text = ADDRESS.sub("", text)
+    if SECRETS:
+        text = without_secrets(text)
     if len(text) <= LONGEST_TEXT:
         return text
     return f"{text[: LONGEST_TEXT - 12]}… #{zlib.crc32(text.encode('utf-8', 'replace')):08x}"

@@ -9,9 +9,8 @@ import types
 from collections.abc import AsyncGenerator, Callable, Generator
 from typing import Any
 
-from .. import record
-from . import Current, effects, forks, nearby, plan
-from .effects import Guard, stack
+from . import Current, effects, effort, forks, nearby, plan
+from .effects import Guard, Looking, stack
 from .observation import Observation, Running
 
 # In one test, for one function.
@@ -21,17 +20,11 @@ MOST_EXPLORED = 2
 effects.install()
 
 
-class Busy:
-    # Taking a value apart may call a watched function, which is then no call of the test's.
-    is_looking = False
-
-
 def _is_from_outside(function: types.FunctionType) -> bool:
-    """A closure may be handed to anyone. A private name is the project's own to call as it likes."""
+    """A closure may be handed to anyone. A private name is its own file's to call as it likes."""
     if stack.calls or "<locals>" in function.__qualname__:
         return not stack.calls
-    caller = record.relative(sys._getframe(3).f_code.co_filename)
-    return not caller or (Current.test is not None and caller == Current.test.file)
+    return sys._getframe(3).f_code.co_filename != function.__code__.co_filename
 
 
 def _begin(
@@ -42,24 +35,29 @@ def _begin(
         planned["audience"] == "outsiders" and _is_from_outside(function)
     )
     may_matter = planned["leadsToTheChange"] or Current.has_met_the_change or function.__name__ == "__init__"
-    if Current.test is None or Guard.is_on or Busy.is_looking or not (is_seen and may_matter):
+    if Current.test is None or Guard.is_on or Looking.depth or not (is_seen and may_matter):
         return Running(number, None)
     Current.looked_at[number] += 1
-    if Current.looked_at[number] > MOST_LOOKED_AT:
+    allowance = effort.own_calls if planned["leadsToTheChange"] else effort.onlookers
+    # Each test was chosen for the change's sake, so its first call that leads there always counts.
+    most = int(planned["leadsToTheChange"]) if allowance.is_spent(number) else MOST_LOOKED_AT
+    if Current.looked_at[number] > most:
         return Running(number, None)
-    Busy.is_looking = True
-    try:
+    with Looking():
         observation = Observation(number, function, args, kwargs)
         Current.observations.append(observation)
-        may_explore = plan["triesNearby"] and planned["leadsToTheChange"]
+        size = len(observation.before.public)
+        allowance.charge(number, size)
+        may_explore = (
+            plan["triesNearby"] and planned["leadsToTheChange"] and not effort.nearby_calls.is_spent(number)
+        )
         if may_explore and Current.explored[number] < MOST_EXPLORED and nearby.is_novel(observation):
             Current.explored[number] += 1
             observation.nearby = forks.try_all(
                 Current.test, observation, nearby.inputs(observation, args, kwargs)
             )
+            effort.nearby_calls.charge(number, size, len(observation.nearby))
         nearby.remember(observation, args, kwargs)
-    finally:
-        Busy.is_looking = False
     return Running(number, observation)
 
 
