@@ -80,7 +80,7 @@ HISTORIES = [
     ),
     History("tkem/cachetools", "28d4506f2a49d781ffbcecb095fa7aba5bb80aff", "src", 25),
     History("andialbrecht/sqlparse", "60cdc649726bf1bc4f1b336050560b336da715ec", "sqlparse", 25),
-    History("pallets/click", "2c8cd3ac958a7eb316d67f2d316c27086c4c0369", "src", 15),
+    History("pallets/click", "2c8cd3ac958a7eb316d67f2d316c27086c4c0369", "src", 15, runner="pytest==8.4.2"),
     History("hukkin/tomli", "920e20b1cf495b63f6d4a6aa3cd5e4ff25f5f5a7", "src", 20),
     History(
         "aio-libs/async-lru",

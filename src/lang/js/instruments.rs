@@ -39,6 +39,7 @@ pub const RUNTIME: Runtime = embed_runtime![
     "calls/chance.js",
     "calls/copies.js",
     "calls/effects.js",
+    "calls/effort.js",
     "calls/examples.js",
     "calls/index.js",
     "calls/kinds.js",

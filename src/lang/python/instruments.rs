@@ -30,6 +30,7 @@ pub const RUNTIME: Runtime = embed_runtime![
     "_verdiff/calls/kinds.py",
     "_verdiff/calls/leaves.py",
     "_verdiff/calls/nearby.py",
+    "_verdiff/calls/neighbours.py",
     "_verdiff/calls/observation.py",
     "_verdiff/calls/texts.py",
     "_verdiff/calls/wrappers.py",

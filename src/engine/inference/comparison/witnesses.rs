@@ -51,7 +51,9 @@ pub fn chosen<'a>(case: &Case, runs: Runs<'a>, changes: &[&FunctionChange]) -> B
         };
         let (novel, others): (Vec<_>, Vec<_>) =
             of(case, candidate, change).into_iter().partition(|test| ways.insert(way(test)));
-        for key in novel.into_iter().chain(others).map(|test| &test.key) {
+        // A test that stops short of the changed statements may get there with a nearby input.
+        let passing_by = candidate.witnesses(&change.entry).filter(|test| ways.insert(way(test)));
+        for key in novel.into_iter().chain(passing_by).chain(others).map(|test| &test.key) {
             let fits = sample.len() < MOST_TESTS && spent + seconds(key) <= allowance;
             if fits && sample.insert(key) {
                 spent += seconds(key);

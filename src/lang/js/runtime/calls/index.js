@@ -51,13 +51,16 @@ function observe(subject, owner, given) {
   /** @type {Seen} */
   const seen = { caller, observation, followsTheChange: progress.hasMetTheChange };
   waiting.push(seen);
-  const input = plan.triesNearby && leadsToTheChange ? copy({ owner, given }) : undefined;
+  // Changed code may have left something in the object, which only another input brings out.
+  const followsTheChange = progress.hasMetTheChange && owner !== undefined;
+  const input =
+    plan.triesNearby && (leadsToTheChange || followsTheChange) ? copy({ owner, given }) : undefined;
   const history = historyOf(caller, subject);
   history.remember(input?.given ?? []);
   caller.explored[number] ??= 0;
   if (input && caller.explored[number] < MOST_EXPLORED && history.isNovel(observation.before)) {
     caller.explored[number] += 1;
-    seen.seed = { subject, ...input };
+    seen.seed = { subject, ...input, parts: Object.keys(observation.before).length, followsTheChange };
   }
   return observation;
 }

@@ -1,4 +1,4 @@
-// Derives other inputs from one that a test gave: of the types that were seen, and one argument at a time.
+// Derives other inputs from one that a test gave: of the types that were seen, in one argument or two.
 "use strict";
 
 const { isPlain } = require("./kinds.js");
@@ -9,6 +9,8 @@ const { plan } = require("./state.js");
 const MOST_SEEDS = 40;
 const SEEDS_OF_ONE_SHAPE = 2;
 const MOST_INPUTS = 100;
+const MOST_PAIRED = 16;
+const MOST_LENGTHS = 26;
 const MOST_REMEMBERED = 10;
 
 /** What the tests of one file have given to one function. */
@@ -84,6 +86,7 @@ function texts(value, constants) {
       value.slice(1),
       value.slice(0, 1),
       `${value}x`,
+      `${value}é`,
       recased,
       ` ${value} `,
       value + value,
@@ -93,6 +96,16 @@ function texts(value, constants) {
   );
 }
 
+/** A secret that is a little off would no longer be known for one. @param {unknown} value */
+const holdsASecret = (value) =>
+  ["number", "string"].includes(typeof value) && withoutSecrets(String(value)) !== String(value);
+
+/** A threshold on a length need not be written in the code. @param {unknown} value */
+function ofOtherLengths(value) {
+  if (typeof value !== "string" || !value || holdsASecret(value)) return [];
+  return Array.from({ length: MOST_LENGTHS - 2 }, (_, size) => "".padEnd(size + 2, value));
+}
+
 /**
  * @param {any} value @param {unknown[]} constants
  * @param {boolean} hasOptionalKeys Code seldom rejects an object that lacks a key, so none is dropped in doubt.
@@ -100,9 +113,7 @@ function texts(value, constants) {
  */
 function near(value, constants, hasOptionalKeys = false, depth = 0) {
   if (typeof value === "boolean") return [!value];
-  // A secret that is a little off would no longer be known for one.
-  if (["number", "string"].includes(typeof value) && withoutSecrets(String(value)) !== String(value))
-    return [];
+  if (holdsASecret(value)) return [];
   if (typeof value === "number") return numbers(value, constants);
   if (typeof value === "string") return texts(value, constants);
   const isList = Array.isArray(value);
@@ -135,6 +146,8 @@ function near(value, constants, hasOptionalKeys = false, depth = 0) {
   return mixed(isRecord ? [] : resized, ...withOtherItems);
 }
 
+/** @typedef {{ place: number, value: unknown }} Variation Another value for one argument. */
+
 /**
  * The inputs to try, by a label that is the same for both versions. The test's own comes first, twice.
  * @param {import("./state.js").Subject} subject @param {unknown[]} given @param {History} history
@@ -142,7 +155,7 @@ function near(value, constants, hasOptionalKeys = false, depth = 0) {
 function inputs({ number, parameters }, given, history) {
   const { constants } = plan.functions[number];
 
-  /** @param {number} place @returns {[string, unknown[]][]} */
+  /** @param {number} place @returns {Variation[]} */
   function replacing(place) {
     const { isOptional = false, like: sample = null } = parameters[place] ?? {};
     const seen = history.givenAt(place);
@@ -153,19 +166,29 @@ function inputs({ number, parameters }, given, history) {
       like === undefined ? seen : [like, ...seen],
     );
     const others = values.filter((value) => show(value) !== show(given[place]));
-    return others.map((value) => {
-      const varied = Array.from({ length: Math.max(given.length, place + 1) }, (_, at) =>
-        at === place ? value : given[at],
-      );
-      return [
-        `${place}=${show(value)}`,
-        value === undefined && place === varied.length - 1 ? varied.slice(0, -1) : varied,
-      ];
-    });
+    return others.map((value) => ({ place, value }));
+  }
+
+  /** @param {Variation[]} variations @returns {[string, unknown[]]} */
+  function varied(variations) {
+    const input = [...given];
+    for (const { place, value } of variations) input[place] = value;
+    const isLeftOut = variations.some(
+      ({ place, value }) => value === undefined && place === input.length - 1,
+    );
+    const label = variations.map(({ place, value }) => `${place}=${show(value)}`).join(" ");
+    return [label, Array.from(isLeftOut ? input.slice(0, -1) : input)];
   }
 
   const places = Array.from({ length: Math.max(given.length, parameters.length) }, (_, place) => place);
-  return new Map([["", given], ["again", given], ...mixed(...places.map(replacing)).slice(0, MOST_INPUTS)]);
+  const alone = mixed(...places.map(replacing));
+  const resized = mixed(...given.map((own, place) => ofOtherLengths(own).map((value) => [{ place, value }])));
+  const paired = alone.slice(0, MOST_PAIRED);
+  const pairs = mixed(
+    ...paired.map((one) => paired.filter((other) => one.place < other.place).map((other) => [one, other])),
+  );
+  const all = [...alone.map((variation) => [variation]), ...mixed(resized, pairs)];
+  return new Map([["", given], ["again", given], ...all.slice(0, MOST_INPUTS).map(varied)]);
 }
 
 module.exports = { History, inputs };

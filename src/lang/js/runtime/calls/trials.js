@@ -7,6 +7,7 @@ const { seconds } = require("../record.js");
 const { reseed } = require("./chance.js");
 const { copy } = require("./copies.js");
 const { timerWatch } = require("./effects.js");
+const { Ration } = require("./effort.js");
 const { LOGGING_METHODS, MOST_ITEMS } = require("./leaves.js");
 const { digest, show } = require("./texts.js");
 const { inputs } = require("./nearby.js");
@@ -85,10 +86,10 @@ const brokenOff = (ending) => ({
 });
 
 /**
- * @typedef {{ subject: import("./state.js").Subject, owner: unknown, given: unknown[] }} Seed
+ * @typedef {{ subject: import("./state.js").Subject, owner: unknown, given: unknown[], parts: number, followsTheChange: boolean }} Seed
  * @param {Seed} seed @param {string} file
  */
-async function tryOne({ subject, ...input }, file) {
+async function tryOne({ subject, ...seed }, file) {
   /** @type {import("./state.js").Trial} */
   const trial = { deadline: seconds() + SECONDS_FOR_A_CALL, hadEffect: false, leftovers: [] };
   /** @type {Observation | undefined} */
@@ -97,7 +98,7 @@ async function tryOne({ subject, ...input }, file) {
   let result;
   limited.context.run = () => {
     const calledBack = new Map();
-    const { owner, given } = copy(input, spying(calledBack)) ?? {};
+    const { owner, given } = copy({ owner: seed.owner, given: seed.given }, spying(calledBack)) ?? {};
     if (!given) return;
     observation = Object.assign(new Observation(subject, owner, given, true), { calledBack });
     const { code, kind, number } = subject;
@@ -128,11 +129,15 @@ async function tryAll(seed, history, file) {
   const deadline = started + Math.min(SECONDS_FOR_A_SEED, SECONDS_FOR_A_PROCESS - spent);
   /** @type {Record<string, import("../protocol.js").Answer>} */
   const answers = {};
+  const ration = new Ration(seed.subject.number);
   const { exitCode } = process;
   timerWatch.enable();
   for (const [label, given] of inputs(seed.subject, seed.given, history)) {
-    const answer = seconds() < deadline ? await tryOne({ ...seed, given }, file) : undefined;
-    if (answer && (answer.entered.length > 0 || !answer.call)) answers[label] = answer;
+    if (ration.isSpent || seconds() >= deadline) break;
+    const answer = await tryOne({ ...seed, given }, file);
+    ration.chargeACall(seed.parts + Object.keys(answer?.values ?? {}).length);
+    if (answer && (answer.entered.length > 0 || !answer.call || seed.followsTheChange))
+      answers[label] = answer;
     // The test's own input fails if the call needs what the test had set up, and so would every other.
     if (label === "" && !["returned", "raised", "crashed"].includes(answer?.ending ?? "")) break;
   }

@@ -20,6 +20,7 @@ from .. import record
 from ..record import Real
 from . import SEED, Current
 from .effects import Forbidden, Guard, stack
+from .effort import Ration
 from .kinds import kind_of
 from .leaves import MOST_ITEMS
 from .observation import Observation, Running
@@ -135,8 +136,8 @@ def _try_one(test: Test, seed: Observation, varied: Input) -> tuple[Answer, bool
     return observation.answer(test), not (hides_state or observation.has_changed_its_input())
 
 
-def _in_fork(test: Test, seed: Observation, inputs: Iterator[Input], done: int, deadline: float) -> list[Any]:
-    """Labels and answers from the input at `done` on, until one spoils the fork. None marks the end."""
+def _in_fork(test: Test, seed: Observation, inputs: Iterator[Input], deadline: float) -> list[Any]:
+    """Labels and answers, until an input spoils the fork. None marks the end."""
     reader, writer = os.pipe()
     child = os.fork()
     if child == 0:
@@ -144,7 +145,7 @@ def _in_fork(test: Test, seed: Observation, inputs: Iterator[Input], done: int, 
             _cut_off(writer)
             with open(CHANNEL, "wb", buffering=0) as channel:
                 # An input is derived before any call can change what it is derived from.
-                for varied in list(inputs)[done:]:
+                for varied in list(inputs):
                     answer, is_intact = _try_one(test, seed, varied)
                     channel.write(marshal.dumps((varied.label, dict(answer))))
                     if not is_intact or Real.clock() > deadline:
@@ -177,8 +178,10 @@ def try_all(test: Test, seed: Observation, inputs: Iterator[Input]) -> dict[str,
     started = Real.clock()
     deadline = started + min(SECONDS_FOR_A_SEED, SECONDS_FOR_A_PROCESS - Spent.seconds)
     answers: list[Any] = []
-    while Real.clock() < deadline and None not in answers:
-        more = _in_fork(test, seed, inputs, len(answers), deadline)
+    ration = Ration(seed.number, len(seed.before.public))
+    while Real.clock() < deadline and None not in answers and (allowed := ration.inputs(len(answers))) > 0:
+        more = _in_fork(test, seed, islice(inputs, len(answers), len(answers) + allowed), deadline)
+        ration.charge_a_fork(len(more), sum(len(answer["values"]) for _, answer in filter(None, more)))
         answers += more or [None]
     Spent.seconds += Real.clock() - started
     return {

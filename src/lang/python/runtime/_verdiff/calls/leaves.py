@@ -34,9 +34,16 @@ def _calls_to(mock: Any) -> list[Any]:
 class Leaves:
     """The parts of some values. With `closely`, properties and `repr` are run, which may have effects."""
 
-    def __init__(self, roots: dict[str, Any], *, closely: bool = False, sentinels: dict[int, str]) -> None:
+    def __init__(
+        self,
+        roots: dict[str, Any],
+        *,
+        closely: bool = False,
+        sentinels: dict[int, str],
+        most: int = MOST_LEAVES,
+    ) -> None:
         self.public: dict[str, str] = {}
-        self.closely, self.sentinels = closely, sentinels
+        self.closely, self.sentinels, self.most = closely, sentinels, most
         # Each object is kept, so that no other gets its id.
         self.seen: dict[int, object] = {}
         self.hidden = self.walk(deque((path, value, 0) for path, value in roots.items()), self.public)
@@ -50,7 +57,7 @@ class Leaves:
     def walk(self, waiting: deque[tuple[str, Any, int]], into: dict[str, str]) -> deque[tuple[str, Any, int]]:
         """Goes breadth first, so that a large part cannot crowd out the others. Returns the private parts."""
         hidden: deque[tuple[str, Any, int]] = deque()
-        while waiting and len(into) < MOST_LEAVES:
+        while waiting and len(into) < self.most:
             path, value, depth = waiting.popleft()
             kind = kind_of(value)
             atom = self.sentinels.get(id(value)) if kind.of is object else kind.atom(value)
@@ -60,7 +67,7 @@ class Leaves:
                 continue
             text, parts = _contents(value, kind)
             into[path] = shortened(text)
-            has_room = len(into) + len(waiting) < MOST_LEAVES
+            has_room = len(into) + len(waiting) < self.most
             if depth < DEEPEST and has_room and id(value) not in self.seen:
                 self.seen[id(value)] = value
                 for step, part in parts + self.members(value, kind):

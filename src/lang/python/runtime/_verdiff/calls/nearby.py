@@ -1,21 +1,24 @@
-"""Derives other inputs from one that a test gave: of the types that were seen, and one argument at a time."""
+"""Derives other inputs from one that a test gave: of the types that were seen, in one argument or two."""
 
 from __future__ import annotations
 
 import inspect
+import random
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, islice, zip_longest
+from itertools import chain, combinations, islice
 from typing import Any, NamedTuple
 
-from . import plan
+from . import SEED, plan
+from .neighbours import mixed, near, of_other_lengths
 from .observation import Observation, has_owner, parameters
-from .texts import SECRETS, show, without_secrets
+from .texts import show
 
 # For each function, in one process.
-MOST_SEEDS = 40
+MOST_SEEDS = 80
 SEEDS_OF_ONE_SHAPE = 2
 MOST_INPUTS = 100
+MOST_PAIRED = 16
 MOST_REMEMBERED = 10
 LEFT_OUT = object()
 
@@ -30,18 +33,25 @@ class Input(NamedTuple):
 
 _shapes: dict[int, Counter[tuple[object, ...]]] = {}
 _inputs_seen: set[tuple[int, object]] = set()
+# The shape of the arguments that an object was made with. It is kept, so that no other gets its id.
+_origins: dict[int, tuple[object, tuple[object, ...]]] = {}
 # For each function and parameter, the values that other calls gave it.
 _given: dict[tuple[int, str], dict[str, Any]] = {}
 
 
-def is_novel(observation: Observation) -> bool:
-    """Whether the input is unlike those so far. Both versions must agree, so only it can decide."""
-    leaves = observation.before.public
-    shape = tuple(
-        (path, _kind_of(text)) for path, text in leaves.items() if path.count(".") + path.count("[") <= 2
+def _shape_of(observation: Observation) -> tuple[object, ...]:
+    leaves = observation.before.public.items()
+    return tuple(
+        (path, _kind_of(path, text)) for path, text in leaves if path.count(".") + path.count("[") <= 2
     )
+
+
+def is_novel(observation: Observation) -> bool:
+    """Whether the input is unlike those so far. Both versions must agree, so no private state can decide."""
+    origin = _origins.get(id(observation.owner), (None, ()))[1]
+    shape = (origin, *_shape_of(observation))
     shapes = _shapes.setdefault(observation.number, Counter())
-    whole = (observation.number, tuple(leaves.items()))
+    whole = (observation.number, (origin, *observation.before.public.items()))
     if whole in _inputs_seen or shapes[shape] >= SEEDS_OF_ONE_SHAPE or sum(shapes.values()) >= MOST_SEEDS:
         return False
     _inputs_seen.add(whole)
@@ -49,7 +59,10 @@ def is_novel(observation: Observation) -> bool:
     return True
 
 
-def _kind_of(text: str) -> str:
+def _kind_of(path: str, text: str) -> str:
+    # A word that an object holds is likely to be a setting, which chooses the code that runs.
+    if path.startswith("self.") and text[1:-1].isidentifier() and path.count(".") == 1:
+        return text
     if text[:1].isdigit() or text[:1] == "-":
         return "number"
     return text.partition("'")[0].partition('"')[0].partition(" ")[0]
@@ -61,119 +74,94 @@ def _named(observation: Observation, args: tuple[Any, ...], kwargs: dict[str, An
 
 
 def remember(observation: Observation, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+    if observation.function.__name__ == "__init__":
+        _origins[id(observation.owner)] = (observation.owner, _shape_of(observation))
     for name, value in _named(observation, args, kwargs)[has_owner(observation.function) :]:
         others = _given.setdefault((observation.number, name), {})
         if len(others) < MOST_REMEMBERED or all(type(other) is not type(value) for other in others.values()):
             others.setdefault(show(value), value)
 
 
-def _mixed(*streams: Any) -> Iterator[Any]:
-    """Takes from each in turn, so that a limit cuts none off."""
-    rounds = zip_longest(*streams, fillvalue=_mixed)
-    return (item for item in chain.from_iterable(rounds) if item is not _mixed)
+class Variation(NamedTuple):
+    """Another value for one argument, which is given by its position or its name."""
+
+    place: int | str
+    value: Any
 
 
-def _numbers(value: float, constants: list[Any]) -> Iterator[Any]:
-    edges = [number for number in constants if type(number) in (int, type(value))]
-    kind = type(value)
-    yield from (kind(edge + step) for edge in edges[:3] for step in (0, 1, -1))
-    yield from (kind(0), kind(1), value + 1, value - 1, kind(-1), kind(2), -value, value * 2)
-    yield from (kind(edge + step) for edge in edges[3:] for step in (0, 1, -1))
-    if kind is float:
-        yield value + 0.5
-    # Code that speaks of truth values may tell them from the numbers that they equal.
-    yield from (truth for truth in constants if type(truth) is bool)
+def _parameters_taken(observation: Observation) -> dict[str, inspect.Parameter]:
+    """The function's own and, if it takes any keyword, those of the methods that it overrides."""
+    function = observation.function
+    found = dict(inspect.signature(function).parameters)
+    if function.__code__.co_flags & inspect.CO_VARKEYWORDS and "super" in function.__code__.co_names:
+        for ancestor in type(observation.owner).__mro__:
+            method = vars(ancestor).get(function.__name__)
+            if inspect.isfunction(method):
+                found = dict(inspect.signature(method).parameters) | found
+    return found
 
 
-def _texts(value: str, constants: list[Any]) -> Iterator[str]:
-    words = [word for word in constants if type(word) is str and word]
-    lengths = [
-        size + step for size in constants if type(size) is int and 1 < size < 300 for step in (0, 1, -1)
-    ]
-    edits = ("", value[:-1], value[1:], value[:1], value + "x", value.swapcase(), f" {value} ", value * 2)
-    joined = (text for word in words for text in (word, value + word, word + value))
-    yield from _mixed(edits, joined, (((value or "x") * size)[:size] for size in lengths))
-
-
-def _near(value: Any, constants: list[Any], depth: int = 0) -> Iterator[Any]:
-    kind = type(value)
-    # A secret that is a little off would no longer be known for one.
-    if kind in (int, float, str, bytes) and SECRETS and without_secrets(repr(value)) != repr(value):
-        return
-    if kind is bool:
-        yield not value
-    elif kind in (int, float):
-        yield from _numbers(value, constants)
-    elif kind is str:
-        yield from _texts(value, constants)
-    elif kind is bytes:
-        yield from (text.encode("latin-1", "replace") for text in _texts(value.decode("latin-1"), constants))
-    elif kind in (list, tuple) and depth < 3 and len(value) < 1000:
-        # A tuple of mixed types is a record, and keeps its length.
-        is_record = kind is tuple and len({*map(type, value)}) > 1
-        resized = () if is_record else (value[:0], value[:1], value[:-1], value[::-1], value + value[-1:])
-        yield from _mixed(
-            resized, *(_with_item(value, place, constants, depth) for place in range(min(len(value), 3)))
-        )
-    elif kind is dict and depth < 3 and len(value) < 1000:
-        keys = list(value)[:5]
-        smaller = [{}, *({other: item for other, item in value.items() if other is not key} for key in keys)]
-        yield from _mixed(smaller, *(_with_item(value, key, constants, depth) for key in keys))
-    elif kind in (set, frozenset):
-        yield from (kind(), kind(sorted(value, key=show)[:1]))
-
-
-def _with_item(whole: Any, place: Any, constants: list[Any], depth: int) -> Iterator[Any]:
-    for item in islice(_near(whole[place], constants, depth + 1), 12):
-        copy = dict(whole) if type(whole) is dict else list(whole)
-        copy[place] = item
-        yield type(whole)(copy)
-
-
-def inputs(observation: Observation, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Iterator[Input]:
-    """The test's own input comes first, twice. Nothing is computed until a fork asks for it."""
+def _variations(
+    observation: Observation, args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> Iterator[Variation]:
+    """The likeliest to show a difference come first."""
     number, function = observation.number, observation.function
     constants = plan["functions"][number]["constants"]
-    signature = inspect.signature(function).parameters
+    signature = _parameters_taken(observation)
     defaults = {name: each.default for name, each in signature.items() if each.default is not each.empty}
 
-    def replacing(place: int | str, name: str, own: Any) -> Iterator[Input]:
+    def replacing(place: int | str, name: str, own: Any) -> Iterator[Variation]:
         seen = list(_given.get((number, name), {}).values())
-        may_be_left_out = (
-            name in defaults and own is not LEFT_OUT and (place == name or place == len(args) - 1)
-        )
+        may_be_left_out = name in defaults and own is not LEFT_OUT and place in (name, len(args) - 1)
         like = defaults.get(name) if own is LEFT_OUT or own is None else own
         if like is None:
             like = next((other for other in seen if other is not None), _by_annotation(signature.get(name)))
             seen.append(like)
-        for value in _mixed([LEFT_OUT] * may_be_left_out, _near(like, constants), seen):
-            label = f"{place}={'left out' if value is LEFT_OUT else show(value)}"
-            kept = [] if value is LEFT_OUT else [value]
-            if isinstance(place, int):
-                yield Input(label, (*args[:place], *kept, *args[place + 1 :]), kwargs)
-            else:
-                others = {key: item for key, item in kwargs.items() if key != place}
-                yield Input(label, args, others | dict(zip([place], kept)))
+        values = mixed([LEFT_OUT] * may_be_left_out, near(like, constants), seen)
+        return (Variation(place, value) for value in values)
 
     named = _named(observation, args, kwargs)
     places = [*range(len(args)), *kwargs]
     streams = [replacing(place, *given) for place, given in zip(places, named)][has_owner(function) :]
-    taken = {name for name, _ in named}
+    taken = {name for name, _ in named} | {*parameters(function)[: function.__code__.co_posonlyargcount]}
     takes_any = any(each.kind is each.VAR_KEYWORD for each in signature.values())
     elsewhere = [
         name for other, name in _given if other == number and name.isidentifier() and name not in signature
     ]
     for name in [*defaults, *(elsewhere if takes_any else ())]:
-        if (
-            name not in taken
-            and not name.startswith("_")
-            and name not in parameters(function)[: function.__code__.co_posonlyargcount]
-        ):
+        if name not in taken and not name.startswith("_"):
             streams.append(replacing(name, name, LEFT_OUT))
-    labels = {f"{place}={show(value)}" for place, (_, value) in zip(places, named)}
+    return islice(mixed(*streams), MOST_INPUTS)
+
+
+def _label(variation: Variation) -> str:
+    return f"{variation.place}={'left out' if variation.value is LEFT_OUT else show(variation.value)}"
+
+
+def _varied(args: tuple[Any, ...], kwargs: dict[str, Any], variations: tuple[Variation, ...]) -> Input:
+    given: dict[int | str, Any] = dict([*enumerate(args), *kwargs.items(), *variations])
+    kept = [(place, value) for place, value in given.items() if value is not LEFT_OUT]
+    return Input(
+        " ".join(map(_label, variations)),
+        tuple(value for place, value in kept if isinstance(place, int)),
+        {place: value for place, value in kept if isinstance(place, str)},
+    )
+
+
+def inputs(observation: Observation, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Iterator[Input]:
+    """The test's own input comes first, twice. Nothing is computed until a fork asks for it."""
     yield Input("", args, kwargs)
     yield Input("again", args, kwargs)
-    for varied in islice(_mixed(*streams), MOST_INPUTS):
+    own = [*map(Variation._make, [*enumerate(args), *kwargs.items()])][has_owner(observation.function) :]
+    alone = list(_variations(observation, args, kwargs))
+    resized = mixed(
+        *([(Variation(place, other),) for other in of_other_lengths(value)] for place, value in own)
+    )
+    pairs = [(one, other) for one, other in combinations(alone[:MOST_PAIRED], 2) if one.place != other.place]
+    random.Random(SEED).shuffle(pairs)
+    labels = set(map(_label, own))
+    for variations in islice(chain(zip(alone), mixed(resized, pairs)), MOST_INPUTS):
+        varied = _varied(args, kwargs, variations)
         if varied.label not in labels:
             labels.add(varied.label)
             yield varied

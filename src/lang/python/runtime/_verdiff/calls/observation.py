@@ -9,16 +9,17 @@ import zlib
 from collections.abc import Generator
 from typing import TYPE_CHECKING, Any
 
-from . import Current, examples, plan
+from . import Current, effort, examples, plan
 from .effects import Chance, Effects, Looking, NotedOutput, profile, stack
 from .kinds import is_a, kind_of
-from .leaves import MOST_ITEMS, Leaves
+from .leaves import MOST_ITEMS, MOST_LEAVES, Leaves
 from .texts import show
 
 if TYPE_CHECKING:
     from ..protocol import Answer, Ending
     from ..session import Test
 
+FEWEST_LEAVES_OF_AN_ITEM = 12
 RAISE = dis.opmap["RAISE_VARARGS"]
 ILL_TYPED = (TypeError, AttributeError, AssertionError, NotImplementedError, RecursionError, MemoryError)
 
@@ -91,6 +92,10 @@ class Observation:
         owner = type(self.owner).__name__ if name == "__init__" else f"{show(self.owner, 1)}.{name}"
         return f"{owner}({', '.join(given)})"
 
+    def may_show_what_was_left(self) -> bool:
+        """Whether it is a method's, and changed code may have left something in its object."""
+        return self.follows_the_change and self.owner is not None and self.function.__name__ != "__init__"
+
     def is_of_interest(self) -> bool:
         return bool(self.entered) or self.follows_the_change
 
@@ -98,9 +103,9 @@ class Observation:
         self.yielded = self.yielded or []
         if len(self.yielded) < MOST_ITEMS:
             # What is yielded may be changed afterwards, so it is taken apart at once.
-            self.yielded.append(
-                Leaves({"": item}, sentinels=self.sentinels).public | {"shown": show(item, 1)}
-            )
+            room = max(MOST_LEAVES - sum(map(len, self.yielded)), FEWEST_LEAVES_OF_AN_ITEM)
+            leaves = Leaves({"": item}, sentinels=self.sentinels, most=room).public
+            self.yielded.append(leaves | {"shown": show(item, 1)})
 
     def settle(self, result: object = None, error: BaseException | None = None) -> None:
         ending = "returned" if error is None else _ending_of(error)
@@ -165,8 +170,20 @@ class Observation:
             self.settled["example"] = examples.written(test, self.function, self.script, self.check)
         return self.settled
 
+    def parts(self) -> int:
+        """How many were looked at, in the input and in the answer."""
+        return len(self.before.public) + len(self.settled["values"] if self.settled else ())
+
     def has_changed_its_input(self) -> bool:
         return (self.before.public, self.private_before) != (self.after.public, self.private_after)
+
+
+def note_entry(number: int) -> None:
+    if plan["functions"][number]["isChanged"]:
+        Current.has_met_the_change = True
+        for call in stack.calls:
+            if call is not None:
+                call.entered.add(number)
 
 
 class Running:
@@ -177,10 +194,7 @@ class Running:
 
     def __enter__(self) -> None:
         stack.calls.append(self.observation)
-        if plan["functions"][self.number]["isChanged"]:
-            Current.has_met_the_change = True
-            for call in stack.recorded():
-                call.entered.add(self.number)
+        note_entry(self.number)
         has_callbacks = self.observation is not None and bool(self.observation.effects.callbacks)
         self.profiles = has_callbacks and sys.getprofile() is None
         if self.profiles:
@@ -200,6 +214,7 @@ class Running:
         if self.observation is not None and self.observation.settled is None:
             with Looking():
                 self.observation.settle(result, error)
+            effort.allowance(self.number).charge(self.number, self.observation.parts())
 
     @types.coroutine
     def steps(self, inner: Any, *, yields: bool = False) -> Generator[Any, Any, Any]:

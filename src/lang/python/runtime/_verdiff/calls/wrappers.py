@@ -4,67 +4,60 @@ from __future__ import annotations
 
 import functools
 import inspect
-import sys
 import types
 from collections.abc import AsyncGenerator, Callable, Generator
 from typing import Any
 
 from . import Current, effects, effort, forks, nearby, plan
 from .effects import Guard, Looking, stack
-from .observation import Observation, Running
+from .observation import Observation, Running, note_entry
 
 # In one test, for one function.
-MOST_LOOKED_AT = 12
 MOST_EXPLORED = 2
 
 effects.install()
-
-
-def _is_from_outside(function: types.FunctionType) -> bool:
-    """A closure may be handed to anyone. A private name is its own file's to call as it likes."""
-    if stack.calls or "<locals>" in function.__qualname__:
-        return not stack.calls
-    return sys._getframe(3).f_code.co_filename != function.__code__.co_filename
 
 
 def _begin(
     number: int, function: types.FunctionType, args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> Running:
     planned = plan["functions"][number]
-    is_seen = planned["audience"] == "anyone" or (
-        planned["audience"] == "outsiders" and _is_from_outside(function)
-    )
+    is_seen = planned["audience"] == "anyone" or (planned["audience"] == "outsiders" and not stack.calls)
     may_matter = planned["leadsToTheChange"] or Current.has_met_the_change or function.__name__ == "__init__"
     if Current.test is None or Guard.is_on or Looking.depth or not (is_seen and may_matter):
         return Running(number, None)
     Current.looked_at[number] += 1
-    allowance = effort.own_calls if planned["leadsToTheChange"] else effort.onlookers
-    # Each test was chosen for the change's sake, so its first call that leads there always counts.
-    most = int(planned["leadsToTheChange"]) if allowance.is_spent(number) else MOST_LOOKED_AT
-    if Current.looked_at[number] > most:
+    if Current.looked_at[number] > effort.allowance(number).calls_in_a_test(number):
         return Running(number, None)
     with Looking():
         observation = Observation(number, function, args, kwargs)
         Current.observations.append(observation)
-        size = len(observation.before.public)
-        allowance.charge(number, size)
-        may_explore = (
-            plan["triesNearby"] and planned["leadsToTheChange"] and not effort.nearby_calls.is_spent(number)
+        may_explore = plan["triesNearby"] and (
+            planned["leadsToTheChange"] or observation.may_show_what_was_left()
         )
         if may_explore and Current.explored[number] < MOST_EXPLORED and nearby.is_novel(observation):
             Current.explored[number] += 1
             observation.nearby = forks.try_all(
                 Current.test, observation, nearby.inputs(observation, args, kwargs)
             )
-            effort.nearby_calls.charge(number, size, len(observation.nearby))
         nearby.remember(observation, args, kwargs)
     return Running(number, observation)
+
+
+def _needs_no_following(running: Running) -> bool:
+    """A hot function is mostly called unrecorded and inside another, where only its entry matters."""
+    is_inside = running.observation is None and bool(stack.calls)
+    if is_inside:
+        note_entry(running.number)
+    return is_inside
 
 
 def watch(number: int) -> Callable[[types.FunctionType], Any]:
     def wrap(function: types.FunctionType) -> Any:
         def plain(*args: Any, **kwargs: Any) -> Any:
             running = _begin(number, function, args, kwargs)
+            if _needs_no_following(running):
+                return function(*args, **kwargs)
             try:
                 with running:
                     result = function(*args, **kwargs)
@@ -76,6 +69,8 @@ def watch(number: int) -> Callable[[types.FunctionType], Any]:
 
         def generator(*args: Any, **kwargs: Any) -> Generator[Any, Any, Any]:
             running = _begin(number, function, args, kwargs)
+            if _needs_no_following(running):
+                return (yield from function(*args, **kwargs))
             if running.observation is not None:
                 running.observation.yielded = []
             try:
