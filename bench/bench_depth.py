@@ -1,10 +1,13 @@
 #!/usr/bin/env python3
-"""Times `verify --affected` and `verify --level asserted` on real projects, against the plain suite.
+"""Times `--affected` and the levels `compared` and `asserted` on real projects, against the plain suite.
 
 `--affected` judges a change to one function, with a cache that was filled while judging a different change.
 It must run some tests and say only `scope-narrowed`, and it must still catch the planted bug.
 
-`--level asserted` judges a ten-line change that keeps behaviour, with an empty cache (cold) and then again
+`--level compared` judges a ten-line change that keeps behaviour, which must be SAFE. What it adds is its time
+less that of the default level, each with an empty cache.
+
+`--level asserted` judges the same change, with an empty cache (cold) and then again
 (warm). Surviving mutants are the only findings allowed. mutmut runs on the same function, cold and warm too.
 It mutates the whole function where verdiff mutates the changed statements, so its mutants are counted.
 """
@@ -66,6 +69,27 @@ class Bench:
             "With the map": against(warm, plain),
         }
 
+    def compared(self) -> dict[str, str]:
+        edit = self.workspace.project.ten_lines
+        plain: list[Run] = []
+        runs: dict[str, list[Run]] = {"branch": [], "compared": []}
+        for number in range(self.repeats):
+            plain.append(self.workspace.run_suite())
+            for level in runs:
+                judgement = self.judge(edit, self.scratch / f"{level}-{number}", "--level", level)
+                runs[level].append(judgement.run)
+                self.expect.equal(f"{self.workspace}, --level {level}", str(judgement), "SAFE")
+        added = wall_ratio(runs["compared"], plain) - wall_ratio(runs["branch"], plain)
+        seconds = [run["seconds"] for run in judgement.report["runs"] if run["kind"] == "compare"]
+        return {
+            "--level compared": str(self.workspace),
+            "Function": edit.function,
+            "Plain suite": f"{median_wall(plain):.1f} s",
+            **{level: against(made, plain) for level, made in runs.items()},
+            "Added": f"{added:.2f}x",
+            "The last round's comparing runs": ", ".join(f"{each:.1f} s" for each in seconds),
+        }
+
     def asserted(self, with_mutmut: bool) -> dict[str, str]:
         edit = self.workspace.project.ten_lines
         plain: list[Run] = []
@@ -107,22 +131,25 @@ def main(expect: Expectations) -> None:
     parser = harness.new_parser(__doc__)
     harness.add_project_options(parser, pythons=["3.13"])
     harness.add_timing_options(parser)
-    parser.add_argument("--only", choices=["affected", "asserted"], help="make one of the two tables")
+    parser.add_argument("--only", choices=["affected", "compared", "asserted"], help="make one of the tables")
     parser.add_argument("--no-mutmut", action="store_true", help="leave out the comparison, which is slow")
     options = parser.parse_args()
     verdiff = Verdiff.find(options.verdiff)
 
-    affected, asserted = [], []
+    affected, compared, asserted = [], [], []
     for workspace in harness.chosen_workspaces(options):
         progress(f"{workspace}: running the suite once, to write its bytecode")
         workspace.run_suite()
         with tempfile.TemporaryDirectory() as scratch:
             bench = Bench(verdiff, workspace, Path(scratch), options.repeats, expect)
-            if options.only != "asserted":
+            if options.only in (None, "affected"):
                 affected.append(bench.affected())
-            if options.only != "affected":
+            if options.only in (None, "compared"):
+                compared.append(bench.compared())
+            if options.only in (None, "asserted"):
                 asserted.append(bench.asserted(with_mutmut=not options.no_mutmut))
     harness.print_table(affected)
+    harness.print_table(compared)
     harness.print_table(asserted)
     harness.print_conditions(options.repeats)
 

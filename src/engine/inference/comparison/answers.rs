@@ -135,6 +135,21 @@ fn differing_parts<'a>(one: &'a Answer, other: &'a Answer) -> Vec<&'a str> {
     differing(&one.values, &other.values, true).chain(changes).collect()
 }
 
+/// Whether the path is an object's description of itself, and only one version's object has some member.
+fn describes_other_members(path: &str, versions: [(&Call, &Answer); 2]) -> bool {
+    let Some((object, _)) = path.strip_suffix("()").and_then(|call| call.rsplit_once('.')) else {
+        return false;
+    };
+    let is_a_member = |part: &&String| {
+        let name = part.strip_prefix(object).and_then(|rest| rest.strip_prefix('.'));
+        name.is_some_and(|name| !name.contains(['.', '[']))
+    };
+    let [old, new] = versions.map(|(call, answer)| {
+        BTreeSet::from_iter(call.input.keys().chain(answer.values.keys()).filter(is_a_member))
+    });
+    old != new
+}
+
 /// The parts of each function's input and answers that some repeat showed to change by themselves.
 #[derive(Default)]
 struct Unsteady<'a> {
@@ -224,6 +239,7 @@ impl<'a> Outcome<'a> {
             let by_accident = both_fail && before.ending != Ending::Raised;
             let mut paths =
                 if label.is_some() && by_accident { Vec::new() } else { differing_parts(before, after) };
+            paths.retain(|path| !describes_other_members(path, [(old.call, before), (new.call, after)]));
             let is_repeated =
                 |seen: Seen<'a>| seen.again.and_then(answer_of).is_some_and(|again| gap(again).is_none());
             let all = paths.len();

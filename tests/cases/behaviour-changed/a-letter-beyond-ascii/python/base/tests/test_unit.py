@@ -1,0 +1,5 @@
+from depot.unit import size
+
+
+def test_size():
+    assert size("box") == 3

@@ -1,0 +1,5 @@
+from depot.unit import _shout
+
+
+def sign(text):
+    return _shout(text)

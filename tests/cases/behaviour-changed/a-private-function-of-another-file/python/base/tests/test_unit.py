@@ -1,0 +1,5 @@
+from depot.signs import sign
+
+
+def test_sign():
+    assert sign("stop")

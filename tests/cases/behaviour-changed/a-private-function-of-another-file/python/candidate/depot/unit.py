@@ -1,0 +1,2 @@
+def _shout(text):
+    return f"{text.upper()}!"

@@ -1,0 +1,5 @@
+from depot.unit import Bin
+
+
+def test_holds():
+    assert Bin(5).holds(5)

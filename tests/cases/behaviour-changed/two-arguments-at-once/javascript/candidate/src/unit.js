@@ -1,0 +1,3 @@
+export function marks(isHeavy, isFragile) {
+  return isHeavy ^ isFragile;
+}

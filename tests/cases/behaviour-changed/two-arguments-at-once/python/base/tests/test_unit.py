@@ -1,0 +1,5 @@
+from depot.unit import marks
+
+
+def test_marks():
+    assert marks(False, False) == 0
