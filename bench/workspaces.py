@@ -78,7 +78,11 @@ def install(project: Release, interpreter: Interpreter, tool: str | None) -> tup
         _fetch(project, interpreter, source)
     tools = [tool] if tool else []
     folder = source.with_name("-".join([f"py{interpreter.version}", *tools]).replace("==", "-"))
+    is_new = not folder.exists()
     make_environment(interpreter, folder, ["-e", source, *project.test_dependencies, *tools])
+    if is_new:
+        # A build may write the version that it reads from git into a file of the release.
+        git(source, "checkout", "--quiet", "--", ".")
     if changes := git(source, "status", "--porcelain"):
         raise ScriptError(f"{source} differs from the release; delete that folder:\n{changes}")
     return source, activated(folder)

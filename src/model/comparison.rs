@@ -100,8 +100,11 @@ pub struct Call {
     /// All that a caller can see of the arguments and of the object that was called.
     pub input: Leaves,
     pub answer: Answer,
-    /// By a label that says which argument got which value. The test's own input has the labels "" and "again".
+    /// By a label that says which argument got which value. The test's own input has the labels "" and "again",
+    /// and a label that starts with "both " is about two arguments.
     pub nearby: BTreeMap<String, Answer>,
+    /// How many more calls of the function the test made than are recorded. One of its calls has the whole count.
+    pub unrecorded: usize,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -147,6 +147,7 @@ pub fn notes(case: &Case, comparison: &Comparison) -> Vec<String> {
                     "that the versions did not make on one footing, as when they draw random numbers in different ways"
                 }
                 Gap::Rejected => "with an input that the old code rejects",
+                Gap::Unrecorded => "beyond the number that is recorded of one function in one test",
                 Gap::TooSlow => "that took too long",
                 Gap::HasEffects => "that would have written a file, started a program or made a connection",
             };

@@ -231,11 +231,14 @@ impl<'a> Inquiry<'_, 'a> {
                 difference.entered().is_empty()
                     && self.runs.candidate.witnesses(&change.entry).any(|test| test.key == key)
             };
-            let own = differences
-                .iter()
-                .filter(|difference| difference.entered().contains(number) || ran_earlier(difference));
-            let own = Vec::from_iter(own.cloned());
-            let left = if own.is_empty() || noticing.is_empty() {
+            let (direct, others): (Vec<_>, Vec<_>) =
+                differences.iter().cloned().partition(|difference| difference.entered().contains(number));
+            let is_plainly_its_own = !direct.is_empty() && noticing.is_empty();
+            // Only taking the function back shows whether it, and not some constant, is behind such a difference.
+            let indirect =
+                others.into_iter().filter(|difference| !is_plainly_its_own && ran_earlier(difference));
+            let own = Vec::from_iter(direct.into_iter().chain(indirect));
+            let left = if own.is_empty() || is_plainly_its_own {
                 Ok(own)
             } else {
                 self.unnoticed_in(change, own, noticing, new)

@@ -11,6 +11,7 @@ const ENDING: &str = "";
 
 /// The labels under which the test's own input is tried among the nearby ones: twice, with a closer look.
 const OWN_INPUT: [&str; 2] = ["", "again"];
+const OF_TWO_ARGUMENTS: &str = "both ";
 
 /// One version's run, with its repeat once that is made.
 #[derive(Clone, Copy)]
@@ -27,6 +28,8 @@ type Caller<'a> = (&'a str, &'a str, Option<&'a str>, usize);
 pub struct Difference<'a> {
     /// The candidate's own call, from which a nearby one may be derived.
     pub call: &'a Call,
+    /// It differs from the test's own call in more than one argument.
+    pub is_far: bool,
     pub old: &'a Answer,
     pub new: &'a Answer,
     /// The parts that differ, or only [`ENDING`].
@@ -62,6 +65,7 @@ pub enum Gap {
     Rejected,
     TooSlow,
     HasEffects,
+    Unrecorded,
 }
 
 #[derive(Clone, Default)]
@@ -135,15 +139,12 @@ fn differing_parts<'a>(one: &'a Answer, other: &'a Answer) -> Vec<&'a str> {
     differing(&one.values, &other.values, true).chain(changes).collect()
 }
 
-/// Whether the path is an object's description of itself, and only one version's object has some member.
+/// Whether the path is an object's description of itself, and only one version has some member of it, at any depth.
 fn describes_other_members(path: &str, versions: [(&Call, &Answer); 2]) -> bool {
     let Some((object, _)) = path.strip_suffix("()").and_then(|call| call.rsplit_once('.')) else {
         return false;
     };
-    let is_a_member = |part: &&String| {
-        let name = part.strip_prefix(object).and_then(|rest| rest.strip_prefix('.'));
-        name.is_some_and(|name| !name.contains(['.', '[']))
-    };
+    let is_a_member = |part: &&String| part.strip_prefix(object).is_some_and(|rest| rest.starts_with('.'));
     let [old, new] = versions.map(|(call, answer)| {
         BTreeSet::from_iter(call.input.keys().chain(answer.values.keys()).filter(is_a_member))
     });
@@ -204,6 +205,9 @@ pub fn compare<'a>(old: Recording<'a>, new: Recording<'a>, counts: impl Fn(&Test
     for (caller, calls) in new.iter().filter(|((file, test, ..), _)| counts(&TestKey::named(file, test))) {
         let mut unmatched = old.remove(caller).unwrap_or_default();
         for &new in calls {
+            if new.call.unrecorded > 0 && !new.call.answer.entered.is_empty() {
+                *outcome.tally.gaps.entry(Gap::Unrecorded).or_default() += new.call.unrecorded;
+            }
             match unmatched.iter().position(|old| unsteady.have_one_input(old.call, new.call)) {
                 Some(place) => outcome.take_call(unmatched.remove(place), new, &unsteady),
                 None => outcome.miss(Gap::OtherInput),
@@ -259,7 +263,8 @@ impl<'a> Outcome<'a> {
             tally.unsteady += usize::from(paths.len() < all && label != Some(""));
             tally.reached.extend(before.entered.iter().chain(&after.entered));
             if !paths.is_empty() {
-                self.differences.push(Difference { call: new.call, old: before, new: after, paths });
+                let is_far = label.is_some_and(|label| label.starts_with(OF_TWO_ARGUMENTS));
+                self.differences.push(Difference { call: new.call, is_far, old: before, new: after, paths });
             } else if all == 0
                 && before.private != after.private
                 && label.is_none()

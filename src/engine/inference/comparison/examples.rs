@@ -24,9 +24,9 @@ pub fn smallest<'a>(
     differences: Vec<Difference<'a>>,
     wanted: &mut Vec<Request>,
 ) -> Option<Telling<'a>> {
-    let difference = differences.into_iter().min_by_key(|Difference { old, new, .. }| {
+    let difference = differences.into_iter().min_by_key(|&Difference { old, new, is_far, .. }| {
         let can_be_asserted = new.example.is_some() && new.example != old.example;
-        (!can_be_asserted, old.shown == new.shown, new.call.len(), &new.call)
+        (!can_be_asserted, old.shown == new.shown, is_far, new.call.len(), &new.call)
     })?;
     let example =
         difference.new.example.as_ref().filter(|&example| Some(example) != difference.old.example.as_ref());

@@ -73,6 +73,7 @@
  * @property {Record<string, string>} input
  * @property {Answer} answer
  * @property {Record<string, Answer>} nearby
+ * @property {number} unrecorded
  */
 
 /**

@@ -3,8 +3,8 @@
 
 const { plan } = require("./state.js");
 
-/** What a call costs, beside the parts of its input and its answer. */
-const FOR_A_CALL = 20;
+/** What a call costs, beside the parts of its input. Its answer may differ between the versions, and so is not counted. */
+const FOR_A_CALL = 40;
 const SHARES = 24;
 const SHARES_FOR_ONLOOKERS = 96;
 const FEWEST_INPUTS = 5;

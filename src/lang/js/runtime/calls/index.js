@@ -124,18 +124,22 @@ const hooks = {
 };
 
 /** @param {Seen} seen @param {Record<string, import("../protocol.js").Answer>} nearby */
-function report({ caller: { file, name, row }, observation, followsTheChange }, nearby) {
+function report({ caller: { file, name, row, lookedAt }, observation, followsTheChange }, nearby) {
   const answer = observation.answer(file);
   if (!answer || !(answer.entered.length > 0 || followsTheChange)) return;
+  const { number } = observation.subject;
+  const unrecorded = Math.max(lookedAt[number] - MOST_LOOKED_AT, 0);
+  lookedAt[number] -= unrecorded;
   emit({
     event: "call",
-    function: observation.subject.number,
+    function: number,
     file,
     test: name,
     row,
     input: observation.before,
     answer,
     nearby,
+    unrecorded,
   });
 }
 

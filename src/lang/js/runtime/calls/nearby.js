@@ -102,9 +102,17 @@ const holdsASecret = (value) =>
 
 /** A threshold on a length need not be written in the code. @param {unknown} value */
 function ofOtherLengths(value) {
-  if (typeof value !== "string" || !value || holdsASecret(value)) return [];
-  return Array.from({ length: MOST_LENGTHS - 2 }, (_, size) => "".padEnd(size + 2, value));
+  const isText = typeof value === "string";
+  if (!(isText || Array.isArray(value)) || value.length === 0 || holdsASecret(value)) return [];
+  return Array.from({ length: MOST_LENGTHS - 2 }, (_, more) => {
+    const items = Array.from({ length: 2 + more }, (_, place) => value[place % value.length]);
+    // The copy keeps the realm of the test's own list.
+    return isText ? items.join("") : value.slice(0, 0).concat(items);
+  });
 }
+
+/** Long lists are shown alike. @param {unknown} value */
+const labelOf = (value) => (Array.isArray(value) ? `${show(value)} of ${value.length}` : show(value));
 
 /**
  * @param {any} value @param {unknown[]} constants
@@ -165,7 +173,7 @@ function inputs({ number, parameters }, given, history) {
       near(like, constants, isOptional),
       like === undefined ? seen : [like, ...seen],
     );
-    const others = values.filter((value) => show(value) !== show(given[place]));
+    const others = values.filter((value) => labelOf(value) !== labelOf(given[place]));
     return others.map((value) => ({ place, value }));
   }
 
@@ -176,8 +184,11 @@ function inputs({ number, parameters }, given, history) {
     const isLeftOut = variations.some(
       ({ place, value }) => value === undefined && place === input.length - 1,
     );
-    const label = variations.map(({ place, value }) => `${place}=${show(value)}`).join(" ");
-    return [label, Array.from(isLeftOut ? input.slice(0, -1) : input)];
+    const label = variations.map(({ place, value }) => `${place}=${labelOf(value)}`).join(" ");
+    return [
+      variations.length > 1 ? `both ${label}` : label,
+      Array.from(isLeftOut ? input.slice(0, -1) : input),
+    ];
   }
 
   const places = Array.from({ length: Math.max(given.length, parameters.length) }, (_, place) => place);

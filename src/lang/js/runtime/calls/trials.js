@@ -26,6 +26,7 @@ const MOST_CALLBACKS = 12;
 const OF_A_TEST = /\b(done|expect|assert|should|resolve|reject)\b/;
 
 let spent = 0;
+let trials = 0;
 const limited = { script: new vm.Script("run()"), context: { run: () => {} } };
 
 /**
@@ -135,7 +136,10 @@ async function tryAll(seed, history, file) {
   for (const [label, given] of inputs(seed.subject, seed.given, history)) {
     if (ration.isSpent || seconds() >= deadline) break;
     const answer = await tryOne({ ...seed, given }, file);
-    ration.chargeACall(seed.parts + Object.keys(answer?.values ?? {}).length);
+    ration.chargeACall(seed.parts);
+    trials += 1;
+    // With no changed code in it, a call may show no more than what the trials before it left in its module.
+    if (answer?.entered.length === 0) answer.footing += ` after ${trials}`;
     if (answer && (answer.entered.length > 0 || !answer.call || seed.followsTheChange))
       answers[label] = answer;
     // The test's own input fails if the call needs what the test had set up, and so would every other.

@@ -198,6 +198,7 @@ class Call(TypedDict):
     input: dict[str, str]
     answer: Answer
     nearby: dict[str, Answer]
+    unrecorded: int
 
 
 class MissedNetwork(TypedDict):

@@ -42,6 +42,7 @@ def end_test() -> None:
     test, Current.test = Current.test, None
     if test is None or test.name is None:
         return
+    unrecorded = Current.looked_at - Counter(observation.number for observation in Current.observations)
     for observation in Current.observations:
         if observation.is_of_interest():
             record.emit(
@@ -54,5 +55,6 @@ def end_test() -> None:
                     "input": observation.before.public,
                     "answer": observation.answer(test),
                     "nearby": observation.nearby,
+                    "unrecorded": unrecorded.pop(observation.number, 0),
                 }
             )

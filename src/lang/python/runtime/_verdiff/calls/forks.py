@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import inspect
 import io
 import marshal
@@ -11,6 +12,7 @@ import resource
 import select
 import signal
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -63,6 +65,8 @@ def _cut_off(writer: int) -> None:
         )
     signal.signal(signal.SIGALRM, _give_up)
     sys.setprofile(None)
+    # A collection would touch, and so copy, every page of the parent's.
+    gc.disable()
     sys.dont_write_bytecode = True
     record.Events.muted = Guard.is_on = True
     stack.calls.clear()
@@ -108,10 +112,20 @@ def _broken_off(ending: Ending) -> Answer:
     }
 
 
+def _state_of_its_module(seed: Observation) -> list[object]:
+    """Changes when a counter moves, or a registry grows. The versions may not make the same calls before."""
+    return [
+        value if type(value) is int else len(value)
+        for value in seed.function.__globals__.values()
+        if type(value) is int or type(value) in (dict, list, set, defaultdict)
+    ]
+
+
 def _try_one(test: Test, seed: Observation, varied: Input) -> tuple[Answer, bool]:
     """The answer, and whether the fork is still as it was."""
     random.seed(SEED)
     Guard.was_tripped = False
+    module_before = _state_of_its_module(seed)
     try:
         signal.setitimer(signal.ITIMER_REAL, SECONDS_FOR_A_CALL)
         observation = Observation(seed.number, seed.function, varied.args, varied.kwargs, closely=True)
@@ -133,7 +147,8 @@ def _try_one(test: Test, seed: Observation, varied: Input) -> tuple[Answer, bool
     hides_state = (
         bool(seed.function.__closure__) and "<locals>" in seed.function.__qualname__
     ) or "<iterator>" in observation.before.public.values()
-    return observation.answer(test), not (hides_state or observation.has_changed_its_input())
+    has_left_state = observation.has_changed_its_input() or _state_of_its_module(seed) != module_before
+    return observation.answer(test), not (hides_state or has_left_state)
 
 
 def _in_fork(test: Test, seed: Observation, inputs: Iterator[Input], deadline: float) -> list[Any]:

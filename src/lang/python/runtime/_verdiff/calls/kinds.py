@@ -61,7 +61,7 @@ class Kind:
     def _writer(self) -> Callable[[Any], str | None]:
         of, name = self.of, self.name
         if issubclass(of, enum.Enum):
-            return lambda value: f"{of.__name__}.{value._name_}"
+            return lambda value: f"{of.__name__}.{vars(value).get('_name_')}"
         if issubclass(of, float):
             # The order of a sum may change its last digits.
             return lambda value: repr(float(f"{float.__float__(value):.12g}") + 0.0)
@@ -76,7 +76,7 @@ class Kind:
         if issubclass(of, types.ModuleType) or self.module in OPAQUE_MODULES:
             return lambda _: f"<{name}>"
         if issubclass(of, (io.StringIO, io.BytesIO)):
-            return lambda value: None if value.closed else f"{name}({value.getvalue()!r})"
+            return lambda value: _buffer(name, value)
         return repr if self.module in VALUE_MODULES and not issubclass(of, BaseException) else lambda _: None
 
     def items(self, value: Any) -> Iterator[Any]:
@@ -92,6 +92,14 @@ class Kind:
                 continue
             found.update(held if name == "__dict__" else {name: held})
         return {name: held for name, held in found.items() if type(name) is str}
+
+
+def _buffer(name: str, value: io.StringIO | io.BytesIO) -> str | None:
+    try:
+        return f"{name}({value.getvalue()!r})"
+    except ValueError:
+        # It is closed, or its constructor has not run yet.
+        return None
 
 
 def _whole_number(value: int) -> str:

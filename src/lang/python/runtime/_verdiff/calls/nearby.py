@@ -135,14 +135,17 @@ def _variations(
 
 
 def _label(variation: Variation) -> str:
-    return f"{variation.place}={'left out' if variation.value is LEFT_OUT else show(variation.value)}"
+    place, value = variation
+    # Long lists are shown alike.
+    size = f" of {len(value)}" if type(value) in (list, tuple, dict) else ""
+    return f"{place}={'left out' if value is LEFT_OUT else show(value)}{size}"
 
 
 def _varied(args: tuple[Any, ...], kwargs: dict[str, Any], variations: tuple[Variation, ...]) -> Input:
     given: dict[int | str, Any] = dict([*enumerate(args), *kwargs.items(), *variations])
     kept = [(place, value) for place, value in given.items() if value is not LEFT_OUT]
     return Input(
-        " ".join(map(_label, variations)),
+        "both " * (len(variations) > 1) + " ".join(map(_label, variations)),
         tuple(value for place, value in kept if isinstance(place, int)),
         {place: value for place, value in kept if isinstance(place, str)},
     )

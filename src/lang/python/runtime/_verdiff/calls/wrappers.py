@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
+import sys
 import types
 from collections.abc import AsyncGenerator, Callable, Generator
 from typing import Any
@@ -18,11 +19,25 @@ MOST_EXPLORED = 2
 effects.install()
 
 
+_names = {planned["name"].rpartition(".")[2] for planned in plan["functions"]}
+
+
+def _is_from_outside(function: types.FunctionType) -> bool:
+    """Whether no watched function makes the call, not even through a generator that it has returned."""
+    if stack.calls or "<locals>" in function.__qualname__:
+        return not stack.calls
+    caller = sys._getframe(3).f_code
+    is_watched = caller.co_name in _names or caller.co_name.startswith("<")
+    return not (is_watched and caller.co_filename == function.__code__.co_filename)
+
+
 def _begin(
     number: int, function: types.FunctionType, args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> Running:
     planned = plan["functions"][number]
-    is_seen = planned["audience"] == "anyone" or (planned["audience"] == "outsiders" and not stack.calls)
+    is_seen = planned["audience"] == "anyone" or (
+        planned["audience"] == "outsiders" and _is_from_outside(function)
+    )
     may_matter = planned["leadsToTheChange"] or Current.has_met_the_change or function.__name__ == "__init__"
     if Current.test is None or Guard.is_on or Looking.depth or not (is_seen and may_matter):
         return Running(number, None)

@@ -1,2 +1,2 @@
 def marks(is_heavy, is_fragile):
-    return is_heavy ^ is_fragile
+    return int(is_heavy ^ is_fragile)

@@ -1,0 +1,5 @@
+LIMIT = 12
+
+
+def fits(items):
+    return len(items) < LIMIT

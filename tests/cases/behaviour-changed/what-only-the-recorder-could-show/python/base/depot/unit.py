@@ -1,0 +1,50 @@
+import io
+from dataclasses import dataclass
+from itertools import chain
+
+_IDS = {}
+
+
+def intern(name):
+    return _IDS.setdefault(name, len(_IDS))
+
+
+def _clean(word):
+    return word.strip().lower()
+
+
+def words(text):
+    return (_clean(word) for word in text.split())
+
+
+def _cell(word):
+    return word.strip().upper()
+
+
+def _cells(text):
+    for word in text.split():
+        yield _cell(word)
+
+
+def cells(text):
+    rest = _cells(text + " end")
+    return chain([next(rest)], rest)
+
+
+@dataclass
+class Item:
+    name: str
+
+
+@dataclass
+class Order:
+    item: Item
+
+
+def order(name):
+    return Order(Item(name))
+
+
+class Sheet(io.StringIO):
+    def __init__(self, title):
+        super().__init__(title + "!")
