@@ -43,6 +43,9 @@ inputs:
   comment:
     description: With false, no comment is kept on the pull request.
     default: "true"
+  sha256:
+    description: The digest that the release's archive must have. By default, the one that the release lists.
+    default: ""
 
 outputs:
   verdict:
@@ -66,10 +69,15 @@ runs:
       if: inputs.rerun == ''
       id: find
       shell: bash
+      env:
+        VERDIFF_REPOSITORY: ${{ github.action_repository }}
+        VERDIFF_REF: ${{ github.action_ref }}
+        VERDIFF_SHA256: ${{ inputs.sha256 }}
       run: '"$GITHUB_ACTION_PATH/scripts/action" find'
     - name: Restore the build
       if: steps.find.outputs.build-key != ''
-      uses: actions/cache@v4
+      id: restore
+      uses: actions/cache/restore@v4
       with:
         path: ${{ runner.tool_cache }}/verdiff
         key: ${{ steps.find.outputs.build-key }}
@@ -77,6 +85,13 @@ runs:
       if: steps.find.outputs.build-key != ''
       shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/action" build'
+    # This comes before the verdict, since a job that fails would save nothing at its end.
+    - name: Keep the build
+      if: steps.find.outputs.build-key != '' && steps.restore.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.tool_cache }}/verdiff
+        key: ${{ steps.find.outputs.build-key }}
     - name: Set up the sandbox
       if: >-
         inputs.merge == '' && inputs.decide == '' && inputs.rerun == ''

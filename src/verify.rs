@@ -49,13 +49,15 @@ fn attempt(question: &Question, session: &Session) -> Result<Attempt> {
         reach: question.affected || question.fail_fast || looks_for_drift,
         whole_base: question.affected,
         drift: looks_for_drift && settings.drift == Drift::Project,
+        every_statement: question.measures_every_line,
     });
     analysis.maps_the_base = question.affected;
     if question.affected {
         analysis.forget_dropped_checks();
     }
     let mut context = session.report_context();
-    let runner = session.runner(&analysis, &context);
+    let mut runner = session.runner(&analysis, &context);
+    runner.keep(&question.keep)?;
     let plan_options = PlanOptions {
         level: settings.level,
         affected: question.affected,

@@ -115,19 +115,27 @@ fn a_removed_statement_is_marked_where_it_was() {
 }
 
 #[test]
-fn sarif_validates_and_carries_excuses() {
+fn sarif_has_no_result_for_an_excused_finding() {
     let text = show("sarif", |report| {
-        awkward(report);
         let id = report["findings"][0]["id"].clone();
         report["policy"]["excused"] = json!([{ "finding": id, "by": "waiver", "reason": "reviewed" }]);
     });
+    let run = &serde_json::from_str::<Value>(&text).unwrap()["runs"][0];
+    assert_eq!(
+        (&run["results"], &run["properties"]["excused"][0]["reason"]),
+        (&json!([]), &json!("reviewed"))
+    );
+}
+
+#[test]
+fn sarif_validates_and_keeps_text_as_text() {
+    let text = show("sarif", awkward);
     let log: Value = serde_json::from_str(&text).unwrap();
     let result = &log["runs"][0]["results"][0];
     let location = &result["locations"][0]["physicalLocation"];
     assert_eq!(location["artifactLocation"]["uri"], "apps/shop/a%20b%2Cc%3A%3Cd%3E.py");
     assert_eq!(location["region"]["startLine"], 38);
     assert!(result["message"]["text"].as_str().unwrap().contains(r"\[x\](y){{0}}"));
-    assert_eq!(result["suppressions"][0]["justification"], "reviewed");
 
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, text).unwrap();

@@ -102,3 +102,39 @@ fn the_action_and_the_recipes_fit_their_schemas() {
         assert_eq!(ran.code, 0, "{ran:#?}");
     }
 }
+
+#[test]
+fn the_action_installs_a_release_with_the_right_digest_and_otherwise_asks_for_a_build() {
+    let (repo, tag) = (Repo::of(&[("file", "")]), concat!("v", env!("CARGO_PKG_VERSION")));
+    repo.git(&["tag", "--annotate", "--message", "Release", tag]);
+    let pack = format!(
+        "mkdir -p releases/download/{tag} && cd releases/download/{tag} && cp /bin/true verdiff && \
+         tar -czf verdiff-x86_64-unknown-linux-gnu.tar.gz verdiff && sha256sum *.gz >SHA256SUMS"
+    );
+    assert!(Command::new("sh").args(["-c", &pack]).current_dir(&repo.root).status().unwrap().success());
+    // The exit code, whether a binary is put on PATH, and whether a build is asked for.
+    let find = |variables: &[(&str, &str)]| {
+        repo.write("../path", "").write("../outputs", "");
+        let mut step = Command::new(format!("{SOURCE}/scripts/action"));
+        step.arg("find").current_dir(&repo.root).env_clear().env("PATH", "/usr/bin:/bin");
+        step.env("GITHUB_SERVER_URL", format!("file://{}", repo.root.parent().unwrap().display()));
+        step.envs([
+            ("VERDIFF_REPOSITORY", "repo"),
+            ("VERDIFF_REF", tag),
+            ("RUNNER_OS", "Linux"),
+            ("RUNNER_ARCH", "X64"),
+        ]);
+        step.envs([("GITHUB_PATH", "../path"), ("GITHUB_OUTPUT", "../outputs")]);
+        step.envs([("RUNNER_TEMP", &repo.tmp), ("RUNNER_TOOL_CACHE", &repo.tmp)]);
+        let ran: Ran = step.envs(variables.iter().copied()).output().unwrap().into();
+        let is_installed = fs::exists(format!("{}/verdiff", repo.read("../path").trim())).unwrap();
+        (ran.code, is_installed, repo.read("../outputs").starts_with("build-key="))
+    };
+    let (installs, builds) = ((0, true, false), (0, false, true));
+    assert_eq!(find(&[]), installs);
+    assert_eq!(find(&[("VERDIFF_REF", repo.git(&["rev-parse", "HEAD"]).trim())]), installs);
+    assert_eq!(find(&[("VERDIFF_SHA256", "0123")]), (2, false, false));
+    for other in [("VERDIFF_REF", "main"), ("VERDIFF_REF", &"a".repeat(40)), ("RUNNER_ARCH", "ARM64")] {
+        assert_eq!(find(&[other]), builds, "{other:?}");
+    }
+}

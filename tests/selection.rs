@@ -47,3 +47,19 @@ fn fail_fast_stops_at_a_witness_that_fails_and_otherwise_runs_everything() {
     let judged = repo.undo().break_total().verify(&["--fail-fast"]);
     assert!(!judged.is("UNSAFE", &["test-regressed"]).runs().contains(&"candidate"));
 }
+
+#[test]
+fn a_new_method_reaches_only_the_tests_that_may_call_it_and_its_finding_comes_first() {
+    let unit = "class Bin:\n    def size(self):\n        return 1\n";
+    let test = "from depot.unit import Bin\n\n\ndef test_size():\n    assert Bin().size() == 1\n";
+    let repo = Repo::depot(&[("depot/unit.py", unit), ("tests/test_unit.py", test)]);
+    for (method, tests_run) in [("weight", 0), ("__len__", 1)] {
+        repo.write("depot/unit.py", &format!("{unit}\n    def {method}(self):\n        return 2\n"));
+        let judged = repo.verify(&["--affected"]);
+        assert_eq!(
+            judged.is("UNPROVEN", &["not-executed", "scope-narrowed"]).findings()[0]["code"],
+            "not-executed"
+        );
+        assert_eq!(judged.report["tests"]["passed"], tests_run, "{method}");
+    }
+}

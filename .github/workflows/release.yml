@@ -19,6 +19,8 @@ jobs:
       - name: Hold the tag to the crate's version
         run: test "v$(cargo metadata --no-deps --format-version 1 | jq -r '.packages[0].version')" = "$GITHUB_REF_NAME"
       - run: scripts/action sandbox
+      # .ci/run gets actionlint and the newest interpreters through it.
+      - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
       - run: scripts/check-install
 
@@ -58,20 +60,24 @@ jobs:
   publish:
     needs: [check, build]
     runs-on: ubuntu-latest
-    # The registries trust this environment's identity, so no token is stored.
+    # The registries trust this environment's identity. crates.io and npm do so only for a package that exists,
+    # so the first release takes a token for each.
     environment: release
     permissions:
       contents: write
       id-token: write
+    env:
+      HAS_CRATES_TOKEN: ${{ secrets.CARGO_REGISTRY_TOKEN != '' }}
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
       - id: crates
+        if: env.HAS_CRATES_TOKEN != 'true'
         uses: rust-lang/crates-io-auth-action@v1
       - run: cargo publish --locked
         env:
-          CARGO_REGISTRY_TOKEN: ${{ steps.crates.outputs.token }}
+          CARGO_REGISTRY_TOKEN: ${{ secrets.CARGO_REGISTRY_TOKEN || steps.crates.outputs.token }}
       - uses: actions/download-artifact@v5
         with:
           path: dist
@@ -84,7 +90,12 @@ jobs:
           node-version: 24
       - name: Pack the binaries for npm, and publish them
         working-directory: dist
+        env:
+          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
         run: |
+          if [ -n "$NPM_TOKEN" ]; then
+            npm config set "$(npm config get registry | sed 's/^https://'):_authToken" "$NPM_TOKEN"
+          fi
           for target in x86_64-unknown-linux-gnu aarch64-unknown-linux-gnu aarch64-apple-darwin; do
             mkdir "$target" && tar -xzf "verdiff-$target.tar.gz" -C "$target"
           done

@@ -5,9 +5,9 @@ use super::compare::{self, Compared, Draft};
 use super::frontend::{Codebase, Frontend};
 use super::rules::{
     ChangedCode, Context, broken_uses, bundled_files, conditional_assertions, declarations, directives,
-    drift, dropped_checks, dropped_imports, exports, handlers, hooks, imports, loop_targets, migrations,
-    mutants, operands, other_blocks, platform, reach, renames, runner_settings, signatures, syntax,
-    test_aware, test_edits, test_files, unreachable, unreadable, watched,
+    drift, dropped_checks, dropped_imports, exports, handlers, hooks, imports, line_coverage, loop_targets,
+    migrations, mutants, operands, other_blocks, platform, reach, renames, runner_settings, signatures,
+    syntax, test_aware, test_edits, test_files, unreachable, unreadable, watched,
 };
 use crate::model::{Analysis, FileKind, Side};
 use crate::project::Project;
@@ -44,6 +44,7 @@ pub fn analyse(project: &Project, frontend: &dyn Frontend, depth: Depth, analysi
     test_edits::record(context, &files, analysis);
     conditional_assertions::watch(context, analysis);
     drift::watch(context, analysis);
+    line_coverage::watch(context, &files, analysis);
 }
 
 /// The changed files whose statements get obligations. A rule may give any other file another kind.

@@ -30,6 +30,8 @@ pub struct Depth {
     pub reach: bool,
     /// Every statement of source in the unchanged files, on both sides, to see whether it goes on running.
     pub drift: bool,
+    /// Every statement of the candidate's source, for a file of line coverage.
+    pub every_statement: bool,
 }
 
 /// `command` is the one that runs the project's tests.

@@ -89,7 +89,7 @@ impl Decide {
         let (mut report, _) = stored::open(&path, &[]).map_err(|error| store::about(&path, error))?;
         let settings = Settings::new(&policy.options(), None)?;
         report::policy::apply(&mut report, &settings.policy(&policy.reviewed.read()?))?;
-        delivery.deliver(&report, None).map(|()| report.policy.exit_code)
+        delivery.deliver(&report, None, None).map(|()| report.policy.exit_code)
     }
 }
 
@@ -121,8 +121,8 @@ impl Merge {
             .cure("Look at the log of the shard that wrote none."));
         }
         let key = delivery.prepare(&inputs, &[])?;
-        let report = merge::merge(&paths, &policy.options(), &policy.reviewed.read()?)?;
-        delivery.deliver(&report, key.as_ref()).map(|()| report.policy.exit_code)
+        let (report, merged) = merge::merge(&paths, &policy.options(), &policy.reviewed.read()?)?;
+        delivery.deliver(&report, Some(&merged.case()), key.as_ref()).map(|()| report.policy.exit_code)
     }
 }
 

@@ -1,5 +1,6 @@
 //! `verdiff verify` and `verdiff map`.
 
+use std::num::NonZeroUsize;
 use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 
@@ -9,12 +10,13 @@ use super::deliver::Delivery;
 use super::reviews::Reviewed;
 use super::{output, signing, supervised};
 use crate::engine::policy::{self, Reviews};
+use crate::exec::runs::keep::Keep;
 use crate::exec::sandbox::Access;
 use crate::intake::checkout::inode;
 use crate::intake::{Against, Source, Work};
 use crate::model::Verdict;
 use crate::project::settings::Options;
-use crate::render;
+use crate::render::{self, test_job::Artifact};
 use crate::support::error::{ErrorKind, Result};
 use crate::support::store;
 use crate::verify::Question;
@@ -47,6 +49,9 @@ pub struct Running {
     /// Where the base's evidence is kept [default: $XDG_CACHE_HOME/verdiff]
     #[arg(long, value_name = "DIR", help_heading = "Speed")]
     pub cache_dir: Option<PathBuf>,
+    /// How many runs go side by side [default: one for each core]
+    #[arg(long, value_name = "N", help_heading = "Speed")]
+    pub jobs: Option<NonZeroUsize>,
 }
 
 impl Running {
@@ -63,7 +68,7 @@ impl Running {
             .flatten()
             .map(|metadata| inode(&metadata))
             .collect();
-        let Self { options, access, cache_dir } = self;
+        let Self { options, access, cache_dir, jobs } = self;
         Ok(Question {
             folder: ".".into(),
             source,
@@ -71,6 +76,9 @@ impl Running {
             least_level: None,
             access,
             cache_dir,
+            jobs,
+            keep: Vec::new(),
+            measures_every_line: false,
             affected: false,
             fail_fast: false,
             reviews: Reviews::default(),
@@ -122,6 +130,9 @@ pub struct Verify {
     /// Write the clean git diff of exactly what was judged
     #[arg(long, value_name = "FILE")]
     emit_diff: Option<PathBuf>,
+    /// Copy the files that the suite wrote, and that match the glob, into this folder. Repeatable
+    #[arg(long, value_name = "GLOB=DIR")]
+    keep: Vec<Keep>,
 }
 
 impl Verify {
@@ -134,6 +145,10 @@ impl Verify {
         let mut question = self.named.question(self.running, &outputs)?;
         self.delivery.sign.iter().try_for_each(|path| signing::keep_from_the_suite(path, &mut question))?;
         let question = Question {
+            keep: self.keep,
+            // The merge may be asked for line coverage.
+            measures_every_line: self.evidence_out.is_some()
+                || self.delivery.artifacts().any(Artifact::lists_lines),
             affected: self.affected,
             fail_fast: self.fail_fast,
             reviews: self.reviewed.read()?,
@@ -147,7 +162,7 @@ impl Verify {
             }
             answer => answer?,
         };
-        let delivered = self.delivery.deliver(&answer.report, key.as_ref());
+        let delivered = self.delivery.deliver(&answer.report, Some(&answer.saved.case()), key.as_ref());
         let emitted = self.emit_diff.map_or(Ok(()), |path| store::write(&path, &answer.diff));
         let kept = self.evidence_out.map_or(Ok(()), |path| answer.saved.write(&path));
         delivered.and(emitted).and(kept).map(|()| answer.report.policy.exit_code)

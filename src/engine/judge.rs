@@ -14,7 +14,7 @@ use super::inference::reverts::{PieceProof, Reverts};
 use super::inference::suites::Suites;
 use super::inference::{blame, cross, scope};
 use super::{Case, Runs};
-use crate::model::{Finding, PerSide, Run, Scope, TestScope, Verdict};
+use crate::model::{Code, Finding, PerSide, Run, Scope, TestScope, Verdict};
 
 pub struct Judgement<'a> {
     pub verdict: Verdict,
@@ -40,6 +40,8 @@ pub fn judge<'a>(case: &Case<'a>) -> Judgement<'a> {
     let findings = &mut judgement.findings;
     findings.sort_by_cached_key(|finding| {
         (
+            // Whoever gives `--affected` knows that the scope is narrowed, and wants to see the rest first.
+            case.options.affected && finding.code == Code::ScopeNarrowed,
             finding.needs,
             finding.code,
             finding.is_minor,

@@ -114,6 +114,8 @@ pub struct Analysis {
     pub conventions: BTreeMap<String, Convention>,
     /// For each changed file that may hold tests, the files that import it.
     pub importers: BTreeMap<String, BTreeSet<String>>,
+    /// The candidate's statements outside its tests, if a file of line coverage may be written.
+    pub every_statement: BTreeSet<Site>,
     /// Whole files' worth of the base's statements, so that one base run serves many changes.
     #[serde(skip)]
     pub base_probes: BTreeSet<Site>,
@@ -144,6 +146,7 @@ impl Analysis {
         }
         if side == Side::Candidate {
             sites.extend(self.crash_probes());
+            sites.extend(self.every_statement.iter().cloned());
         }
         sites.extend(self.test_edits.faults.iter().map(|fault| fault.sites[side].clone()));
         let assertions = self.bodies_on(side).flat_map(|body| &body.assertions);

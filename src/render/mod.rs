@@ -8,6 +8,7 @@ mod markdown;
 mod place;
 mod sarif;
 mod spans;
+pub mod test_job;
 pub mod text;
 
 use clap::ValueEnum;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::place::Places;
-use crate::report::{Code, Excuse, Finding, Report, Verdict};
+use crate::report::{Code, Finding, Report, Verdict};
 
 /// In a message, brackets would make a link and braces a placeholder.
 fn message(text: &str) -> Value {
@@ -37,7 +37,7 @@ fn rule(report: &Report, code: &Code) -> Value {
     })
 }
 
-fn result(report: &Report, finding: &Finding, excuse: Option<&Excuse>, places: &Places) -> Value {
+fn result(report: &Report, finding: &Finding, places: &Places) -> Value {
     // Code scanning refuses a result with no place, so one about the whole run goes on the first changed file.
     let location = finding.file.as_ref().or(report.changed_files.first()).map(|file| {
         let (first, last) = places.lines(finding).unwrap_or((1, 1));
@@ -46,8 +46,6 @@ fn result(report: &Report, finding: &Finding, excuse: Option<&Excuse>, places: &
             "region": { "startLine": first, "endLine": last },
         }})
     });
-    let suppression = excuse
-        .map(|excuse| json!({ "kind": "external", "status": "accepted", "justification": excuse.reason }));
     json!({
         "ruleId": finding.code,
         "level": level(finding.effect),
@@ -55,15 +53,15 @@ fn result(report: &Report, finding: &Finding, excuse: Option<&Excuse>, places: &
         "locations": Vec::from_iter(location),
         "partialFingerprints": { "verdiffFinding/v1": finding.id },
         "properties": { "tags": Vec::from_iter(finding.needs.map(|needs| format!("needs-{needs}"))) },
-        "suppressions": Vec::from_iter(suppression),
     })
 }
 
 pub fn log(report: &Report) -> Value {
     let codes: BTreeSet<&Code> = report.findings.iter().map(|finding| &finding.code).collect();
     let places = Places::new(report);
-    let results =
-        report.findings_with_excuses().map(|(finding, excuse)| result(report, finding, excuse, &places));
+    // GitHub ignores a result's suppressions, and would open an alert for each excused finding.
+    let blocking = report.findings_with_excuses().filter(|(_, excuse)| excuse.is_none());
+    let results = blocking.map(|(finding, _)| result(report, finding, &places));
     json!({
         "version": "2.1.0",
         "runs": [{
@@ -79,6 +77,7 @@ pub fn log(report: &Report) -> Value {
                 "level": report.level,
                 "engineVersion": report.engine_version,
                 "subject": report.subject,
+                "excused": report.policy.excused,
             },
         }],
     })

@@ -1,10 +1,12 @@
 //! What goes into the pipeline, and what comes out.
 
 use std::collections::BTreeSet;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use super::SavedEvidence;
 use crate::engine::policy::Reviews;
+use crate::exec::runs::keep::Keep;
 use crate::exec::sandbox::Access;
 use crate::intake::Source;
 use crate::intake::checkout::Inode;
@@ -22,6 +24,11 @@ pub struct Question {
     pub least_level: Option<Level>,
     pub access: Access,
     pub cache_dir: Option<PathBuf>,
+    /// How many runs may go side by side, if not one for each core.
+    pub jobs: Option<NonZeroUsize>,
+    pub keep: Vec<Keep>,
+    /// A file of line coverage may be written from the answer.
+    pub measures_every_line: bool,
     pub affected: bool,
     pub fail_fast: bool,
     pub reviews: Reviews,

@@ -1,6 +1,7 @@
 //! Gets a project ready for runs: what `verify`, `map`, `init` and `replay` all begin with.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
@@ -39,6 +40,7 @@ pub struct Session {
     /// The change as a clean git diff.
     pub diff: Vec<u8>,
     cache: Option<PathBuf>,
+    jobs: Option<NonZeroUsize>,
     scratch: Scratch,
 }
 
@@ -67,7 +69,7 @@ impl Session {
             Err(_) if project.change().has_only_siblings() => return Err(all_unused(question, &project)),
             command => command?,
         };
-        Ok(Self { project, sandbox, languages, servers, command, diff, cache, scratch })
+        Ok(Self { project, sandbox, languages, servers, command, diff, cache, jobs: question.jobs, scratch })
     }
 
     /// Makes these changed files outside the project part of what is judged. The test command stays as it is.
@@ -101,6 +103,9 @@ impl Session {
             self.scratch.path(),
             &self.command,
         );
+        if let Some(jobs) = self.jobs {
+            runner.use_cores(jobs);
+        }
         if let Some(folder) = self.cache.clone() {
             runner.use_cache(Cache { folder }, &context.subject.base_tree);
         }

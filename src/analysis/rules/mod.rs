@@ -16,6 +16,7 @@ pub mod exports;
 pub mod handlers;
 pub mod hooks;
 pub mod imports;
+pub mod line_coverage;
 pub mod loop_targets;
 pub mod migrations;
 pub mod mutants;

@@ -9,6 +9,11 @@ pub trait Facts {
     /// The base's code that depends on a changed or removed statement which runs as its file loads.
     fn reach_at_load(&self, difference: Difference) -> Reach;
 
+    /// The base's code that may call a method which the change adds, if that is less than all users of its class.
+    fn callers_of_new_method(&self, _node: usize) -> Option<Reach> {
+        None
+    }
+
     /// Whether a node of the candidate assigns a value, and its reach is the code that reads the value.
     fn reaches_only_its_readers(&self, _node: usize) -> bool {
         false
@@ -37,7 +42,12 @@ fn reach_of(file: &ChangedCode, difference: Difference) -> Reach {
     if compared.on(side).is_in_function(node) {
         reach.sites.extend(way_in(compared, difference).cloned());
     } else {
-        reach = file.facts.reach_at_load(difference);
+        // A method's mere presence can make code take another way, so drift is looked for in all users of its class.
+        let is_only_added =
+            difference.base().is_none() && compared.on(side).nodes[node].shape == Shape::Function;
+        let narrower =
+            (is_only_added && file.context.depth.whole_base).then(|| file.facts.callers_of_new_method(node));
+        reach = narrower.flatten().unwrap_or_else(|| file.facts.reach_at_load(difference));
     }
     reach.sites.extend(difference.base().and_then(|base| compared.base.nodes[base].entry.clone()));
     reach

@@ -20,8 +20,8 @@ use crate::verify::SavedEvidence;
 const FAILURES: [Code; 5] =
     [Code::TestRegressed, Code::CheckFailed, Code::TestFlaky, Code::CommandFailed, Code::TestRewritten];
 
-/// `paths` is not empty. `options` holds the policy from the command line.
-pub fn merge(paths: &[PathBuf], options: &Options, reviews: &Reviews) -> Result<Report> {
+/// `paths` is not empty. `options` holds the policy from the command line. The joined evidence comes with the report.
+pub fn merge(paths: &[PathBuf], options: &Options, reviews: &Reviews) -> Result<(Report, SavedEvidence)> {
     let open = |path: &PathBuf| SavedEvidence::open(path).map_err(|error| store::about(path, error));
     let shards: Vec<SavedEvidence> = paths.iter().map(open).collect::<Result<_>>()?;
     let first = &shards[0];
@@ -50,7 +50,8 @@ pub fn merge(paths: &[PathBuf], options: &Options, reviews: &Reviews) -> Result<
     add(&mut judgement, gap_in_the_base(&shards, &case));
     let mut report = report::assemble(&case, &judgement, &context);
     report::policy::apply(&mut report, &settings.policy(reviews))?;
-    Ok(report)
+    let (plan_options, settings) = (first.plan_options, first.settings.clone());
+    Ok((report, SavedEvidence { analysis, evidence, plan_options, context, settings }))
 }
 
 fn check_alike(first: &SavedEvidence, other: &SavedEvidence) -> Result<()> {

@@ -55,6 +55,7 @@ pub fn analysis(shards: &[SavedEvidence]) -> Analysis {
                 None => all.statements.insert(start, statement.clone()),
             }
         }
+        all.every_statement.extend(other.every_statement.iter().cloned());
         all.languages.extend(other.languages.iter().cloned());
     }
     all

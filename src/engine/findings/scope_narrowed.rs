@@ -12,7 +12,12 @@ pub fn check(case: &Case, scope: &TestScope) -> Option<Finding> {
         return None;
     }
     let why = scope.signals.join("; ");
-    let message = if scope.run < scope.found || case.options.affected {
+    let message = if case.options.affected && scope.run >= scope.found {
+        format!(
+            "The change reaches every test, and {} ran. But --affected leaves out the checks that SAFE takes.",
+            scope.run
+        )
+    } else if scope.run < scope.found {
         format!("{} of {} ran: {why}.", scope.run, count(scope.found, "test"))
     } else {
         format!("{} did not run: {why}.", some_of(&scope.missed))

@@ -5,17 +5,21 @@ mod cache_key;
 mod equip;
 mod events;
 mod failure;
+pub mod keep;
 mod output;
 mod progress;
 mod schedule;
 mod time_limits;
 
+use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::SystemTime;
 
 use cache::Cache;
+use keep::Keep;
 use progress::{StatusLine, TestCounter};
 use time_limits::{Silence, TimeLimits};
 
@@ -44,8 +48,9 @@ pub struct Runner<'a> {
     command: &'a str,
     cache_entry: Option<cache::Entry>,
     cached_base: Option<cache::CachedBase>,
-    /// How many runs go side by side.
+    /// How many runs go side by side, unless they share something.
     cores: usize,
+    keep: &'a [Keep],
     probes: PerSide<Vec<Site>>,
     /// The number of runs that have started, which names the next one's folder.
     started: AtomicUsize,
@@ -74,7 +79,8 @@ impl<'a> Runner<'a> {
             command,
             cache_entry: None,
             cached_base: None,
-            cores: if sandbox.is_shared_by_runs() { 1 } else { cores },
+            cores,
+            keep: &[],
             probes: PerSide::from_fn(|side| Vec::from_iter(analysis.probes(side))),
             started: AtomicUsize::new(0),
             time_limits: TimeLimits::new(&project.settings),
@@ -93,8 +99,18 @@ impl<'a> Runner<'a> {
         self.cached_base.is_some()
     }
 
+    pub fn use_cores(&mut self, cores: NonZeroUsize) {
+        self.cores = cores.get();
+    }
+
     pub fn cores(&self) -> usize {
-        self.cores
+        if self.sandbox.is_shared_by_runs() { 1 } else { self.cores }
+    }
+
+    /// Has these files kept from the candidate's own run.
+    pub fn keep(&mut self, wanted: &'a [Keep]) -> Result<()> {
+        self.keep = wanted;
+        wanted.iter().try_for_each(|keep| keep.prepare(&self.project.checkout))
     }
 
     /// Makes the runs and adds them to the evidence, in the order of the requests.
@@ -104,7 +120,7 @@ impl<'a> Runner<'a> {
         // The base starts first, because its time limits the others.
         let mut order = Vec::from_iter(0..requests.len());
         order.sort_by_key(|&number| requests[number].kind() != RunKind::Base);
-        let mut runs = schedule::side_by_side(&order, self.cores, |&number| {
+        let mut runs = schedule::side_by_side(&order, self.cores(), |&number| {
             Ok((number, self.cached_or_fresh(&requests[number], evidence)?))
         })?;
         runs.sort_by_key(|(number, _)| *number);
@@ -156,10 +172,14 @@ impl<'a> Runner<'a> {
             Openings::watch(&copy, request.probed_side().into_iter().flat_map(|side| self.revertible(side)));
 
         let out = folder.join("out");
+        let began = SystemTime::now();
         let mut run = Run { sites, ..self.launch(&launch, number, request)? };
         run.kept_to_the_tests = request.kind() == RunKind::Compare && self.sandbox.is_shared_by_runs();
         run.unopened = openings.unopened();
         run.unopened.extend(siblings.into_iter().flat_map(siblings::Watch::unused));
+        if request.kind() == RunKind::Candidate {
+            self.keep.iter().try_for_each(|keep| keep.copy_from(&copy, began))?;
+        }
         // An earlier step may have written events too, but a build script's traceback is no failing test.
         if run.ended_in == Phase::Test {
             events::read(&out, &mut run)?;

@@ -4,6 +4,7 @@ use ruff_python_ast::Stmt;
 
 use super::{Changed, class_of};
 use crate::analysis::compare::Difference;
+use crate::analysis::outline::Shape;
 use crate::analysis::rules::reach::Facts;
 use crate::lang::python::frontend::symbols::declared;
 use crate::lang::python::frontend::usage::Usage;
@@ -31,6 +32,21 @@ impl Facts for Changed<'_> {
             }
         }
         usage.into_reach()
+    }
+
+    fn callers_of_new_method(&self, node: usize) -> Option<Reach> {
+        let Stmt::FunctionDef(method) = self.statement(Side::Candidate, node)? else { return None };
+        let outline = &self.compared.candidate;
+        // Any other decorator may hand the method to something that calls it by no name.
+        let is_plain = method.decorator_list.iter().all(|decorator| {
+            let name = decorator.expression.as_name_expr();
+            name.is_some_and(|name| matches!(name.id.as_str(), "staticmethod" | "classmethod" | "property"))
+        });
+        (is_plain && outline.nodes[outline.nodes[node].parent].shape == Shape::Class).then(|| {
+            let mut usage = Usage::new(self.index, Side::Base);
+            usage.member(self.path(Side::Base), &class_of(outline, node), &method.name);
+            usage.into_reach()
+        })
     }
 
     fn reaches_only_its_readers(&self, node: usize) -> bool {
