@@ -43,6 +43,9 @@ inputs:
   comment:
     description: With false, no comment is kept on the pull request.
     default: "true"
+  keep-evidence:
+    description: With false, no run is kept in the workflow's cache for the next job to use as its base.
+    default: "true"
   sha256:
     description: The digest that the release's archive must have. By default, the one that the release lists.
     default: ""
@@ -105,6 +108,22 @@ runs:
       env:
         VERDIFF_TOKEN: ${{ inputs.token }}
       run: '"$GITHUB_ACTION_PATH/scripts/action" reviews'
+    - name: Name the kept evidence
+      if: >-
+        inputs.keep-evidence != 'false' && inputs.merge == '' && inputs.decide == '' && inputs.rerun == ''
+      id: evidence
+      shell: bash
+      env:
+        VERDIFF_JOB: >-
+          ${{ github.job }} ${{ toJSON(matrix) }} ${{ inputs.working-directory }} ${{ inputs.test-cmd }}
+      run: '"$GITHUB_ACTION_PATH/scripts/action" evidence'
+    - name: Restore the evidence of earlier jobs
+      if: steps.evidence.outputs.key != ''
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ steps.evidence.outputs.files }}
+        key: ${{ steps.evidence.outputs.key }}
+        restore-keys: ${{ steps.evidence.outputs.earlier-keys }}
     # This step runs the suite, so it is never given the token.
     - name: Judge the change
       if: inputs.rerun == ''
@@ -124,7 +143,14 @@ runs:
         VERDIFF_DEFER: ${{ inputs.defer == 'true' }}
         VERDIFF_DECIDE: ${{ inputs.decide }}
         VERDIFF_REVIEWS: ${{ steps.reviews.outputs.options }}
+        VERDIFF_CACHE: ${{ steps.evidence.outputs.folder }}
       run: '"$GITHUB_ACTION_PATH/scripts/action" judge'
+    - name: Keep the evidence, whatever the verdict
+      if: "!cancelled() && steps.evidence.outputs.key != '' && steps.judge.outputs.reports != ''"
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ steps.evidence.outputs.files }}
+        key: ${{ steps.evidence.outputs.key }}
     - name: Keep the comment up to date
       if: >-
         !cancelled() && inputs.comment != 'false' && github.event.pull_request

@@ -1,62 +1,102 @@
 #!/usr/bin/env python3
-"""Times verdiff beside the plain suite and beside coverage.py with diff-cover, interleaved in one run.
+"""Times verdiff beside the plain suite, on real Python and JavaScript projects, interleaved in one run.
 
-SAFE is a tested refactor at the default level with an empty cache; before Python 3.12 it has
-`--measure probes`. UNSAFE is a planted bug with `--fail-fast` and the base cached. The last line is verdiff's
-own time on the bundled example: its wall time less that of its longest test run.
+Each cell is wall time, with CPU time in brackets, as a ratio to the plain suite of the same round.
+
+  sysmon       coverage.py under `sysmon`, measuring only the changed file. It needs Python 3.12.
+  SAFE         a tested refactor of one function, at the default level, with an empty cache
+  --reuse      the same, after a run with `--reuse` on another change to the same base
+  --fail-fast  a planted bug, with the cache that SAFE left
+
+The last line is verdiff's own time on the bundled example: its wall time less that of its test runs.
 """
 
 from __future__ import annotations
 
+import os
 import shutil
 import statistics
 import tempfile
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 import harness
+import real_js_projects
 from environments import REPOSITORY, activated, find_interpreter, runner_environment
 from harness import Expectations, cpu_ratio, median_wall, wall_ratio
 from processes import Run, check, commit_all, progress
-from projects import DIFF_COVER, PROJECTS
+from projects import PROJECTS
 from verdiff import Verdiff
-from workspaces import Workspace, prepare
+from workspaces import prepare
 
-DIFF_COVER_SCRIPT = """
-coverage run --data-file="$1/data" -m pytest && coverage xml --data-file="$1/data" -o "$1/coverage.xml" &&
-diff-cover "$1/coverage.xml" --diff-file "$1/change.diff"
-"""
+COLUMNS = ("sysmon", "SAFE", "--reuse", "--fail-fast")
 
 
-def compare(verdiff: Verdiff, workspace: Workspace, repeats: int, expect: Expectations) -> dict[str, str]:
-    project, source, env = workspace.project, workspace.source, workspace.env
-    refactor, bug = project.refactor.diff(source), project.bug.diff(source)
-    is_old = tuple(map(int, workspace.interpreter.version.split("."))) < (3, 12)
-    measure = ("--measure", "probes") if is_old else ()
-    runs: dict[str, list[Run]] = {"plain": [], "diff-cover": [], "SAFE": [], "UNSAFE": []}
-    if not any(source.rglob(f"*.cpython-{workspace.interpreter.version.replace('.', '')}*.pyc")):
-        workspace.run_suite()
-    for _ in range(repeats):
-        with tempfile.TemporaryDirectory() as scratch:
-            progress(f"Timing {workspace}")
-            cache = Path(scratch, "cache")
-            Path(scratch, "change.diff").write_text(refactor, encoding="utf-8")
-            runs["plain"].append(workspace.run_suite())
-            runs["diff-cover"].append(check(["sh", "-c", DIFF_COVER_SCRIPT, "sh", scratch], source, env))
-            safe = verdiff.verify(source, env, refactor, cache, *measure)
-            expect.equal(f"{workspace}, refactor", safe.verdict, "SAFE")
-            runs["SAFE"].append(safe.run)
-            # The base's evidence is kept for each set of probed files, so it is warm only for the same file.
-            if project.bug.file != project.refactor.file:
-                verdiff.verify(source, env, bug, cache, *measure)
-            unsafe = verdiff.verify(source, env, bug, cache, "--fail-fast", *measure)
-            expect.equal(f"{workspace}, bug", unsafe.verdict, "UNSAFE")
-            runs["UNSAFE"].append(unsafe.run)
+@dataclass(frozen=True)
+class Subject:
+    """A project that is ready to run, with its changes as diffs."""
+
+    name: str
+    source: Path
+    env: Mapping[str, str]
+    suite: list[str]
+    # The suite under the peer, if the project's language has one.
+    peer: list[str] | None
+    refactor: str
+    bug: str
+    untested: str
+
+
+def python_subject(name: str, python: str) -> Subject:
+    project = PROJECTS[name]
+    workspace = prepare(project, find_interpreter(python))
+    options = [f"--rcfile={os.devnull}", f"--include={project.refactor.file}"]
+    peer = ["env", "COVERAGE_CORE=sysmon", "coverage", "run", *options, "-m", "pytest"]
+    diffs = (edit.diff(workspace.source) for edit in (project.refactor, project.bug, project.untested))
+    return Subject(name, workspace.source, workspace.env, ["python", "-m", "pytest"], peer, *diffs)
+
+
+def javascript_subject(name: str, mirror: str) -> Subject:
+    project = real_js_projects.PROJECTS[name]
+    source = real_js_projects.prepare(name, project, mirror)
+    diffs = (edit.diff(source) for edit in (project.refactor, project.bug, project.untested))
+    return Subject(name, source, {**os.environ, "NO_COLOR": "1"}, ["npm", "test"], None, *diffs)
+
+
+def compare(verdiff: Verdiff, subject: Subject, repeats: int, expect: Expectations) -> dict[str, str]:
+    source, env = subject.source, subject.env
+    runs: dict[str, list[Run]] = defaultdict(list)
+    # This fills the runner's own caches, as a developer's earlier runs have.
+    check(subject.suite, source, env)
+    with tempfile.TemporaryDirectory() as scratch:
+        warm = Path(scratch, "warm")
+        verdiff.verify(source, env, subject.untested, warm, "--reuse")
+        for number in range(repeats):
+            progress(f"Timing {subject.name}")
+            cache = Path(scratch, str(number))
+            runs["plain"].append(check(subject.suite, source, env))
+            if subject.peer:
+                runs["sysmon"].append(
+                    check(subject.peer, source, {**env, "COVERAGE_FILE": f"{scratch}/data"})
+                )
+            judgements = {
+                "SAFE": verdiff.verify(source, env, subject.refactor, cache),
+                "--reuse": verdiff.verify(source, env, subject.refactor, warm, "--reuse"),
+                "--fail-fast": verdiff.verify(source, env, subject.bug, cache, "--fail-fast"),
+            }
+            for column, judgement in judgements.items():
+                wanted = "UNSAFE" if column == "--fail-fast" else "SAFE"
+                expect.equal(f"{subject.name}, {column}", judgement.verdict, wanted)
+                progress(f"  {column}: {judgement.profile()}")
+                runs[column].append(judgement.run)
     plain = runs.pop("plain")
     ratios = {
-        name: f"{wall_ratio(timed, plain):.2f} ({cpu_ratio(timed, plain):.2f})"
-        for name, timed in runs.items()
+        name: f"{wall_ratio(own, plain):.2f} ({cpu_ratio(own, plain):.2f})" for name, own in runs.items()
     }
-    return {"Wall (CPU)": str(workspace), "Plain suite": f"{median_wall(plain):.1f} s", **ratios}
+    cells = {column: ratios.get(column, "-") for column in COLUMNS}
+    return {"Project": subject.name, "Plain suite": f"{median_wall(plain):.1f} s", **cells}
 
 
 def own_time(verdiff: Verdiff, python: str) -> float:
@@ -68,24 +108,25 @@ def own_time(verdiff: Verdiff, python: str) -> float:
         commit_all(shop, "The example")
         for number in range(9):
             judgement = verdiff.verify(shop, env, diff, Path(scratch, f"cache-{number}"))
-            times.append(judgement.run.wall - max(run["seconds"] for run in judgement.report["runs"]))
+            times.append(judgement.run.wall - sum(run["seconds"] for run in judgement.report["runs"]))
     return float(statistics.median(times))
 
 
 def main(expect: Expectations) -> None:
     parser = harness.new_parser(__doc__)
-    harness.add_project_options(parser, ["3.11", "3.13"])
+    names = [*PROJECTS, *real_js_projects.PROJECTS]
+    parser.add_argument("--projects", nargs="+", choices=names, default=names, help="default: all")
+    parser.add_argument("--python", default="3.13", help="a version or a path (default: 3.13)")
+    real_js_projects.add_mirror_option(parser)
     harness.add_timing_options(parser)
     options = parser.parse_args()
     verdiff = Verdiff.find(options.verdiff)
-    interpreters = [find_interpreter(python) for python in options.pythons]
-    workspaces = [
-        prepare(PROJECTS[name], interpreter, DIFF_COVER)
+    subjects = [
+        python_subject(name, options.python) if name in PROJECTS else javascript_subject(name, options.mirror)
         for name in options.projects
-        for interpreter in interpreters
     ]
-    harness.print_table([compare(verdiff, workspace, options.repeats, expect) for workspace in workspaces])
-    print(f"verdiff's own time on the example: {1000 * own_time(verdiff, options.pythons[-1]):.0f} ms")
+    harness.print_table([compare(verdiff, subject, options.repeats, expect) for subject in subjects])
+    print(f"verdiff's own time on the example: {1000 * own_time(verdiff, options.python):.0f} ms")
     harness.print_conditions(options.repeats)
 
 

@@ -36,6 +36,11 @@ class Judgement:
         """The codes of all findings."""
         return {finding["code"] for finding in self.report["findings"]}
 
+    def profile(self) -> str:
+        """The wall time, and the runs that were made in it."""
+        runs = (f"{run['kind']} {run['seconds']:.1f}" for run in self.report["runs"] if not run["cached"])
+        return f"{self.run.wall:.1f} s: " + "; ".join([", ".join(runs), *self.report["notes"]])
+
     def __str__(self) -> str:
         return " ".join([self.verdict, *sorted(self.codes())])
 

@@ -13,7 +13,9 @@ pub use session::Session;
 
 use crate::analysis::Depth;
 use crate::engine::{Case, PlanOptions, judge, plan, rules};
+use crate::exec::runs::Runner;
 use crate::model::{Code, Evidence, Run, RunKind, Verdict};
+use crate::project::Project;
 use crate::project::settings::Drift;
 use crate::report;
 use crate::support::control::Control;
@@ -39,6 +41,27 @@ enum Attempt {
     UsesSiblings(BTreeSet<String>),
 }
 
+fn plan_options(question: &Question, session: &Session, runner: &mut Runner) -> PlanOptions {
+    let Project { settings, intake, .. } = &session.project;
+    // Only a whole run shows that the suite leaves a changed file outside the project alone.
+    let whole_runs = question.whole_runs || !intake.change.siblings.is_empty();
+    if whole_runs {
+        runner.require_a_full_base();
+    }
+    PlanOptions {
+        level: settings.level,
+        affected: question.affected,
+        fail_fast: question.fail_fast,
+        reuse: question.reuse,
+        whole_runs,
+        cores: runner.cores(),
+        has_cached_base: runner.has_cached_base(),
+        has_a_build: settings.setup.is_some(),
+        has_outer_state: !settings.services.is_empty()
+            || (question.reuse && session.sandbox.is_shared_by_runs()),
+    }
+}
+
 fn attempt(question: &Question, session: &Session) -> Result<Attempt> {
     let change = session.project.change();
     let settings = &session.project.settings;
@@ -46,9 +69,9 @@ fn attempt(question: &Question, session: &Session) -> Result<Attempt> {
     let looks_for_drift =
         !question.affected && rules::current().rule(Code::WitnessDrift).level <= settings.level;
     let mut analysis = session.analyse(Depth {
-        reach: question.affected || question.fail_fast || looks_for_drift,
         whole_base: question.affected,
         drift: looks_for_drift && settings.drift == Drift::Project,
+        whole_source: question.reuse,
         every_statement: question.measures_every_line,
     });
     analysis.maps_the_base = question.affected;
@@ -58,12 +81,7 @@ fn attempt(question: &Question, session: &Session) -> Result<Attempt> {
     let mut context = session.report_context();
     let mut runner = session.runner(&analysis, &context);
     runner.keep(&question.keep)?;
-    let plan_options = PlanOptions {
-        level: settings.level,
-        affected: question.affected,
-        witnesses_first: question.fail_fast && runner.has_cached_base(),
-        cores: runner.cores(),
-    };
+    let plan_options = plan_options(question, session, &mut runner);
 
     let mut evidence = Evidence::default();
     while let requests = plan::next(&Case::new(rules::current(), &analysis, &evidence, plan_options))

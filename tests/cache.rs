@@ -117,7 +117,7 @@ fn what_the_key_misses_is_caught_by_running_and_an_unchanged_world_keeps_its_cac
     let mut world = World::new();
     world.repo.edit("src/unit.js", ">= 1", ">= 2");
     world.verify(&[]).is_safe();
-    assert_eq!(world.verify(&[]).is_safe().runs(), ["candidate", "base", "spotCheck"]);
+    assert_eq!(world.verify(&[]).is_safe().runs(), ["base", "candidate", "spotCheck"]);
 
     world.set(Switch::FileThatTheKeyMisses, "on");
     assert!(base_was_cached(world.verify(&[]).is("UNPROVEN", &["test-disabled"])));

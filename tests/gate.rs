@@ -71,6 +71,22 @@ fn the_action_passes_each_shard_and_judges_the_merge() {
 }
 
 #[test]
+fn what_the_action_keeps_of_one_job_is_the_base_of_the_next() {
+    let repo = Repo::depot(&[]);
+    let folder = repo.beside("kept").display().to_string();
+    let base_was_cached = || {
+        let (ran, outputs, _) = judge(&repo, &[("VERDIFF_BASE", "HEAD~"), ("VERDIFF_CACHE", &folder)]);
+        let reports = outputs.lines().filter_map(|line| line.strip_prefix("reports=")).next_back();
+        assert_eq!(ran.code, 0, "{ran:#?}");
+        fs::read_to_string(format!("{}/report.json", reports.unwrap())).unwrap().contains("\"cached\": true")
+    };
+    repo.refactor().commit();
+    assert!(!base_was_cached());
+    repo.edit("depot/stock.py", "count - wanted", "-wanted + count").commit();
+    assert!(base_was_cached());
+}
+
+#[test]
 fn the_hook_stops_a_breaking_commit_and_no_other() {
     let hooks = fs::read_to_string(format!("{SOURCE}/.pre-commit-hooks.yaml")).unwrap();
     let entry = hooks.lines().find_map(|line| line.trim().strip_prefix("entry: ")).unwrap();

@@ -109,12 +109,13 @@ fn keep_copies_what_the_candidates_suite_wrote_and_nothing_else() {
 }
 
 #[test]
-fn with_a_job_to_spare_the_cross_run_starts_beside_both_sides() {
+fn jobs_says_how_many_runners_share_the_mutants() {
     let repo = Repo::depot(&[]);
-    repo.break_total().edit("tests/test_stock.py", "def test_total", "def test_the_total");
-    for (jobs, starts_early) in [("1", false), ("3", true)] {
-        let judged = repo.verify(&["--jobs", jobs]);
-        assert_eq!(judged.runs().contains(&"cross"), starts_early, "--jobs {jobs}");
-    }
+    repo.edit("depot/stock.py", "count <= LOW", "not count > LOW").refactor();
+    let runs_of_mutants = |jobs| {
+        let judged = repo.verify(&["--level", "asserted", "--jobs", jobs]);
+        judged.runs().iter().filter(|kind| **kind == "mutants").count()
+    };
+    assert!(runs_of_mutants("1") < runs_of_mutants("2"));
     repo.run(&["verify", "--jobs", "0"]).refuses("--jobs");
 }

@@ -5,9 +5,9 @@ use super::compare::{self, Compared, Draft};
 use super::frontend::{Codebase, Frontend};
 use super::rules::{
     ChangedCode, Context, broken_uses, bundled_files, conditional_assertions, declarations, directives,
-    drift, dropped_checks, dropped_imports, exports, handlers, hooks, imports, line_coverage, loop_targets,
-    migrations, mutants, operands, other_blocks, platform, reach, renames, runner_settings, signatures,
-    syntax, test_aware, test_edits, test_files, unreachable, unreadable, watched,
+    drift, dropped_checks, dropped_imports, exports, footprint, handlers, hooks, imports, line_coverage,
+    loop_targets, migrations, mutants, operands, other_blocks, platform, reach, renames, runner_settings,
+    signatures, syntax, test_aware, test_edits, test_files, unreachable, unreadable, watched,
 };
 use crate::model::{Analysis, FileKind, Side};
 use crate::project::Project;
@@ -31,6 +31,11 @@ pub fn analyse(project: &Project, frontend: &dyn Frontend, depth: Depth, analysi
     let mut drafts = compare::drafts(&compared);
     for draft in &mut drafts {
         apply_statement_rules(&files[draft.file], draft, analysis);
+    }
+    let mut differences = vec![Vec::new(); files.len()];
+    drafts.iter().for_each(|draft| differences[draft.file].extend(draft.difference));
+    for (file, differences) in files.iter().zip(&differences) {
+        footprint::record(file, differences, analysis);
     }
     analysis.watched.extend(watched::functions(context, &files, &drafts));
     analysis.statements.extend(drafts.into_iter().map(|draft| draft.statement));
@@ -94,8 +99,8 @@ fn apply_statement_rules(file: &ChangedCode, draft: &mut Draft, analysis: &mut A
 }
 
 fn apply_file_rules(file: &ChangedCode, analysis: &mut Analysis) {
-    if file.change().on(Side::Base).is_some() {
-        analysis.base_probes.extend(file.compared().base.statement_sites());
+    for side in Side::BOTH.into_iter().filter(|&side| file.change().on(side).is_some()) {
+        analysis.wide_probes[side].extend(file.compared().on(side).statement_sites());
     }
     test_files::record(file, analysis);
     renames::require_load(file, analysis);

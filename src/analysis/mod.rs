@@ -26,10 +26,10 @@ use crate::project::Project;
 pub struct Depth {
     /// Every statement of the base, so that its evidence serves any change.
     pub whole_base: bool,
-    /// Which of the base's statements could notice the change.
-    pub reach: bool,
     /// Every statement of source in the unchanged files, on both sides, to see whether it goes on running.
     pub drift: bool,
+    /// Every statement of source on both sides, so that either's run can be the base of a later change.
+    pub whole_source: bool,
     /// Every statement of the candidate's source, for a file of line coverage.
     pub every_statement: bool,
 }

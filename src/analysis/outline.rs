@@ -61,6 +61,14 @@ pub enum Narrowing {
     AssertsNever { subject: String },
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct FunctionBody {
+    /// It leaves out what can be read without a call, such as a docstring.
+    pub span: Span,
+    /// A call only makes a generator, and enters the body later or never.
+    pub is_generator: bool,
+}
+
 #[derive(Clone, Debug)]
 pub struct Node {
     pub shape: Shape,
@@ -81,6 +89,8 @@ pub struct Node {
     pub site: Option<Site>,
     /// This is hit when control enters a function or a clause.
     pub entry: Option<Site>,
+    /// Set for a function whose body is known to do nothing until it is called.
+    pub body: Option<FunctionBody>,
     /// What holds inside its block.
     pub guard: Option<String>,
     pub parts: Vec<Part>,
@@ -111,6 +121,7 @@ impl Node {
             text: String::new(),
             site: None,
             entry: None,
+            body: None,
             guard: None,
             parts: Vec::new(),
             logic: Vec::new(),

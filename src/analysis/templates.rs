@@ -24,7 +24,7 @@ pub fn analyse(project: &Project, frontend: &dyn Frontend, analysis: &mut Analys
         {
             file.is_template = true;
             if file.old.is_some() {
-                analysis.base_probes.extend(base.statement_sites());
+                analysis.wide_probes.base.extend(base.statement_sites());
             }
             templates.push(Compared::new(base, candidate));
         }

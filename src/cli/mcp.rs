@@ -20,12 +20,17 @@ pub struct Mcp {
     base: Option<String>,
     #[command(flatten)]
     running: Running,
+    /// Carry over the cached base's passes for the tests that a change cannot reach
+    #[arg(long, conflicts_with_all = ["whole_base", "portable_cache"], help_heading = "Speed")]
+    reuse: bool,
 }
 
 impl Mcp {
     pub async fn run(self) -> Result<u8> {
         let folder = self.project.canonicalize().on("open", &self.project)?;
         let question = self.running.question(Source::working_tree(self.base), &[])?;
-        crate::commands::mcp::serve(Question { folder, ..question }, cancel_on_signals()?).await.map(|()| 0)
+        crate::commands::mcp::serve(Question { folder, reuse: self.reuse, ..question }, cancel_on_signals()?)
+            .await
+            .map(|()| 0)
     }
 }

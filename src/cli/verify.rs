@@ -10,6 +10,7 @@ use super::deliver::Delivery;
 use super::reviews::Reviewed;
 use super::{output, signing, supervised};
 use crate::engine::policy::{self, Reviews};
+use crate::exec::outside::FileTimes;
 use crate::exec::runs::keep::Keep;
 use crate::exec::sandbox::Access;
 use crate::intake::checkout::inode;
@@ -17,7 +18,7 @@ use crate::intake::{Against, Source, Work};
 use crate::model::Verdict;
 use crate::project::settings::Options;
 use crate::render::{self, test_job::Artifact};
-use crate::support::error::{ErrorKind, Result};
+use crate::support::error::{Error, ErrorKind, Result};
 use crate::support::store;
 use crate::verify::Question;
 
@@ -52,6 +53,12 @@ pub struct Running {
     /// How many runs go side by side [default: one for each core]
     #[arg(long, value_name = "N", help_heading = "Speed")]
     pub jobs: Option<NonZeroUsize>,
+    /// Know installed files by their names and sizes, not their times, so that the cache serves other CI jobs
+    #[arg(long, help_heading = "Speed")]
+    pub portable_cache: bool,
+    /// Run the whole suite on the base, and not just the tests that a rule needs there
+    #[arg(long, help_heading = "Speed")]
+    pub whole_base: bool,
 }
 
 impl Running {
@@ -68,7 +75,7 @@ impl Running {
             .flatten()
             .map(|metadata| inode(&metadata))
             .collect();
-        let Self { options, access, cache_dir, jobs } = self;
+        let Self { options, access, cache_dir, jobs, portable_cache, whole_base } = self;
         Ok(Question {
             folder: ".".into(),
             source,
@@ -76,11 +83,14 @@ impl Running {
             least_level: None,
             access,
             cache_dir,
+            file_times: if portable_cache { FileTimes::Ignored } else { FileTimes::Heeded },
             jobs,
             keep: Vec::new(),
             measures_every_line: false,
             affected: false,
             fail_fast: false,
+            reuse: false,
+            whole_runs: whole_base,
             reviews: Reviews::default(),
             waiver_files: Vec::new(),
             own_files,
@@ -122,6 +132,9 @@ pub struct Verify {
     /// With the base cached, run the tests that reach the change first, and stop at a regression
     #[arg(long, conflicts_with = "affected", help_heading = "Speed")]
     fail_fast: bool,
+    /// Carry over the cached base's passes for the tests that the change cannot reach
+    #[arg(long, conflicts_with_all = ["affected", "whole_base", "portable_cache", "evidence_out"], help_heading = "Speed")]
+    reuse: bool,
     #[command(flatten)]
     delivery: Delivery,
     /// Write this shard's or interpreter's evidence, for `verdiff merge`
@@ -144,11 +157,18 @@ impl Verify {
         outputs.extend(self.delivery.files());
         let mut question = self.named.question(self.running, &outputs)?;
         self.delivery.sign.iter().try_for_each(|path| signing::keep_from_the_suite(path, &mut question))?;
+        let lists_lines = self.delivery.artifacts().any(Artifact::lists_lines);
+        if self.reuse && lists_lines {
+            return Err(Error::new("a file of line coverage takes every test, and --reuse runs only some")
+                .cure("Leave out one of the two."));
+        }
         let question = Question {
             keep: self.keep,
             // The merge may be asked for line coverage.
-            measures_every_line: self.evidence_out.is_some()
-                || self.delivery.artifacts().any(Artifact::lists_lines),
+            measures_every_line: self.evidence_out.is_some() || lists_lines,
+            // The merge joins whole runs.
+            whole_runs: question.whole_runs || self.evidence_out.is_some(),
+            reuse: self.reuse,
             affected: self.affected,
             fail_fast: self.fail_fast,
             reviews: self.reviewed.read()?,

@@ -42,7 +42,7 @@ fn try_out(question: &Question, control: &Control) -> Result<(Session, Analysis,
     let session = Session::open(question, control)?;
     let mut analysis = session.analyse(Depth::default());
     let asides = analysis.code_files.iter().filter(|file| is_aside(file));
-    analysis.base_probes = asides.map(|file| Site::load(file)).collect();
+    analysis.wide_probes.base = asides.map(|file| Site::load(file)).collect();
     let evidence = session.run_once(Request::Base, &analysis, &session.report_context())?;
     Ok((session, analysis, evidence))
 }
@@ -154,8 +154,8 @@ fn inert_setting(unloaded: &BTreeSet<&str>) -> Option<String> {
 /// The folders and files at the project's root that hold no test, and no code that the suite loaded.
 fn unloaded_asides<'a>(analysis: &'a Analysis, evidence: &Evidence, run: &Run) -> BTreeSet<&'a str> {
     let roles = Roles::new(rules::current(), analysis, evidence);
-    let mut unloaded: BTreeSet<&str> = analysis.base_probes.iter().map(|site| top(&site.file)).collect();
-    for site in &analysis.base_probes {
+    let mut unloaded: BTreeSet<&str> = analysis.wide_probes.base.iter().map(|site| top(&site.file)).collect();
+    for site in &analysis.wide_probes.base {
         if run.ran(site) || roles.of(&site.file) == Role::Test {
             unloaded.remove(top(&site.file));
         }

@@ -11,7 +11,7 @@ use crate::verify::{Question, Session};
 
 pub fn map(question: &Question, control: &Control) -> Result<Map> {
     let session = Session::open(question, control)?;
-    let mut analysis = session.analyse(Depth { reach: true, whole_base: true, ..Depth::default() });
+    let mut analysis = session.analyse(Depth { whole_base: true, ..Depth::default() });
     analysis.forget_dropped_checks();
     check_the_gates(&analysis)?;
     let mut context = session.report_context();

@@ -7,6 +7,7 @@ use git2::{Commit, Repository};
 
 use super::history;
 use crate::engine::rules;
+use crate::exec::outside::FileTimes;
 use crate::exec::runs::cache;
 use crate::intake::Source;
 use crate::intake::checkout::inode;
@@ -78,7 +79,7 @@ fn conditions(question: &Question, session: &Session) -> String {
     let tools = Side::BOTH
         .iter()
         .flat_map(|&side| &session.languages.toolchains[side])
-        .map(|toolchain| toolchain.fingerprint());
+        .map(|toolchain| toolchain.fingerprint(FileTimes::Heeded));
     text::digest([
         format!("{} {}", env!("CARGO_PKG_VERSION"), rules::current().version),
         format!("{:?}", (&session.project.checkout.prefix, &session.command)),

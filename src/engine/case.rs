@@ -12,8 +12,18 @@ pub struct PlanOptions {
     pub level: Level,
     /// Run only the tests that reach the change.
     pub affected: bool,
-    /// The base's evidence is at hand, so the tests that reach the change can go first.
-    pub witnesses_first: bool,
+    /// Run the tests that reach the change first, if the base's evidence is at hand.
+    pub fail_fast: bool,
+    /// Carry over the base's passes for the tests that the change cannot reach.
+    pub reuse: bool,
+    /// Let no run speak for tests of another.
+    pub whole_runs: bool,
+    /// The cache holds a run of the base.
+    pub has_cached_base: bool,
+    /// The tests load what a set-up command builds.
+    pub has_a_build: bool,
+    /// The tests can use a server, a socket or a folder that outlives any one of them.
+    pub has_outer_state: bool,
     /// How many runs can go side by side.
     pub cores: usize,
 }

@@ -3,17 +3,30 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
+use super::inference::piecing;
 use super::judge::{Judgement, judge};
 use super::{Case, PlanOptions, plan, rules};
 use crate::model::{
     Analysis, Assertion, BodyKind, ChangedFile, Code, Criterion, Evidence, Execution, Exit, Failure,
-    FailureKind, FileKind, Level, Listing, Obligation, ObligationKind, Outcome, Probe, Request, Role, Run,
-    Selection, Side, Site, Span, Statement, Status, Strength, Test, TestBody, TestKey, TestKind, Tree,
-    Verdict,
+    FailureKind, FileKind, Footprint, Level, Listing, Obligation, ObligationKind, Outcome, PerSide, Probe,
+    Request, Role, Run, RunKind, Selection, Side, Site, Span, Statement, Status, Strength, Test, TestBody,
+    TestKey, TestKind, Tree, Verdict,
 };
 
-const OPTIONS: PlanOptions =
-    PlanOptions { level: Level::Branch, affected: false, witnesses_first: false, cores: 2 };
+const OPTIONS: PlanOptions = PlanOptions {
+    level: Level::Branch,
+    affected: false,
+    fail_fast: false,
+    reuse: false,
+    whole_runs: true,
+    has_cached_base: false,
+    has_a_build: false,
+    has_outer_state: false,
+    cores: 2,
+};
+const PARTIAL: PlanOptions = PlanOptions { whole_runs: false, ..OPTIONS };
+const CACHED: PlanOptions = PlanOptions { has_cached_base: true, ..PARTIAL };
+const REUSING: PlanOptions = PlanOptions { reuse: true, ..CACHED };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum SourceEdit {
@@ -68,6 +81,9 @@ struct Project<'a> {
     shift: u32,
 }
 
+/// Every test loads this file, and no change edits it.
+const COMMON: &str = "common.code";
+
 fn source_file(unit: usize) -> String {
     format!("unit{unit}.code")
 }
@@ -108,6 +124,9 @@ impl Project<'_> {
 
     fn analysis(&self) -> Analysis {
         let mut analysis = Analysis { languages: ["Code".to_owned()].into(), ..Analysis::default() };
+        for side in Side::BOTH {
+            analysis.wide_probes[side].insert(Site::load(COMMON));
+        }
         let changed = |path: &str| ChangedFile {
             old: Some(path.to_owned()),
             new: Some(path.to_owned()),
@@ -123,6 +142,7 @@ impl Project<'_> {
             analysis.code_files.extend([file.clone(), tests.clone()]);
             if unit.checks.iter().any(|check| check.edit != TestEdit::None) {
                 analysis.files.push(changed(&tests));
+                analysis.importers.insert(tests.clone(), Default::default());
                 for side in [Side::Base, Side::Candidate] {
                     let present = (0..unit.checks.len()).filter(|&check| unit.checks[check].is_on(side));
                     analysis.bodies.extend(present.map(|check| self.body(side, number, check)));
@@ -130,6 +150,14 @@ impl Project<'_> {
             }
             if unit.edit != SourceEdit::None {
                 let site = self.site(Side::Candidate, &file, 0);
+                let sites = PerSide::from_fn(|side| self.site(side, &file, 0));
+                for side in Side::BOTH {
+                    analysis.wide_probes[side].insert(sites[side].clone());
+                }
+                analysis.reach.sites.insert(sites.base.clone());
+                let footprint =
+                    Footprint { twins: vec![sites.clone()], sites: sites.map(|site| [site].into()) };
+                analysis.footprints.insert(file.clone(), footprint);
                 analysis.files.push(changed(&file));
                 analysis.statements.push(Statement {
                     status: Status::Changed,
@@ -183,6 +211,7 @@ impl Project<'_> {
                 };
                 let mut sites = vec![self.site(side, &key.file, place)];
                 sites.extend(check.reaches.then(|| self.site(side_of(&source), &source, 0)));
+                sites.push(Site::load(COMMON));
                 let hits = sites.iter().filter_map(|site| Some(run.sites.binary_search(site).ok()? as u32));
                 let hits = hits.collect();
                 let failure = (outcome == Outcome::Failed)
@@ -202,15 +231,31 @@ impl Project<'_> {
     }
 
     fn investigate(&self) -> (Analysis, Evidence) {
+        self.investigate_with(OPTIONS)
+    }
+
+    fn investigate_with(&self, options: PlanOptions) -> (Analysis, Evidence) {
         let (analysis, mut evidence) = (self.analysis(), Evidence::default());
-        while let requests = plan::next(&Case::new(rules::current(), &analysis, &evidence, OPTIONS))
+        while let requests = plan::next(&Case::new(rules::current(), &analysis, &evidence, options))
             && !requests.is_empty()
         {
-            evidence
-                .runs
-                .extend(requests.into_iter().map(|request| (request.clone(), self.run(&analysis, &request))));
+            let answer = |request: &Request| match request {
+                Request::Pieced { kind, .. } => piecing::piece(&analysis, &evidence, *kind).unwrap(),
+                Request::Base => Run { cached: options.has_cached_base, ..self.run(&analysis, request) },
+                _ => self.run(&analysis, request),
+            };
+            let runs = Vec::from_iter(requests.iter().map(answer));
+            evidence.runs.extend(requests.into_iter().zip(runs));
         }
         (analysis, evidence)
+    }
+
+    /// The ids of the findings, and the kinds of the runs that were pieced together.
+    fn outcome_with(&self, options: PlanOptions) -> (Vec<String>, Vec<RunKind>) {
+        let (analysis, evidence) = self.investigate_with(options);
+        let pieced = evidence.runs.iter().filter(|(_, run)| run.is_pieced).map(|(request, _)| request.kind());
+        let findings = judged(&analysis, &evidence).findings;
+        (findings.into_iter().map(|finding| finding.id).collect(), pieced.collect())
     }
 
     fn findings(&self) -> (Verdict, Vec<Code>) {
@@ -288,6 +333,18 @@ fn the_simulation_reaches_every_verdict() {
     assert_eq!(change(SourceEdit::Bug, true), Verdict::Unsafe);
 }
 
+#[test]
+fn the_simulation_pieces_together_every_kind_of_run() {
+    let check = |edit| Check { reaches: true, outcome: Outcome::Passed, edit };
+    let pieced = |options, edit| {
+        let changed = Unit { edit: SourceEdit::Refactor, checks: vec![check(TestEdit::None), check(edit)] };
+        Project { units: &[changed.unchanged(), changed], shift: 1 }.outcome_with(options)
+    };
+    assert_eq!(pieced(PARTIAL, TestEdit::None), (vec![], vec![RunKind::Base]));
+    assert_eq!(pieced(PARTIAL, TestEdit::Add), (vec![], vec![RunKind::Cross]));
+    assert_eq!(pieced(REUSING, TestEdit::None), (vec![], vec![RunKind::Base, RunKind::Candidate]));
+}
+
 proptest! {
     #![proptest_config(Config { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::with_cases(256) })]
 
@@ -306,6 +363,21 @@ proptest! {
         prop_assume!(judged(&analysis, &evidence).verdict != Verdict::Safe);
         for rest in losses(&evidence) {
             prop_assert_ne!(judged(&analysis, &rest).verdict, Verdict::Safe, "{:?}", rest);
+        }
+    }
+
+    #[test]
+    fn running_only_part_of_a_suite_gives_the_findings_of_whole_runs(mut units in units(), edits_tests: bool, shift in 0..3_u32) {
+        if !edits_tests {
+            units.iter_mut().flat_map(|unit| &mut unit.checks).for_each(|check| check.edit = TestEdit::None);
+        }
+        let project = Project { units: &units, shift };
+        let whole = project.outcome_with(OPTIONS).0;
+        prop_assert_eq!(&project.outcome_with(PARTIAL).0, &whole);
+        // Only a green run is cached.
+        if project.run(&project.analysis(), &Request::Base).is_green() {
+            prop_assert_eq!(&project.outcome_with(CACHED).0, &whole);
+            prop_assert_eq!(&project.outcome_with(REUSING).0, &whole);
         }
     }
 

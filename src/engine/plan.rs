@@ -3,7 +3,8 @@
 use super::inference::comparison::{Comparison, statements_of};
 use super::inference::reverts::Reverts;
 use super::inference::{
-    affected, blame, checks, cross, drift, freshness, interference, mutants, scope, succession,
+    affected, blame, checks, cross, drift, freshness, interference, mutants, partial_base, reuse, scope,
+    succession,
 };
 use super::judge::judge;
 use super::{Case, Runs};
@@ -15,15 +16,24 @@ pub fn next(case: &Case) -> Vec<Request> {
         return Vec::new();
     }
     let options = case.options;
-    if !options.affected && !options.witnesses_first {
-        return suite_then_follow_ups(case, &Selection::All);
+    let base = case.evidence.run(RunKind::Base);
+    // What the cache has decides what else must run.
+    if base.is_none() && (options.has_cached_base || options.affected) {
+        return vec![Request::Base];
     }
-    let Some(base) = case.evidence.run(RunKind::Base) else { return vec![Request::Base] };
-    let reached = affected::tests(case, base);
-    if options.affected {
-        return suite_then_follow_ups(case, &reached);
+    if let Some(base) = base.filter(|_| options.affected) {
+        return suite_then_follow_ups(case, &affected::tests(case, base));
     }
-    first_look(case, reached).unwrap_or_else(|| suite_then_follow_ups(case, &Selection::All))
+    if options.reuse
+        && let wanted = not_yet_made(case, reuse::requests(case))
+        && !wanted.is_empty()
+    {
+        return wanted;
+    }
+    let early = base.filter(|_| options.fail_fast && options.has_cached_base);
+    early
+        .and_then(|base| first_look(case, affected::tests(case, base)))
+        .unwrap_or_else(|| suite_then_follow_ups(case, &Selection::All))
 }
 
 /// The tests that reach the change go first. `None` once it is the whole suite's turn.
@@ -62,21 +72,24 @@ fn suite_then_follow_ups(case: &Case, suite: &Selection) -> Vec<Request> {
     if !unchecked.is_empty() || checks::is_any_broken(case) {
         return unchecked;
     }
+    if let Some(request) = freshness::refresh(case, runs.base) {
+        return not_yet_made(case, vec![request]);
+    }
     let wanted = follow_ups(case, runs, suite);
-    if wanted.is_empty() && runs.base.cached {
+    if wanted.is_empty() && runs.base.is_second_hand() {
         return Vec::from_iter(freshness::confirm_findings(case, runs.base, &judge(case).findings));
     }
     wanted
 }
 
 fn follow_ups(case: &Case, runs: Runs, suite: &Selection) -> Vec<Request> {
-    let mut wanted = Vec::from_iter(freshness::check_excuses(case, runs.base));
+    let mut wanted = Vec::new();
     if !case.options.affected && runs.candidate.is_complete() {
         wanted.extend(scope::requests(case, runs.candidate));
         wanted.extend(drift::requests(case, runs));
     }
     if runs.candidate.has_a_pass() {
-        wanted.extend(cross::cross_request(case, suite));
+        wanted.extend(cross::next_request(case, runs, suite));
         wanted.extend(cross::reverse_request(case, runs));
         wanted.extend(Reverts::weigh(case).wanted);
         wanted.extend(succession::requests(case, runs));
@@ -101,12 +114,21 @@ fn follow_ups(case: &Case, runs: Runs, suite: &Selection) -> Vec<Request> {
 }
 
 fn both_sides(case: &Case, suite: &Selection) -> Vec<Request> {
-    let mut wanted = vec![Request::Candidate(suite.clone()), Request::Base];
-    wanted.retain(|request| case.evidence.run(request.kind()).is_none());
-    // With a core to spare, the cross run starts now, on a guess at which files are tests.
-    if wanted.len() < case.options.cores {
-        wanted.extend(cross::cross_request(case, suite));
-    }
+    let own_run = Request::Candidate(suite.clone());
+    let wanted = match (case.evidence.run(RunKind::Base), case.evidence.run(RunKind::Candidate)) {
+        (Some(base), _) => [own_run].into_iter().chain(freshness::refresh(case, base)).collect(),
+        (None, None) if partial_base::is_possible(case) => vec![own_run],
+        (None, None) => vec![own_run, Request::Base],
+        (None, Some(candidate)) => {
+            // These need no base, and so go beside it.
+            let beside = match candidate.failures().map(|test| &test.key).collect() {
+                _ if !candidate.is_complete() || !candidate.stale_builds.is_empty() => Vec::new(),
+                _ if !candidate.has_a_failure() => scope::requests(case, candidate),
+                failing => vec![Request::Retry(failing)],
+            };
+            [partial_base::request(case, candidate)].into_iter().chain(beside).collect()
+        }
+    };
     not_yet_made(case, wanted)
 }
 

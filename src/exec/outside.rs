@@ -12,13 +12,32 @@ const MOST_FILES: usize = 20_000;
 /// Running a tool writes to these, and what they hold follows from the files beside them.
 const DERIVED: [&str; 3] = ["__pycache__", ".cache", ".git"];
 
+/// Whether the time at which a file was written counts as part of it. Each CI job installs the same files anew.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FileTimes {
+    #[default]
+    Heeded,
+    Ignored,
+}
+
+impl FileTimes {
+    pub fn heeded<T>(self, time: T) -> Option<T> {
+        (self == Self::Heeded).then_some(time)
+    }
+}
+
 /// A digest that changes when a file at or below `top` comes, goes or is written. `passed_over` is left out.
-pub fn stamp(top: &Path, passed_over: &Path) -> String {
+pub fn stamp(top: &Path, passed_over: &Path, times: FileTimes) -> String {
     let stamp_one = |(path, metadata): (PathBuf, Metadata)| {
         if metadata.is_dir() {
             format!("{path:?}")
         } else {
-            format!("{path:?} {} {} {:?}", metadata.mode(), metadata.len(), metadata.modified().ok())
+            format!(
+                "{path:?} {} {} {:?}",
+                metadata.mode(),
+                metadata.len(),
+                times.heeded(metadata.modified().ok())
+            )
         }
     };
     text::digest(files(top, Some(passed_over)).into_iter().map(stamp_one))
@@ -65,7 +84,7 @@ mod tests {
         }
         let after_writing = |name: &str, contents: &str| {
             fs::write(top.join(name), contents).unwrap();
-            stamp(&top, &top.join("checkout"))
+            stamp(&top, &top.join("checkout"), FileTimes::Heeded)
         };
         let first = after_writing("package/module", "1");
         assert_eq!(after_writing("package/__pycache__/module", "1"), first);

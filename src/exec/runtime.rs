@@ -3,6 +3,7 @@
 use std::fs::{self, DirEntry};
 use std::path::Path;
 
+use crate::exec::outside::FileTimes;
 use crate::model::{Interpreter, text};
 use crate::support::error::{Context, Result};
 
@@ -37,10 +38,15 @@ impl Runtime {
     }
 
     /// A digest that changes when the runtime, the interpreter or one of the installed packages does.
-    pub fn fingerprint(&self, interpreter: &Interpreter, packages: impl Iterator<Item = DirEntry>) -> String {
+    pub fn fingerprint(
+        &self,
+        interpreter: &Interpreter,
+        packages: impl Iterator<Item = DirEntry>,
+        times: FileTimes,
+    ) -> String {
         let stamp = |package: DirEntry| {
             let modified = package.metadata().and_then(|metadata| metadata.modified()).ok();
-            format!("{:?} {modified:?}", package.path())
+            format!("{:?} {:?}", package.path(), times.heeded(modified))
         };
         let mut parts: Vec<String> = packages.map(stamp).collect();
         parts.sort();

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use crate::exec::environments::Installed;
+use crate::exec::outside::FileTimes;
 use crate::exec::protocol::Slots;
 use crate::exec::sandbox::{Launch, Sandbox};
 use crate::model::{Interpreter, Mutant, Run, RunKind, Side, Site, Watched};
@@ -68,7 +69,10 @@ impl Job<'_> {
 
     /// Whether the run is one whose witnesses count.
     pub fn is_measuring(&self) -> bool {
-        matches!(self.purpose, RunKind::Candidate | RunKind::Base | RunKind::Repeat | RunKind::BaseRepeat)
+        matches!(
+            self.purpose,
+            RunKind::Candidate | RunKind::Base | RunKind::SpotCheck | RunKind::Repeat | RunKind::BaseRepeat
+        )
     }
 
     /// The side whose tests the run lists, if it is an inventory.
@@ -130,7 +134,10 @@ pub trait Toolchain: Send + Sync {
     }
 
     /// Changes when the interpreter, its packages or the instruments do.
-    fn fingerprint(&self) -> String;
+    fn fingerprint(&self, times: FileTimes) -> String;
+
+    /// Keeps what would speed up later runs. `out` is the folder that a run has just written.
+    fn learn_from(&self, _out: &Path, _sandbox: &Sandbox) {}
 }
 
 /// One command that fails if any of these does. One suite's failure must not keep another from running.

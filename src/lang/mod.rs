@@ -36,7 +36,7 @@ impl Languages {
         let node_recipe = node.as_ref().map(|node| node as &dyn Recipe);
         let installer = Installer::new(project, sandbox, cache, scratch, node_recipe)?;
         if let Some(toolchains) =
-            python::PythonToolchain::find(project, sandbox, installer.as_ref(), scratch)?
+            python::PythonToolchain::find(project, sandbox, installer.as_ref(), cache, scratch)?
         {
             let installation = python::PythonToolchain::installation(&toolchains, project);
             languages.add(python::Python::new(installation), toolchains);

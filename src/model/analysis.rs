@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Criterion, Mutant, ObligationKind, Observation, ObservationKind, Probe, Removal, Side, Site, Statement,
-    TestBody, Unmeasurable,
+    Criterion, Footprint, Mutant, ObligationKind, Observation, ObservationKind, PerSide, Probe, Removal,
+    Side, Site, Statement, TestBody, Unmeasurable,
 };
 
 /// Whether code is the product, whose changes need witnesses, or its tests, whose changes do not.
@@ -116,9 +116,15 @@ pub struct Analysis {
     pub importers: BTreeMap<String, BTreeSet<String>>,
     /// The candidate's statements outside its tests, if a file of line coverage may be written.
     pub every_statement: BTreeSet<Site>,
-    /// Whole files' worth of the base's statements, so that one base run serves many changes.
+    /// Whole files' worth of each side's statements, so that one run serves as the base of many changes.
     #[serde(skip)]
-    pub base_probes: BTreeSet<Site>,
+    pub wide_probes: PerSide<BTreeSet<Site>>,
+    /// By their paths, the changed files that differ only inside the bodies of functions.
+    #[serde(skip)]
+    pub footprints: BTreeMap<String, Footprint>,
+    /// The changed files that, as they load, do something other than before, besides importing and defining.
+    #[serde(skip)]
+    pub acting_at_load: BTreeSet<String>,
     /// The base gets those probes and no more, so that its map does not depend on the change.
     #[serde(skip)]
     pub maps_the_base: bool,
@@ -127,9 +133,8 @@ pub struct Analysis {
 impl Analysis {
     /// The sites that a side's run must watch.
     pub fn probes(&self, side: Side) -> BTreeSet<Site> {
-        let mut sites = BTreeSet::new();
+        let mut sites = self.wide_probes[side].clone();
         if side == Side::Base {
-            sites.clone_from(&self.base_probes);
             if self.maps_the_base {
                 return sites;
             }
@@ -202,6 +207,11 @@ impl Analysis {
         self.observations.iter().any(|observation| {
             matches!(observation.kind, ObservationKind::SyntaxError { .. } | ObservationKind::BrokenImport(_))
         })
+    }
+
+    /// Whether a site is in a function whose body the change edits, going by the files that have a footprint.
+    pub fn is_in_footprint(&self, side: Side, site: &Site) -> bool {
+        self.footprints.get(&*site.file).is_some_and(|footprint| footprint.sites[side].contains(site))
     }
 
     /// The changed file that users know by this path.

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Criterion, Cut, MutantOutcome, Outcome, Probe, Request, Rows, RunKind, Site, Span, Test, TestKey,
+    Criterion, Cut, MutantOutcome, Outcome, Probe, Request, Rows, RunKind, Site, Span, Test, TestKey, Trail,
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -95,6 +95,9 @@ pub struct Run {
     pub seconds: f64,
     /// It was made earlier, and read from the cache.
     pub cached: bool,
+    /// It was put together from a run of some tests and another run's results for the rest.
+    #[serde(default)]
+    pub is_pieced: bool,
     /// The end of what the command printed.
     pub output: String,
     /// The sites that had probes, sorted.
@@ -124,7 +127,7 @@ pub struct Run {
     pub stale_builds: BTreeMap<String, String>,
     /// For each watched file, the project's files that opened it.
     pub opened: BTreeMap<String, BTreeSet<String>>,
-    /// The changed files that no process is known to have opened, in any phase.
+    /// The files that were watched and that no process is known to have opened, in any phase.
     pub unopened: BTreeSet<String>,
     /// The changed dependencies that a process loaded, each as its name, a space and its version.
     pub packages: BTreeSet<String>,
@@ -142,6 +145,8 @@ pub struct Run {
     /// The sandbox was too open for calls on inputs that no test gave.
     #[serde(default)]
     pub kept_to_the_tests: bool,
+    #[serde(default)]
+    pub trail: Trail,
     /// Built on first use.
     #[serde(skip)]
     pub witness_index: OnceLock<WitnessIndex>,
@@ -149,6 +154,15 @@ pub struct Run {
 
 /// For each site that ran, the passing tests that executed it, as indexes into [`Run::tests`].
 pub type WitnessIndex = HashMap<Site, Vec<u32>>;
+
+/// Some of one run's sites.
+pub struct Marked(Vec<bool>);
+
+impl Marked {
+    pub fn has_any<'a>(&self, hits: impl IntoIterator<Item = &'a u32>) -> bool {
+        hits.into_iter().any(|&hit| self.0[hit as usize])
+    }
+}
 
 impl Run {
     fn witness_index(&self) -> &WitnessIndex {
@@ -217,6 +231,30 @@ impl Run {
         }
     }
 
+    /// Whether some of its results were not made just now.
+    pub fn is_second_hand(&self) -> bool {
+        self.cached || self.is_pieced
+    }
+
+    /// For each of the run's sites, whether it is one of those wanted.
+    pub fn marked(&self, is_wanted: impl Fn(&Site) -> bool) -> Marked {
+        Marked(self.sites.iter().map(is_wanted).collect())
+    }
+
+    /// Gives the run other sites, which must be sorted. `place` says which of them an old one becomes, if any.
+    pub fn move_to(&mut self, sites: Vec<Site>, place: impl Fn(&Site) -> Option<Site>) {
+        let new_index = |site| Some(sites.binary_search(&place(site)?).ok()? as u32);
+        let places: Vec<Option<u32>> = self.sites.iter().map(new_index).collect();
+        let moved = |hit: &u32| places[*hit as usize];
+        for test in &mut self.tests {
+            test.hits = test.hits.iter().filter_map(moved).collect();
+        }
+        self.outside = self.outside.iter().filter_map(moved).collect();
+        self.trail.lasting = self.trail.lasting.iter().filter_map(moved).collect();
+        self.sites = sites;
+        self.witness_index = OnceLock::new();
+    }
+
     pub fn passes(&self) -> impl Iterator<Item = &Test> {
         self.tests.iter().filter(|test| test.has_passed())
     }
@@ -249,7 +287,8 @@ impl Run {
 
     /// Whether every hit names a site of the run. Evidence that was read from a file may be damaged.
     pub fn is_consistent(&self) -> bool {
-        let mut hits = self.tests.iter().flat_map(|test| &test.hits).chain(&self.outside);
+        let mut hits =
+            self.tests.iter().flat_map(|test| &test.hits).chain(&self.outside).chain(&self.trail.lasting);
         hits.all(|&hit| (hit as usize) < self.sites.len())
     }
 

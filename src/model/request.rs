@@ -19,8 +19,10 @@ pub enum Request {
     Remembered { side: Side, selection: Selection, unprobed: Vec<Unprobed> },
     /// Tests that fail only under probes, with those of some regions left out. `repetition` tells twins apart.
     ProbeTrial { side: Side, selection: Selection, unprobed: BTreeSet<Region>, repetition: u8 },
-    /// A few tests of a cached base, under its probes, to show that they still go as they did.
+    /// The tests of the base that no other run can speak for, under its probes.
     SpotCheck(Selection),
+    /// No new run: the latest part of a suite, with another run's results for the rest. It counts as one of `kind`.
+    Pieced { kind: RunKind, unprobed: Vec<Unprobed> },
     /// The tests that reach the change, ahead of the rest, so that a regression shows early.
     FirstLook(Selection),
     /// A side's tests, listed and not run.
@@ -111,6 +113,7 @@ impl Request {
             Self::Remeasure { side, .. } | Self::Remembered { side, .. } => RunKind::measuring(*side),
             Self::ProbeTrial { .. } => RunKind::ProbeTrial,
             Self::SpotCheck(_) => RunKind::SpotCheck,
+            Self::Pieced { kind, .. } => *kind,
             Self::FirstLook(_) => RunKind::FirstLook,
             Self::Inventory { side: Side::Candidate, .. } => RunKind::Inventory,
             Self::Inventory { side: Side::Base, .. } => RunKind::BaseInventory,
@@ -132,7 +135,9 @@ impl Request {
     /// The files that the run sees.
     pub fn tree(&self) -> Tree<'_> {
         match self {
-            Self::Base | Self::Recheck(_) | Self::SpotCheck(_) => Tree::Whole(Side::Base),
+            Self::Base | Self::Recheck(_) | Self::SpotCheck(_) | Self::Pieced { kind: RunKind::Base, .. } => {
+                Tree::Whole(Side::Base)
+            }
             Self::Remeasure { side, .. } | Self::Remembered { side, .. } | Self::ProbeTrial { side, .. } => {
                 Tree::Whole(*side)
             }
@@ -144,6 +149,7 @@ impl Request {
             Self::Revert { revert, .. } => Tree::Reverted(revert),
             Self::Compare { rival, .. } | Self::Example { rival, .. } => rival.tree(),
             Self::Candidate(_)
+            | Self::Pieced { .. }
             | Self::FirstLook(_)
             | Self::Retry(_)
             | Self::FullRetry(_)
@@ -157,7 +163,11 @@ impl Request {
     /// The tests that the run is about.
     pub fn selection(&self) -> Selection {
         match self {
-            Self::Base | Self::Inventory { .. } | Self::Repeat(_) | Self::Check { .. } => Selection::All,
+            Self::Base
+            | Self::Inventory { .. }
+            | Self::Repeat(_)
+            | Self::Check { .. }
+            | Self::Pieced { .. } => Selection::All,
             Self::WithBaseTests { request, .. } => request.selection(),
             Self::Mutants(trials) => {
                 trials.iter().flat_map(|trial| &trial.witnesses).map(|witness| &witness.test).collect()
@@ -213,7 +223,9 @@ impl Request {
     /// Why a run whose witnesses count leaves probes out.
     pub fn reasons(&self) -> &[Unprobed] {
         match self {
-            Self::Remeasure { unprobed, .. } | Self::Remembered { unprobed, .. } => unprobed,
+            Self::Remeasure { unprobed, .. }
+            | Self::Remembered { unprobed, .. }
+            | Self::Pieced { unprobed, .. } => unprobed,
             _ => &[],
         }
     }
@@ -286,6 +298,16 @@ impl Selection {
             Some(FileSelection::Whole) => true,
             Some(FileSelection::Named(names)) => key.name.as_ref().is_some_and(|name| names.contains(name)),
             None => false,
+        }
+    }
+
+    /// The same, with each file that it touches taken whole.
+    pub fn by_file(self) -> Self {
+        match self {
+            Self::All => Self::All,
+            Self::Files(files) => {
+                Self::Files(files.into_keys().map(|file| (file, FileSelection::Whole)).collect())
+            }
         }
     }
 

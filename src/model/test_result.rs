@@ -160,6 +160,9 @@ pub struct Test {
     pub hits: Vec<u32>,
     /// Variables that it asked for and that the sandbox dropped.
     pub asked: BTreeSet<String>,
+    /// It was not run. This is its result in another run, which nothing that differs here could alter.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_carried: bool,
 }
 
 impl Test {
@@ -175,6 +178,7 @@ impl Test {
             failure: None,
             hits: Vec::new(),
             asked: BTreeSet::new(),
+            is_carried: false,
         }
     }
 

@@ -17,7 +17,8 @@ const DEFAULT_REVERT_BUDGET: u64 = 600;
 const DEFAULT_COMPARE_BUDGET: u64 = 600;
 /// A cloned repository must not grant itself access, nor a change approve itself.
 #[rustfmt::skip]
-const COMMAND_LINE_ONLY: [&str; 10] = [
+const COMMAND_LINE_ONLY: [&str; 12] = [
+    "reuse", "portable-cache",
     "pass-env", "bind", "allow-network", "forward", "install", "isolation", "waive", "waivers", "approved-by", "cache-dir",
 ];
 
@@ -39,6 +40,8 @@ pub enum Measure {
     Auto,
     /// Probes alone
     Probes,
+    /// coverage.py for the changed statements, with the project's plugins, and probes for what lines cannot show
+    Coverage,
 }
 
 /// The options that both the command line and the file take.

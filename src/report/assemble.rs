@@ -10,6 +10,7 @@ use super::{
 };
 use crate::engine::findings::{behaviour_changed, unprobed};
 use crate::engine::inference::proofs::Proof;
+use crate::engine::inference::reuse;
 use crate::engine::judge::Judgement;
 use crate::engine::{Case, policy};
 use crate::model::text::count;
@@ -105,7 +106,12 @@ pub fn assemble(case: &Case, judgement: &Judgement, context: &ReportContext) -> 
         subject: context.subject.clone(),
         environment: Environment { runners, ..context.environment.clone() },
         runs: runs(evidence),
-        notes: [context.notes.clone(), unprobed::notes(case), comparison_notes.collect()].concat(),
+        notes: [
+            context.notes.clone(),
+            unprobed::notes(case),
+            comparison_notes.chain(reuse::note(case)).collect(),
+        ]
+        .concat(),
     }
 }
 
@@ -138,11 +144,13 @@ fn excerpt(lines: &[&str], marked: &[u32]) -> Vec<SourceLine> {
 fn test_counts(run: Option<&Run>) -> TestCounts {
     let outcomes = || run.into_iter().flat_map(|run| &run.tests).map(|test| test.outcome);
     let number_with = |wanted: Outcome| outcomes().filter(|outcome| *outcome == wanted).count();
+    let carried_over = run.into_iter().flat_map(Run::passes).filter(|test| test.is_carried).count();
     TestCounts {
         passed: number_with(Outcome::Passed),
         failed: outcomes().filter(|outcome| outcome.is_failure()).count(),
         skipped: number_with(Outcome::Skipped),
         expected_failures: number_with(Outcome::ExpectedFailure),
+        carried_over: (carried_over > 0).then_some(carried_over),
     }
 }
 
@@ -153,7 +161,8 @@ fn witnesses(proofs: &[Proof]) -> Vec<String> {
 }
 
 fn runs(evidence: &Evidence) -> Vec<RunSummary> {
-    let summaries = evidence.runs.iter().map(|(request, run)| RunSummary {
+    let made = evidence.runs.iter().filter(|(_, run)| !run.is_pieced);
+    let summaries = made.map(|(request, run)| RunSummary {
         kind: request.kind().into(),
         seconds: run.seconds,
         cached: run.cached,
@@ -185,7 +194,9 @@ fn reason(judgement: &Judgement, tests: &TestCounts, statements: &StatementCount
     if let Some(first) = judgement.findings.first() {
         return Finding::from(first.clone()).headline();
     }
-    let passing = format!("The whole suite passes ({})", count(tests.passed, "test"));
+    let carried = tests.carried_over.map(|number| format!(", {number} of them carried over from the base"));
+    let passing =
+        format!("The whole suite passes ({}{})", count(tests.passed, "test"), carried.unwrap_or_default());
     let removes_code = judgement.proofs.iter().any(|proof| proof.statement.status == Status::Removed);
     let reverted = judgement.proofs.iter().filter(|proof| proof.is_by_reverting()).count();
     let pieces = reverted + judgement.pieces.values().map(Vec::len).sum::<usize>();

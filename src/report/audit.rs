@@ -53,7 +53,7 @@ pub struct IntactReport {
     pub meant: String,
     /// What today's rules look for and the report's did not.
     pub not_checked: BTreeMap<Code, String>,
-    /// What was excused, and how the sandbox was opened.
+    /// What was excused or carried over, and how the sandbox was opened.
     pub caveats: Vec<String>,
 }
 

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use super::SavedEvidence;
 use crate::engine::policy::Reviews;
+use crate::exec::outside::FileTimes;
 use crate::exec::runs::keep::Keep;
 use crate::exec::sandbox::Access;
 use crate::intake::Source;
@@ -24,6 +25,7 @@ pub struct Question {
     pub least_level: Option<Level>,
     pub access: Access,
     pub cache_dir: Option<PathBuf>,
+    pub file_times: FileTimes,
     /// How many runs may go side by side, if not one for each core.
     pub jobs: Option<NonZeroUsize>,
     pub keep: Vec<Keep>,
@@ -31,6 +33,9 @@ pub struct Question {
     pub measures_every_line: bool,
     pub affected: bool,
     pub fail_fast: bool,
+    pub reuse: bool,
+    /// No run may speak for tests of another.
+    pub whole_runs: bool,
     pub reviews: Reviews,
     /// The real paths of the files that the waivers were read from. The change may touch none of them.
     pub waiver_files: Vec<PathBuf>,

@@ -10,6 +10,7 @@ use super::Question;
 use crate::analysis::{self, Depth};
 use crate::engine::findings::failures::{missed_service, network_hint, sandbox_hint};
 use crate::engine::findings::no_tests_ran::UNKNOWN_RUNNER_HINT;
+use crate::exec::outside::FileTimes;
 use crate::exec::runs::Runner;
 use crate::exec::runs::cache::{self, Cache};
 use crate::exec::sandbox::Sandbox;
@@ -40,7 +41,9 @@ pub struct Session {
     /// The change as a clean git diff.
     pub diff: Vec<u8>,
     cache: Option<PathBuf>,
+    file_times: FileTimes,
     jobs: Option<NonZeroUsize>,
+    reuse: bool,
     scratch: Scratch,
 }
 
@@ -69,7 +72,20 @@ impl Session {
             Err(_) if project.change().has_only_siblings() => return Err(all_unused(question, &project)),
             command => command?,
         };
-        Ok(Self { project, sandbox, languages, servers, command, diff, cache, jobs: question.jobs, scratch })
+        let &Question { file_times, jobs, reuse, .. } = question;
+        Ok(Self {
+            project,
+            sandbox,
+            languages,
+            servers,
+            command,
+            diff,
+            cache,
+            file_times,
+            jobs,
+            reuse,
+            scratch,
+        })
     }
 
     /// Makes these changed files outside the project part of what is judged. The test command stays as it is.
@@ -106,8 +122,13 @@ impl Session {
         if let Some(jobs) = self.jobs {
             runner.use_cores(jobs);
         }
+        if self.reuse {
+            runner.follow_tests();
+        }
         if let Some(folder) = self.cache.clone() {
-            runner.use_cache(Cache { folder }, &context.subject.base_tree);
+            let Subject { base_tree, candidate_tree, .. } = &context.subject;
+            let trees = PerSide { base: base_tree.as_str(), candidate: candidate_tree.as_str() };
+            runner.use_cache(&Cache { folder, times: self.file_times }, trees);
         }
         runner
     }
@@ -126,7 +147,9 @@ impl Session {
         context: &ReportContext,
     ) -> Result<Evidence> {
         let mut evidence = Evidence::default();
-        self.runner(analysis, context).make(vec![request], &mut evidence)?;
+        let mut runner = self.runner(analysis, context);
+        runner.require_a_full_base();
+        runner.make(vec![request], &mut evidence)?;
         self.check_the_command_exists(&evidence)?;
         Ok(evidence)
     }

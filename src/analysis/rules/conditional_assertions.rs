@@ -13,7 +13,7 @@ pub trait Facts {
 }
 
 pub fn watch(context: Context, analysis: &mut Analysis) {
-    if analysis.files.iter().all(|file| file.kind == FileKind::Inert) {
+    if !context.depth.whole_source && analysis.files.iter().all(|file| file.kind == FileKind::Inert) {
         return;
     }
     let mut test_files = context.code.own_files(Side::Base);

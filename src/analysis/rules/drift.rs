@@ -18,14 +18,20 @@ pub fn watch(context: Context, analysis: &mut Analysis) {
     let can_cause_drift = analysis.files.iter().any(|file| file.kind != FileKind::Inert);
     for path in context.code.own_files(Side::Base) {
         if context.depth.whole_base {
-            analysis.base_probes.extend(context.code.all_sites(path));
+            analysis.wide_probes.base.extend(context.code.all_sites(path));
         }
         // The old version of a dependency is meant to fall out of use.
         let mut replaced =
             analysis.dependencies.iter().filter_map(|dependency| dependency.replaced_folder.as_ref());
         let is_replaced = replaced.any(|folder| paths::is_under(path, folder));
-        if context.depth.drift && can_cause_drift && !is_replaced && is_unchanged_source(context, path) {
-            analysis.statements.extend(context.code.outline(path).iter().flat_map(kept_statements));
+        let watches_drift = context.depth.drift && can_cause_drift && !is_replaced;
+        let is_wanted = (watches_drift || context.depth.whole_source) && is_unchanged_source(context, path);
+        let Some(outline) = is_wanted.then(|| context.code.outline(path)).flatten() else { continue };
+        for side in Side::BOTH {
+            analysis.wide_probes[side].extend(outline.statement_sites());
+        }
+        if watches_drift {
+            analysis.statements.extend(kept_statements(&outline));
         }
     }
 }

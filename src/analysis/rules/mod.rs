@@ -13,6 +13,7 @@ pub mod drift;
 pub mod dropped_checks;
 pub mod dropped_imports;
 pub mod exports;
+pub mod footprint;
 pub mod handlers;
 pub mod hooks;
 pub mod imports;

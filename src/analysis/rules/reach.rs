@@ -1,4 +1,4 @@
-//! Finds the base's code through which a test could notice a change, for `--affected` and `map`.
+//! Finds the base's code through which a test could notice a change.
 
 use super::ChangedCode;
 use crate::analysis::compare::{Compared, Difference, Draft};
@@ -24,7 +24,7 @@ pub fn extend(file: &ChangedCode, draft: &mut Draft, all: &mut Reach) {
     let Some(difference) = draft.difference else { return };
     // A change inside a test reaches that test alone, and its whole file runs anyway.
     let is_inside_a_test = draft.statement.role == Role::Test && draft.statement.function.is_some();
-    if !file.context.depth.reach || is_inside_a_test {
+    if is_inside_a_test {
         return;
     }
     let reach = reach_of(file, difference);

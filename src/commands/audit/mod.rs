@@ -80,5 +80,11 @@ fn caveats(report: &Report) -> Vec<String> {
     };
     let forwarded =
         report.environment.forwarded.iter().map(|port| format!("The suite could reach port {port}."));
-    excused.chain(opened.map(str::to_owned)).chain(forwarded).collect()
+    let carried = report.tests.carried_over.map(|number| {
+        format!(
+            "--reuse carried over {number} of the {} passes from the base, without running them.",
+            report.tests.passed
+        )
+    });
+    excused.chain(opened.map(str::to_owned)).chain(forwarded).chain(carried).collect()
 }

@@ -138,6 +138,7 @@ fn join(runs: &[&Run]) -> Run {
             exit, seconds, cached, ended_in, had_nothing_to_run, output, sites, tests, outside, listings, runners, unfinished,
             signals, asked, other_copies, stale_builds, opened, instruments, packages, broken_templates, schemas, members,
             needed: _, added: _, mutants: _, calls: _, kept_to_the_tests: _, cut: _, unopened: _, witness_index: _,
+            is_pieced: _, trail: _,
         } = run.clone();
 
         if !had_nothing_to_run && (badness(exit), unfinished) > (badness(all.exit), all.unfinished) {

@@ -84,7 +84,8 @@ pub fn requests(case: &Case, suite: &Selection) -> Vec<Request> {
     let new_failures = failures.iter().filter(|failure| failure.is_new);
     let suspects: Selection = new_failures.map(|failure| &failure.test.key).collect();
     // A cached base says how the tests went then. One that broke off may not have reached them.
-    if !suspects.is_empty() && (base.cached || !base.is_green()) {
+    let is_old = |test: &Test| suspects.contains(&test.key) && test.is_carried;
+    if !suspects.is_empty() && (base.cached || !base.is_green() || base.tests.iter().any(is_old)) {
         wanted.push(Request::Recheck(suspects));
     }
     let any_is = |blame| failures.iter().any(|failure| failure.blame == blame);
@@ -94,7 +95,7 @@ pub fn requests(case: &Case, suite: &Selection) -> Vec<Request> {
     }
     // A recheck runs its tests alone, so only a whole base can settle a failure that depends on the order.
     let mut in_other_company = evidence.all(RunKind::Recheck).chain(evidence.all(RunKind::FullRetry));
-    if base.cached && in_other_company.any(Run::has_a_failure) {
+    if base.is_second_hand() && in_other_company.any(Run::has_a_failure) {
         wanted.push(freshness::fresh_base(case));
     }
     wanted
@@ -136,8 +137,8 @@ impl Attempts<'_> {
         if rechecks.iter().any(|recheck| self.fails_in(recheck, key, test)) {
             // Alone, a test may fail for want of those before it. A whole run of the base knows better.
             let passes = |results: &Results| results.has(key) && !self.fails_in(results, key, test);
-            let passed_just_now =
-                (!self.base.run.cached && passes(&self.base)) || rechecks.iter().copied().any(passes);
+            let passed_just_now = (!self.base.run.is_second_hand() && passes(&self.base))
+                || rechecks.iter().copied().any(passes);
             return (!passed_just_now).then_some(Blame::Base);
         }
         let has_answer = |results: &Results| results.has(key) || results.run.is_complete();

@@ -9,6 +9,7 @@ use std::collections::BTreeSet;
 use self::red::RedTests;
 use super::lineage::Lineage;
 use super::results::Results;
+use super::{affected, piecing};
 use crate::engine::{Case, Runs};
 use crate::model::{
     Aid, ChangedFile, MixedTree, Outcome, Request, Role, RunKind, Selection, Side, Test, TestKey, TestKind,
@@ -48,9 +49,62 @@ pub fn restored_files<'a>(case: &Case<'a>) -> Vec<&'a ChangedFile> {
     files.filter(|file| case.roles.of(file.path()) == Role::Test || !file.is_harness).collect()
 }
 
+/// The next step towards a cross run, if one is needed.
+///
+/// An unchanged test is the same there as on the candidate, unless changed tests hid the change from it. So those
+/// that reach the change run, with the changed files. Anything amiss is then confirmed with the whole suite.
+pub fn next_request(case: &Case, runs: Runs, suite: &Selection) -> Option<Request> {
+    let whole = cross_request(case, suite)?;
+    let (Request::Cross { tree, selection: Selection::All }, false) = (&whole, case.options.whole_runs)
+    else {
+        return Some(whole);
+    };
+    let made = case
+        .evidence
+        .runs
+        .iter()
+        .rfind(|(request, _)| matches!(request, Request::Cross { tree: own, .. } if own == tree));
+    match made {
+        None => {
+            let selection = tests_that_may_differ(case, runs, tree).unwrap_or(Selection::All);
+            Some(Request::Cross { tree: tree.clone(), selection })
+        }
+        Some((request, _)) if *request == whole => None,
+        Some(_) if case.evidence.run(RunKind::Cross).is_some_and(|cross| cross.is_pieced) => None,
+        Some((request, part)) if piecing::agrees(part, runs.base, &request.selection()) => {
+            Some(piecing::request(case, RunKind::Cross))
+        }
+        Some(_) => Some(whole),
+    }
+}
+
+/// `None` if that may be any test.
+fn tests_that_may_differ(case: &Case, runs: Runs, tree: &MixedTree) -> Option<Selection> {
+    let analysis = case.analysis;
+    let restored = tree.from_base.iter().chain(&tree.with_base_tests).map(|&number| &analysis.files[number]);
+    let restored: Vec<&str> = restored.flat_map(ChangedFile::paths).collect();
+    let stands_alone = |path: &&str| {
+        case.roles.yields_tests(path) && analysis.importers.get(*path).is_none_or(BTreeSet::is_empty)
+    };
+    let is_plain = runs.base.is_green() && runs.candidate.is_green() && !case.options.has_a_build;
+    let reached = affected::tests(case, runs.base);
+    if !is_plain || !restored.iter().all(stands_alone) || reached == Selection::All {
+        return None;
+    }
+    // A test that reads a changed value itself may have had no probe there.
+    let unprobed = analysis.reach.sites.iter().filter(|site| runs.base.sites.binary_search(site).is_err());
+    let readers: BTreeSet<&str> = unprobed.map(|site| &*site.file).collect();
+    if !readers.iter().all(|file| case.roles.yields_tests(file)) {
+        return None;
+    }
+    let files = Vec::from_iter(restored.into_iter().chain(readers).map(TestKey::whole_file));
+    let old = runs.base.tests.iter().map(|test| &test.key);
+    let selection: Selection = old.clone().filter(|key| reached.contains(key)).chain(&files).collect();
+    old.clone().any(|key| !selection.contains(key)).then_some(selection)
+}
+
 /// `None` unless tests changed, and either source did too or a red test turned green.
-/// Before the base has run, this is a guess from file names.
-pub fn cross_request(case: &Case, suite: &Selection) -> Option<Request> {
+fn cross_request(case: &Case, suite: &Selection) -> Option<Request> {
     let base = case.evidence.run(RunKind::Base);
     let Split { tests_and_harness, source } = split(case);
     let has_edited_tests_inside = |number: &usize| {

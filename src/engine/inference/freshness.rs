@@ -1,17 +1,23 @@
 //! Does a cached base still say what a fresh one would?
 //!
-//! The cache's key cannot cover all that a test can see. So what would excuse the change is checked again in a
-//! short run, and what would be held against it is confirmed on a fresh base.
+//! The cache's key cannot cover all that a test can see, and the cached run had the probes of another change. So what
+//! would excuse the change, and what lacked a probe, is run again. What would be held against the change is confirmed
+//! on a fresh base.
 
 use std::collections::BTreeSet;
 
+use super::{affected, piecing};
 use crate::engine::{Case, Runs};
 use crate::model::{
-    Code, Criterion, Cut, Finding, Outcome, Request, Run, RunKind, Selection, Side, Status, Test, TestKey,
+    Analysis, Code, Criterion, Cut, FileKind, Finding, RegionMap, Request, Run, RunKind, Selection, Side,
+    Site, Status, Test, TestKey, Unprobed,
 };
 
+/// With no timeout given, a run may go without progress for this multiple of the whole base's time.
+pub const PATIENCE: f64 = 3.0;
 /// The findings that the base's run has no part in. A regression has a recheck of its own.
-const OF_THE_CANDIDATE_ALONE: [Code; 8] = [
+const OF_THE_CANDIDATE_ALONE: [Code; 9] = [
+    Code::OtherPlatform,
     Code::NotExecuted,
     Code::BranchNotTaken,
     Code::ImportTimeOnly,
@@ -33,88 +39,122 @@ pub fn fresh_base(case: &Case) -> Request {
     }
 }
 
-/// The spot check of a cached base or, once that has shown a difference, a fresh base.
-pub fn check_excuses(case: &Case, base: &Run) -> Option<Request> {
+/// The next step towards a base that can be relied on, if this one is as the cache had it.
+pub fn refresh(case: &Case, base: &Run) -> Option<Request> {
     if !base.cached {
         return None;
     }
-    let excuses = Excuses::of(case, base);
-    let selection = excuses.selection(case);
-    if selection.is_empty() {
-        return None;
-    }
-    let request = Request::SpotCheck(selection.clone());
-    match case.evidence.answer_to(&request) {
-        None => Some(request),
-        Some(today) if excuses.hold_in(today, &selection) => None,
-        Some(_) => Some(fresh_base(case)),
-    }
-}
-
-/// A fresh base, if any of these findings may rest on a cached one.
-pub fn confirm_findings(case: &Case, base: &Run, findings: &[Finding]) -> Option<Request> {
-    let rests_on_the_base = |finding: &Finding| !OF_THE_CANDIDATE_ALONE.contains(&finding.code);
-    (base.cached && findings.iter().any(rests_on_the_base)).then(|| fresh_base(case))
-}
-
-/// A run that was ended by a cached base's time gets another chance if the base itself has become slower.
-pub fn confirm_hang(case: &Case, runs: Runs, suite: &Selection) -> Option<Request> {
-    let Some(Cut::Stalled { .. }) = runs.candidate.cut else { return None };
-    if runs.base.cached {
+    let Some(tests) = tests_to_run(case, base) else { return Some(fresh_base(case)) };
+    let selection: Selection = tests.iter().collect();
+    let Some((asked, today)) =
+        case.evidence.request(RunKind::SpotCheck).zip(case.evidence.run(RunKind::SpotCheck))
+    else {
+        return (!selection.is_empty()).then_some(Request::SpotCheck(selection));
+    };
+    if !holds(case, base, today, &asked.selection()) {
         return Some(fresh_base(case));
     }
-    let cached = case.evidence.all(RunKind::Base).find(|base| base.cached)?;
-    (runs.base.seconds > SLOWDOWN * cached.seconds).then(|| Request::Remeasure {
+    let lacks_probes = !gaps(case.analysis, base, case.evidence.unprobed(Side::Base)).is_empty();
+    lacks_probes.then(|| piecing::request(case, RunKind::Base))
+}
+
+/// Whether a spot check went as the cached base says that it would.
+pub fn holds(case: &Case, base: &Run, today: &Run, selection: &Selection) -> bool {
+    piecing::agrees(today, base, selection)
+        && met_removals(case, base).iter().all(|criterion| today.meets(criterion))
+}
+
+/// The sites that this change needs watched on the base, and that had no probe in a cached run.
+pub fn gaps(analysis: &Analysis, base: &Run, unprobed: &[Unprobed]) -> Vec<Site> {
+    let mut missing = Vec::from_iter(analysis.probes(Side::Base));
+    missing.retain(|site| base.sites.binary_search(site).is_err());
+    let regions: BTreeSet<_> = unprobed.iter().map(|unprobed| unprobed.region.clone()).collect();
+    if regions.is_empty() {
+        missing
+    } else {
+        RegionMap::new(&analysis.statements, Side::Base).without(&missing, &regions)
+    }
+}
+
+/// Whether a cached run leaves it open who, if anyone, opened a changed file for which that matters.
+pub fn lacks_openings(analysis: &Analysis, base: &Run) -> bool {
+    let watched = analysis.files.iter().filter(|file| file.kind == FileKind::Inert);
+    watched.filter_map(|file| file.on(Side::Base)).any(|path| !base.unopened.contains(path))
+}
+
+/// The tests for which a cached base cannot speak. `None` if that may be any.
+///
+/// They are those that were switched off, a witness of each removal, the edited files of tests, which may hold a
+/// test by now that they did not then, and those that could get to a site which had no probe.
+pub fn tests_to_run(case: &Case, base: &Run) -> Option<BTreeSet<TestKey>> {
+    if lacks_openings(case.analysis, base) {
+        return None;
+    }
+    let disabled = base.tests.iter().filter(|test| test.outcome.is_disabled());
+    let removals = met_removals(case, base);
+    let sites = removals.iter().flat_map(|criterion| criterion.sites());
+    let quickest = |first: &&Test, second: &&Test| first.seconds.total_cmp(&second.seconds);
+    let witnesses = sites.filter_map(|site| base.witnesses(site).min_by(quickest));
+    let with_tests: BTreeSet<&str> = case.analysis.bodies_on(Side::Base).map(|body| &*body.file).collect();
+    let changed = case.analysis.files.iter().filter_map(|file| file.on(Side::Base));
+    let edited = changed.filter(|file| with_tests.contains(file)).map(TestKey::whole_file);
+    let named = disabled.chain(witnesses).map(|test| test.key.clone());
+    Some(named.chain(edited).chain(tests_for_gaps(case, base)?).collect())
+}
+
+fn tests_for_gaps(case: &Case, base: &Run) -> Option<Vec<TestKey>> {
+    let gaps = gaps(case.analysis, base, case.evidence.unprobed(Side::Base));
+    let with_tests: BTreeSet<&str> = base.tests.iter().map(|test| &*test.key.file).collect();
+    let mut tests = Vec::new();
+    let mut has_one_in_source = false;
+    for file in BTreeSet::from_iter(gaps.iter().map(|site| &*site.file)) {
+        let has_other_users =
+            case.analysis.importers.get(file).is_some_and(|importers| !importers.is_empty());
+        let was_mapped = base.sites.binary_search(&Site::load(file)).is_ok();
+        if with_tests.contains(file) && !has_other_users {
+            tests.push(TestKey::whole_file(file));
+        } else if was_mapped && !case.analysis.importers.contains_key(file) {
+            has_one_in_source = true;
+        } else {
+            return None;
+        }
+    }
+    if has_one_in_source {
+        let reached = Some(affected::tests(case, base)).filter(|reached| *reached != Selection::All)?;
+        tests.extend(base.tests.iter().map(|test| &test.key).filter(|key| reached.contains(key)).cloned());
+    }
+    Some(tests)
+}
+
+/// What a test of the base met, and so proved of the code that the change removes.
+fn met_removals<'a>(case: &Case<'a>, base: &Run) -> Vec<&'a Criterion> {
+    let removed = case.analysis.statements.iter().filter(|statement| statement.status == Status::Removed);
+    let criteria = removed.flat_map(|statement| &statement.obligations).map(|removal| &removal.met_by);
+    let is_by_a_test = |criterion: &&Criterion| {
+        base.meets(criterion) && criterion.sites().iter().any(|site| base.is_witnessed(site))
+    };
+    criteria.filter(is_by_a_test).collect()
+}
+
+/// A fresh base, if any of these findings may rest on one that is not.
+pub fn confirm_findings(case: &Case, base: &Run, findings: &[Finding]) -> Option<Request> {
+    let rests_on_the_base = |finding: &Finding| !OF_THE_CANDIDATE_ALONE.contains(&finding.code);
+    (base.is_second_hand() && findings.iter().any(rests_on_the_base)).then(|| fresh_base(case))
+}
+
+/// A run that was ended before the base's present time was known gets another chance if that time allows it more.
+pub fn confirm_hang(case: &Case, runs: Runs, suite: &Selection) -> Option<Request> {
+    let Some(Cut::Stalled { seconds }) = runs.candidate.cut else { return None };
+    if runs.base.is_second_hand() {
+        return Some(fresh_base(case));
+    }
+    let was_cut_short = match case.evidence.all(RunKind::Base).find(|base| base.cached) {
+        Some(cached) => runs.base.seconds > SLOWDOWN * cached.seconds,
+        None => PATIENCE * runs.base.seconds > (seconds + 1) as f64,
+    };
+    was_cut_short.then(|| Request::Remeasure {
         side: Side::Candidate,
         selection: suite.clone(),
         unprobed: case.evidence.unprobed(Side::Candidate).to_vec(),
     })
-}
-
-/// What a cached base says in the change's favour.
-struct Excuses<'a> {
-    base: &'a Run,
-    /// What the base met, and so proved of the code that the change removes.
-    removals: Vec<&'a Criterion>,
-}
-
-impl<'a> Excuses<'a> {
-    fn of(case: &Case<'a>, base: &'a Run) -> Self {
-        let removed = case.analysis.statements.iter().filter(|statement| statement.status == Status::Removed);
-        let criteria = removed.flat_map(|statement| &statement.obligations).map(|removal| &removal.met_by);
-        let is_by_a_test = |criterion: &&Criterion| {
-            base.meets(criterion) && criterion.sites().iter().any(|site| base.is_witnessed(site))
-        };
-        Self { base, removals: criteria.filter(is_by_a_test).collect() }
-    }
-
-    /// The tests that were switched off, a witness of each removal, and the edited files of tests, which may
-    /// hold a test by now that they did not then.
-    fn selection(&self, case: &Case) -> Selection {
-        let disabled = self.base.tests.iter().filter(|test| test.outcome.is_disabled());
-        let sites = self.removals.iter().flat_map(|criterion| criterion.sites());
-        let quickest = |first: &&Test, second: &&Test| first.seconds.total_cmp(&second.seconds);
-        let witnesses = sites.filter_map(|site| self.base.witnesses(site).min_by(quickest));
-        let with_tests = case.analysis.bodies_on(Side::Base).map(|body| &body.file);
-        let edited = BTreeSet::from_iter(with_tests)
-            .into_iter()
-            .filter(|file| case.analysis.files.iter().any(|changed| changed.on(Side::Base) == Some(file)));
-        let edited: Vec<TestKey> = edited.map(|file| TestKey::whole_file(file)).collect();
-        disabled.chain(witnesses).map(|test| &test.key).chain(&edited).collect()
-    }
-
-    fn hold_in(&self, today: &Run, selection: &Selection) -> bool {
-        today.is_complete()
-            && !today.has_a_failure()
-            && outcomes(today, selection) == outcomes(self.base, selection)
-            && self.removals.iter().all(|criterion| today.meets(criterion))
-    }
-}
-
-/// How each row of the selected tests ended. The rows' names are left out, as they may differ from run to run.
-fn outcomes<'a>(run: &'a Run, selection: &Selection) -> Vec<(&'a TestKey, Outcome)> {
-    let selected = run.tests.iter().filter(|test| selection.contains(&test.key));
-    let mut outcomes: Vec<_> = selected.map(|test| (&test.key, test.outcome)).collect();
-    outcomes.sort();
-    outcomes
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use crate::model::{
-    BrokenTemplate, Call, FailureKind, MutantOutcome, Outcome, SchemaComparison, TestKind, Withheld,
+    BrokenTemplate, Call, FailureKind, Grain, MutantOutcome, Outcome, SchemaComparison, TestKind, Withheld,
 };
 
 /// One line of an `out/events-*` file. Paths start at the project's folder.
@@ -29,6 +29,9 @@ pub enum Event {
         /// The folder whose own settings the runner read, if that lies below the project's.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         member: Option<String>,
+        /// Absent unless the session reports every way in which one of its tests can bear on another.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        grain: Option<Grain>,
     },
     /// The runner collected tests, whether or not it goes on to run them.
     Found {
@@ -88,6 +91,12 @@ pub enum Event {
     Schema(SchemaComparison),
     /// An instrument other than probes measured a part of the run.
     Instrument { name: String },
+    /// These probes were hit in a test on behalf of later ones too.
+    Lasting { hits: Vec<u32> },
+    /// A test started a process. With no `file`, any test may use that process.
+    StartedProcess { file: Option<String>, name: Option<String> },
+    /// A test left state that later tests could read. `place` says where, for a person.
+    LeftBehind { file: String, name: Option<String>, place: String },
     /// A test called a watched function.
     Call(Box<Call>),
     /// One of the plan's mutants was tried against its witnesses.

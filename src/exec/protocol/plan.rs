@@ -59,6 +59,8 @@ pub struct TestPlan {
     variables: Vec<String>,
     /// If there are any, these are tried in place of running the tests.
     mutants: Vec<PlannedTrial>,
+    /// The ways in which one test can bear on another are to be reported.
+    pub follow: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -88,6 +90,7 @@ impl TestPlan {
             list_only: matches!(request, Request::Inventory { .. }),
             variables,
             mutants: request.trials().iter().map(|trial| PlannedTrial::new(trial, slots)).collect(),
+            follow: false,
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Keeps the evidence of green base runs, in a folder that no suite can see.
+//! Keeps the evidence of green runs, in a folder that no suite can see.
 //!
 //! The cache only saves time, so nothing that goes wrong with it is an error.
 
@@ -9,6 +9,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use crate::exec::outside::FileTimes;
 use crate::model::{Run, Unprobed};
 
 const KEPT_RUNS: usize = 64;
@@ -26,16 +27,17 @@ pub fn default_folder() -> Option<PathBuf> {
 pub struct Cache {
     /// The user may name any folder, so it may hold files of theirs.
     pub folder: PathBuf,
+    pub times: FileTimes,
 }
 
 impl Cache {
     /// The place of the run with this key, which is a SHA-256 digest in hexadecimal.
-    pub(super) fn entry(self, key: &str) -> Entry {
-        Entry { path: self.folder.join(format!("{START}{key}{ENDING}")), folder: self.folder }
+    pub(super) fn entry(&self, key: &str) -> Entry {
+        Entry { path: self.folder.join(format!("{START}{key}{ENDING}")), folder: self.folder.clone() }
     }
 }
 
-/// A green run of the base, and the code that it left without probes.
+/// A green run of a whole suite, and the code that it left without probes.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct CachedBase {
     pub run: Run,
@@ -54,7 +56,8 @@ impl Entry {
         // Eviction goes by this time, so that it keeps the runs that are in use.
         file.set_modified(SystemTime::now()).ok();
         let CachedBase { run, unprobed } = serde_json::from_reader(BufReader::new(file)).ok()?;
-        run.is_consistent().then_some(CachedBase { run: Run { cached: true, ..run }, unprobed })
+        run.is_consistent()
+            .then_some(CachedBase { run: Run { cached: true, is_pieced: false, ..run }, unprobed })
     }
 
     pub fn forget(&self) {
@@ -63,7 +66,8 @@ impl Entry {
 
     pub fn write(&self, run: &Run, unprobed: &[Unprobed]) {
         // A suite's output may hold the values of passed variables, and no green base needs it.
-        let run = Run { output: String::new(), ..run.clone() };
+        let mut run = Run { output: String::new(), ..run.clone() };
+        run.tests.iter_mut().for_each(|test| test.is_carried = false);
         if let Err(error) = self.replace_with(&CachedBase { run, unprobed: unprobed.to_vec() }) {
             tracing::debug!("cannot write to the cache in {}: {error}", self.folder.display());
         }
@@ -108,7 +112,8 @@ mod tests {
     fn eviction_removes_only_the_oldest_of_verdiffs_own_files() {
         let folder = tempfile::tempdir().unwrap();
         let entry = |number: usize| {
-            Cache { folder: folder.path().to_owned() }.entry(&text::digest([number.to_string()]))
+            Cache { folder: folder.path().to_owned(), times: FileTimes::Heeded }
+                .entry(&text::digest([number.to_string()]))
         };
         let make_old =
             |path: &Path| File::create(path).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();

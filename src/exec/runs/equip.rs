@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
-use super::{Runner, Toolchains};
+use super::{Runner, Toolchains, watches_files};
 use crate::engine::inference::scope::unlisted_languages;
 use crate::exec::protocol::{CallPlan, Slots, TestPlan};
 use crate::exec::sandbox::Launch;
@@ -71,7 +71,9 @@ impl Runner<'_> {
 
         // This comes last: runtimes take any file that is newer for one that the command wrote.
         let variables = launch.variables.keys().cloned().collect();
-        launch.plan("tests", &TestPlan::new(request, &self.project.settings, job.slots(), variables))?;
+        let mut plan = TestPlan::new(request, &self.project.settings, job.slots(), variables);
+        plan.follow = self.follows && watches_files(request);
+        launch.plan("tests", &plan)?;
         Ok(launch)
     }
 
@@ -140,7 +142,6 @@ impl Runner<'_> {
         let mutants = (self.analysis.all_mutants().enumerate())
             .filter(|(number, _)| wanted.contains(number))
             .map(|(number, mutant)| SwitchedMutant { slot: slots.switch(number), mutant });
-        let is_watching = matches!(request.kind(), RunKind::Base | RunKind::Candidate | RunKind::FirstLook);
         Job {
             project: self.project,
             sandbox: self.sandbox,
@@ -149,7 +150,7 @@ impl Runner<'_> {
             sites,
             mutants: mutants.collect(),
             switched_on: lone_mutant.map(|number| slots.switch(number)),
-            watched: if is_watching { self.watched() } else { Vec::new() },
+            watched: if watches_files(request) { self.watched() } else { Vec::new() },
             templates: self
                 .analysis
                 .files

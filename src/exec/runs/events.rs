@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::output::{self, OutputFile};
 use crate::exec::protocol::{Event, ListedTest, Slots};
-use crate::model::{Exit, Listing, OtherCopy, Outcome, Rows, Run, Test, TestKey, TestKind};
+use crate::model::{Exit, Grain, Listing, OtherCopy, Outcome, Rows, Run, Test, TestKey, TestKind};
 use crate::support::error::{Context, Error, Result};
 use crate::support::limits;
 
@@ -69,7 +69,11 @@ impl Reader<'_> {
     fn take(&mut self, event: Event) {
         let run = &mut *self.run;
         match event {
-            Event::Begin { language, runner, signals, needed, added, no_tests_code, member } => {
+            Event::Begin { language, runner, signals, needed, added, no_tests_code, member, grain } => {
+                match grain {
+                    Some(grain) => run.trail.goes_by_file |= grain == Grain::File,
+                    None => drop(run.trail.unfollowed_runners.insert(runner.clone())),
+                }
                 run.members.extend(member);
                 self.open_sessions += 1;
                 run.had_nothing_to_run |= no_tests_code.map(Exit::Failure) == Some(run.exit);
@@ -112,6 +116,14 @@ impl Reader<'_> {
             Event::Schema(comparison) => drop(run.schemas.insert(comparison)),
             Event::Instrument { name } => {
                 run.instruments.insert(name);
+            }
+            Event::Lasting { hits } => run.trail.lasting.extend(sites(self.slots, hits)),
+            Event::StartedProcess { file: None, .. } => run.trail.shares_a_process = true,
+            Event::StartedProcess { file: Some(file), name } => {
+                run.trail.starting_processes.insert(TestKey { file, name });
+            }
+            Event::LeftBehind { file, name, place } => {
+                run.trail.left_behind.insert(TestKey { file, name }, place);
             }
             Event::Call(call) => run.calls.push(*call),
             Event::Mutant { number, outcome } => {

@@ -8,9 +8,11 @@ mod failure;
 pub mod keep;
 mod output;
 mod progress;
+mod recall;
 mod schedule;
 mod time_limits;
 
+use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -18,22 +20,25 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::SystemTime;
 
-use cache::Cache;
 use keep::Keep;
 use progress::{StatusLine, TestCounter};
 use time_limits::{Silence, TimeLimits};
 
+use crate::engine::inference::piecing;
 use crate::exec::openings::Openings;
 use crate::exec::sandbox::{Launch, Sandbox};
 use crate::exec::services::Server;
 use crate::exec::toolchain::Toolchain;
 use crate::exec::tree::{scratch, siblings};
 use crate::model::{
-    Analysis, Attempt, Code, Cut, Evidence, Exit, FileKind, PerSide, Phase, RegionMap, Request, Run, RunKind,
-    Side, Site, Tree, Unprobed, text,
+    Analysis, Attempt, Cut, Evidence, Exit, FileKind, PerSide, Phase, RegionMap, Request, Run, RunKind,
+    Selection, Side, Site, Tree, text,
 };
 use crate::project::Project;
 use crate::support::error::Result;
+
+/// The kernel limits the watches of each user. A file that has none counts as opened.
+const MOST_WATCHED_FILES: usize = 2000;
 
 /// The toolchains of one side's environment, one for each language.
 pub type Toolchains<'a> = &'a [Arc<dyn Toolchain>];
@@ -46,8 +51,10 @@ pub struct Runner<'a> {
     servers: &'a [Server],
     scratch: &'a Path,
     command: &'a str,
-    cache_entry: Option<cache::Entry>,
+    cache_entries: Option<PerSide<cache::Entry>>,
     cached_base: Option<cache::CachedBase>,
+    /// The runs under probes report how one test can bear on another.
+    follows: bool,
     /// How many runs go side by side, unless they share something.
     cores: usize,
     keep: &'a [Keep],
@@ -77,7 +84,8 @@ impl<'a> Runner<'a> {
             servers,
             scratch,
             command,
-            cache_entry: None,
+            cache_entries: None,
+            follows: false,
             cached_base: None,
             cores,
             keep: &[],
@@ -88,15 +96,9 @@ impl<'a> Runner<'a> {
         }
     }
 
-    /// Reads the base's run from the cache if it is there, and puts it there if it is green.
-    pub fn use_cache(&mut self, cache: Cache, base_tree: &str) {
-        let entry = cache.entry(&self.base_cache_key(base_tree));
-        self.cached_base = entry.read();
-        self.cache_entry = Some(entry);
-    }
-
-    pub fn has_cached_base(&self) -> bool {
-        self.cached_base.is_some()
+    /// It must be called before the cache is opened, since such runs are kept apart.
+    pub fn follow_tests(&mut self) {
+        self.follows = true;
     }
 
     pub fn use_cores(&mut self, cores: NonZeroUsize) {
@@ -117,6 +119,9 @@ impl<'a> Runner<'a> {
     pub fn make(&self, requests: Vec<Request>, evidence: &mut Evidence) -> Result<()> {
         let requests =
             Vec::from_iter(requests.into_iter().map(|request| self.with_what_is_remembered(request)));
+        if requests == [Request::Candidate(Selection::All)] && evidence.runs.is_empty() {
+            self.time_limits.assume_a_quick_base();
+        }
         // The base starts first, because its time limits the others.
         let mut order = Vec::from_iter(0..requests.len());
         order.sort_by_key(|&number| requests[number].kind() != RunKind::Base);
@@ -133,16 +138,15 @@ impl<'a> Runner<'a> {
             (Request::Base | Request::Remembered { side: Side::Base, .. }, Some(cached)) => {
                 cached.run.clone()
             }
+            (Request::Pieced { kind, .. }, _) => {
+                piecing::piece(self.analysis, evidence, *kind).expect("the plan asks for the pieces first")
+            }
             _ => self.fresh(request, evidence)?,
         };
         if request.kind() == RunKind::Base {
             self.time_limits.learn_from_base(&run);
-            match &self.cache_entry {
-                Some(entry) if !run.is_green() => entry.forget(),
-                Some(entry) if !run.cached => entry.write(&run, request.reasons()),
-                _ => {}
-            }
         }
+        self.remember(request, &run);
         Ok(run)
     }
 
@@ -169,7 +173,7 @@ impl<'a> Runner<'a> {
         let siblings = self.add_siblings(request, &top)?;
         let copy = top.join(&self.project.checkout.prefix);
         let openings =
-            Openings::watch(&copy, request.probed_side().into_iter().flat_map(|side| self.revertible(side)));
+            Openings::watch(&copy, request.probed_side().into_iter().flat_map(|side| self.data_files(side)));
 
         let out = folder.join("out");
         let began = SystemTime::now();
@@ -184,6 +188,9 @@ impl<'a> Runner<'a> {
         if run.ended_in == Phase::Test {
             events::read(&out, &mut run)?;
         }
+        for toolchain in self.toolchains[request.tree().environment()] {
+            toolchain.learn_from(&out, self.sandbox);
+        }
         Ok(run)
     }
 
@@ -197,8 +204,7 @@ impl<'a> Runner<'a> {
         };
         let (checkout, change) = (&self.project.checkout, self.project.change());
         siblings::write(checkout, change, side, top)?;
-        let is_watching = matches!(request.kind(), RunKind::Base | RunKind::Candidate | RunKind::FirstLook);
-        Ok(is_watching.then(|| siblings::Watch::begin(checkout, change, top)))
+        Ok(watches_files(request).then(|| siblings::Watch::begin(checkout, change, top)))
     }
 
     /// Runs the launch until it ends or stalls or, if it is a search, a test fails. Reads none of its events.
@@ -238,12 +244,17 @@ impl<'a> Runner<'a> {
         })
     }
 
-    /// The side's files whose reverts are tried only if its run opens them.
-    fn revertible(&self, side: Side) -> Vec<&str> {
+    /// The side's files whose opening is watched. A revert is tried only for a file that was opened, and a cached
+    /// run must say whether the documents that a later change edits were.
+    fn data_files(&self, side: Side) -> BTreeSet<&str> {
         let files = self.analysis.files.iter().filter(|file| file.split.is_some());
         // The candidate's run speaks for a path that both sides have.
         let own = files.filter(|file| side == Side::Candidate || file.old != file.new);
-        own.filter_map(|file| file.on(side)).collect()
+        let others = self.project.under("").filter(|(path, file)| {
+            file.is_on(side) && !file.is_ignored && !self.analysis.code_files.contains(*path)
+        });
+        let others = others.map(|(path, _)| path).take(MOST_WATCHED_FILES);
+        own.filter_map(|file| file.on(side)).chain(self.watched()).chain(others).collect()
     }
 
     /// The sites that get probes in this run.
@@ -259,40 +270,14 @@ impl<'a> Runner<'a> {
         RegionMap::new(&self.analysis.statements, side).without(&self.probes[side], &regions)
     }
 
-    /// Adds to a side's first request what the cache knows of code that probes break.
-    fn with_what_is_remembered(&self, request: Request) -> Request {
-        let (side, unprobed) = match (&request, &self.cached_base) {
-            (Request::Base, Some(cached)) => (Side::Base, cached.unprobed.clone()),
-            (Request::Candidate(_), Some(_)) => (Side::Candidate, self.unprobed_on_the_cached_base()),
-            _ => return request,
-        };
-        if unprobed.is_empty() {
-            request
-        } else {
-            Request::Remembered { side, selection: request.selection(), unprobed }
-        }
-    }
-
-    /// What probes break on the base, but not in a file where the change may mend that or has something to prove.
-    fn unprobed_on_the_cached_base(&self) -> Vec<Unprobed> {
-        let is_beside_the_change = |unprobed: &&Unprobed| {
-            let file = &unprobed.region.file;
-            let obligations = self.analysis.statements.iter().flat_map(|statement| &statement.obligations);
-            let to_prove = obligations.filter(|obligation| obligation.code() != Code::WitnessDrift);
-            let mut needed = to_prove.flat_map(|obligation| obligation.met_by.sites());
-            self.analysis.changed_file(file).is_none() && needed.all(|site| *site.file != **file)
-        };
-        self.cached_base
-            .iter()
-            .flat_map(|base| &base.unprobed)
-            .filter(is_beside_the_change)
-            .cloned()
-            .collect()
-    }
-
     /// The changed files that count as inert only while the code under test leaves them alone.
     fn watched(&self) -> Vec<&str> {
         let inert = self.analysis.files.iter().filter(|file| file.kind == FileKind::Inert);
         inert.flat_map(|file| file.paths()).collect()
     }
+}
+
+/// Whether the run is to report which of the changed files it opens.
+fn watches_files(request: &Request) -> bool {
+    matches!(request.kind(), RunKind::Base | RunKind::Candidate | RunKind::FirstLook | RunKind::SpotCheck)
 }

@@ -4,13 +4,12 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
+use crate::engine::inference::freshness::PATIENCE;
 use crate::model::{Evidence, Request, Run, RunKind};
 use crate::project::settings::Settings;
 
 const DEFAULT_TIMEOUT: u64 = 1800;
-/// With no timeout given, a run may go without progress for this multiple of the whole base's time.
-const PATIENCE: f64 = 3.0;
-/// It gets at least this many seconds, for a loaded machine or a new slow test in a quick suite.
+/// A run may go without progress for at least this many seconds, for a loaded machine or a new slow test in a quick suite.
 const LEAST_PATIENCE_SECONDS: f64 = 60.0;
 /// A run that may well hang gets this many seconds, plus this multiple of the candidate's time.
 const GRACE_SECONDS: f64 = 10.0;
@@ -44,6 +43,13 @@ impl<'a> TimeLimits<'a> {
         let is_a_measure = base.is_complete() && base.has_a_pass() && self.settings.timeout.is_none();
         let seconds = (PATIENCE * base.seconds).max(LEAST_PATIENCE_SECONDS) as u64;
         self.patience.store(if is_a_measure { seconds } else { u64::MAX }, Ordering::Relaxed);
+    }
+
+    /// For a candidate that runs before any base. If it is cut short, the base's time may earn it another run.
+    pub fn assume_a_quick_base(&self) {
+        if self.settings.timeout.is_none() {
+            self.patience.store(LEAST_PATIENCE_SECONDS as u64, Ordering::Relaxed);
+        }
     }
 
     /// Whether a run that has made no progress for this long is taken to hang.

@@ -29,6 +29,7 @@ pub const RUNTIME: Runtime = embed_runtime![
     "esbuild.sh",
     "packages.js",
     "session.js",
+    "trail.js",
     "failure.js",
     "jest.js",
     "vitest.js",

@@ -9,6 +9,7 @@ use super::node::{self, Node};
 use super::runners::{self, Available};
 use super::{Installation, instruments, launchers, packages};
 use crate::exec::environments::{Installed, Installer};
+use crate::exec::outside::FileTimes;
 use crate::exec::sandbox::Launch;
 use crate::exec::toolchain::{Job, Toolchain, all_of};
 use crate::model::{Interpreter, PerSide, Run, text};
@@ -105,12 +106,12 @@ impl Toolchain for NodeToolchain {
         runners::inventory_command(candidate)
     }
 
-    fn fingerprint(&self) -> String {
+    fn fingerprint(&self, times: FileTimes) -> String {
         // Runners keep their caches here too, under names that start with a dot.
         let entries = self.installation.packages.on_disk().flat_map(fs::read_dir).flatten().flatten();
         let packages = entries
             .filter(|entry| entry.path().is_file() || !entry.file_name().to_string_lossy().starts_with('.'));
-        let installs = instruments::RUNTIME.fingerprint(&self.interpreter(), packages);
+        let installs = instruments::RUNTIME.fingerprint(&self.interpreter(), packages, times);
         text::digest([installs, self.installation.plug_and_play.clone().unwrap_or_default()])
     }
 }

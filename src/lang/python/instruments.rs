@@ -19,9 +19,11 @@ use crate::support::error::{Context, Result};
 const MOST_LINKS: usize = 40;
 
 pub const RUNTIME: Runtime = embed_runtime![
+    "precompile.py",
     "sitecustomize.py",
     "survey.py",
     "_verdiff/__init__.py",
+    "_verdiff/bytecode.py",
     "_verdiff/calls/__init__.py",
     "_verdiff/calls/effects.py",
     "_verdiff/calls/effort.py",
@@ -44,18 +46,28 @@ pub const RUNTIME: Runtime = embed_runtime![
     "_verdiff/notes.py",
     "_verdiff/pytest_adapter.py",
     "_verdiff/pytest_selection.py",
+    "_verdiff/pytest_trail.py",
     "_verdiff/record.py",
     "_verdiff/rewrite.py",
     "_verdiff/schemas.py",
     "_verdiff/session.py",
+    "_verdiff/state.py",
     "_verdiff/strays.py",
     "_verdiff/templates.py",
+    "_verdiff/tracing.py",
+    "_verdiff/trail.py",
     "_verdiff/unittest_adapter.py",
     "_verdiff/values.py",
     "_verdiff/watch.py",
 ];
 
-pub fn equip(job: &Job, survey: &Survey, runtime: &Path, launch: &mut Launch) -> Result<()> {
+pub fn equip(
+    job: &Job,
+    survey: &Survey,
+    runtime: &Path,
+    bytecode: Option<PathBuf>,
+    launch: &mut Launch,
+) -> Result<()> {
     let seen = job.sandbox.place(runtime, "python");
     launch.mounts.push(Mount::ReadOnly { from: runtime.to_owned(), at: seen.clone() });
     let bin: PathBuf = survey.executable.with_file_name("").components().collect();
@@ -66,7 +78,7 @@ pub fn equip(job: &Job, survey: &Survey, runtime: &Path, launch: &mut Launch) ->
     } else {
         start_from_path(&bin, &seen, launch)?;
     }
-    let measured = plan::write(job, survey, launch)?;
+    let measured = plan::write(job, survey, bytecode, launch)?;
     let versions = job.project.change().files.iter().flat_map(|file| file.versions());
     let changed = versions.map(|version| version.path.as_str());
     drop_bytecode(job.copy, changed.chain(measured).filter(|path| path.ends_with(".py")).collect());

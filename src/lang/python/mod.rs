@@ -1,5 +1,6 @@
 //! Python: pytest, unittest and Django's runner, on Python 3.9 and later.
 
+mod bytecode;
 mod dependencies;
 mod frontend;
 mod install;

@@ -31,6 +31,10 @@ struct Plan<'a> {
     switched_on: Option<usize>,
     /// coverage.py may trace the lines that an import hook rewrote.
     coverage: bool,
+    /// The absolute paths of the files whose statements coverage.py is to measure, in place of their probes.
+    traced: Vec<String>,
+    /// Where to find the bytecode that the packages lack.
+    bytecode: Option<KeptBytecode<'a>>,
     /// The files whose opening is to be reported.
     watched: &'a [&'a str],
     /// The modules of which the tests might load an installed copy.
@@ -59,6 +63,13 @@ struct ChangedModule<'a> {
     tail: &'a str,
     /// Its size in bytes on the base, by which an installed copy is told from a namesake.
     base_size: Option<usize>,
+}
+
+/// For a file below `packages` that is missing, look below `folder` at its absolute path.
+#[derive(Serialize)]
+struct KeptBytecode<'a> {
+    folder: PathBuf,
+    packages: &'a [PathBuf],
 }
 
 /// Imports that lead into `checkout` must go to `tree`.
@@ -117,7 +128,12 @@ struct PlannedSpan {
 }
 
 /// Writes the plan, and returns the files that get probes or mutants.
-pub fn write<'a>(job: &'a Job, survey: &Survey, launch: &Launch) -> Result<Vec<&'a str>> {
+pub fn write<'a>(
+    job: &'a Job,
+    survey: &Survey,
+    bytecode: Option<PathBuf>,
+    launch: &Launch,
+) -> Result<Vec<&'a str>> {
     let file_plans = file_plans(job);
     let mut files = BTreeMap::new();
     for (number, (file, file_plan)) in file_plans.iter().enumerate() {
@@ -132,7 +148,9 @@ pub fn write<'a>(job: &'a Job, survey: &Survey, launch: &Launch) -> Result<Vec<&
         slots: job.map_size(),
         first_switch: job.slots().first_switch(),
         switched_on: job.switched_on,
-        coverage: job.project.settings.measure == Measure::Auto && job.is_measuring(),
+        coverage: job.project.settings.measure != Measure::Probes && job.is_measuring(),
+        traced: traced(job, &launch.directory),
+        bytecode: bytecode.map(|folder| KeptBytecode { folder, packages: &survey.site_packages }),
         watched: &job.watched,
         modules: if job.purpose == RunKind::Candidate { changed_modules(job) } else { Vec::new() },
         dropped: job.dropped_variables(),
@@ -155,6 +173,15 @@ pub fn write<'a>(job: &'a Job, survey: &Survey, launch: &Launch) -> Result<Vec<&
         launch.plan("python-discoverable", &discoverable_files(job, side))?;
     }
     Ok(file_plans.into_keys().collect())
+}
+
+fn traced(job: &Job, root: &Path) -> Vec<String> {
+    if job.project.settings.measure != Measure::Coverage || !job.is_measuring() {
+        return Vec::new();
+    }
+    let versions = job.project.change().files.iter().flat_map(|file| file.versions());
+    let code = versions.filter(|version| version.path.ends_with(".py"));
+    code.map(|version| paths::resolve(&root.to_string_lossy(), &version.path)).collect()
 }
 
 fn file_plans<'a>(job: &'a Job) -> BTreeMap<&'a str, FilePlan<'a>> {

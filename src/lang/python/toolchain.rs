@@ -4,18 +4,20 @@ use std::fs::{self, DirEntry};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::bytecode::Bytecode;
 use super::frontend::Installation;
 use super::install::VirtualEnvironment;
 use super::instruments::{self, RUNTIME};
 use super::survey::{COVERAGE, Subject, Survey};
 use super::{NAME, interpreter, runners, sessions};
 use crate::exec::environments::{Installed, Installer};
-use crate::exec::outside;
+use crate::exec::outside::{self, FileTimes};
 use crate::exec::sandbox::{Launch, Sandbox};
 use crate::exec::toolchain::{Job, Toolchain};
 use crate::model::{Interpreter, PerSide, Run, Side, paths, text};
 use crate::project::Project;
-use crate::support::error::Result;
+use crate::project::settings::Measure;
+use crate::support::error::{Error, Result};
 
 pub struct PythonToolchain {
     survey: Survey,
@@ -26,6 +28,7 @@ pub struct PythonToolchain {
     checkout: PathBuf,
     /// What `--install` made for this side.
     installed: Option<Arc<Installed>>,
+    bytecode: Option<Bytecode>,
 }
 
 impl PythonToolchain {
@@ -34,6 +37,7 @@ impl PythonToolchain {
         project: &Project,
         sandbox: &Sandbox,
         installer: Option<&Installer>,
+        cache: Option<&Path>,
         scratch: &Path,
     ) -> Result<Option<PerSide<Arc<Self>>>> {
         let is_python = |path: &str| path.ends_with(".py");
@@ -52,7 +56,7 @@ impl PythonToolchain {
         };
         let own = survey(Subject::Own(&interpreter), "own")?;
         let Some(installer) = installer else {
-            let shared = Arc::new(Self::new(project, own, &runtime, None));
+            let shared = Arc::new(Self::new(project, own, &runtime, None).keeping_bytecode(cache));
             return Ok(Some(PerSide::from_fn(|_| shared.clone())));
         };
 
@@ -62,7 +66,9 @@ impl PythonToolchain {
                 Subject::Installed { folder: &installed[side].folder, from: &own },
                 &format!("{side:?}"),
             )?;
-            Ok(Arc::new(Self::new(project, survey, &runtime, Some(installed[side].clone()))))
+            Ok(Arc::new(
+                Self::new(project, survey, &runtime, Some(installed[side].clone())).keeping_bytecode(cache),
+            ))
         };
         let base = toolchain(Side::Base)?;
         let is_shared = Arc::ptr_eq(&installed.base, &installed.candidate);
@@ -77,7 +83,17 @@ impl PythonToolchain {
                 || !(folder.starts_with(&checkout) || folder.starts_with(&survey.base_prefix))
         };
         let libraries = survey.import_path.iter().filter(is_library).cloned().collect();
-        Self { survey, runtime: runtime.to_owned(), libraries, checkout, installed }
+        Self { survey, runtime: runtime.to_owned(), libraries, checkout, installed, bytecode: None }
+    }
+
+    fn keeping_bytecode(self, cache: Option<&Path>) -> Self {
+        Self { bytecode: cache.map(|cache| Bytecode::of(cache, &self.installs(FileTimes::Heeded))), ..self }
+    }
+
+    /// A digest that changes when a package is installed or removed.
+    fn installs(&self, times: FileTimes) -> String {
+        let entries = self.survey.site_packages.iter().flat_map(fs::read_dir).flatten().flatten();
+        RUNTIME.fingerprint(&self.interpreter(), entries.filter(marks_an_install), times)
     }
 
     /// What the frontend needs to know about the interpreter and its packages.
@@ -133,11 +149,24 @@ impl Toolchain for PythonToolchain {
     }
 
     fn equip(&self, job: &Job, launch: &mut Launch) -> Result<()> {
+        if job.project.settings.measure == Measure::Coverage && !self.survey.installed.contains(COVERAGE) {
+            return Err(Error::new(
+                "--measure coverage needs coverage.py, which the tests' environment lacks",
+            )
+            .cure("Install it there with `pip install coverage`, or leave the option out."));
+        }
         if self.installed.is_some() {
             // The user's own environment may be the active one.
             launch.variables.retain(|name, _| !["VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT"].contains(&&**name));
         }
-        instruments::equip(job, &self.survey, &self.runtime, launch)
+        let bytecode = self.bytecode.as_ref().map(|bytecode| bytecode.equip(job.sandbox, launch));
+        instruments::equip(job, &self.survey, &self.runtime, bytecode, launch)
+    }
+
+    fn learn_from(&self, out: &Path, sandbox: &Sandbox) {
+        if let Some(bytecode) = &self.bytecode {
+            bytecode.complete(out, &self.survey, &self.runtime, sandbox);
+        }
     }
 
     fn inventory_command(&self, candidate: &Run) -> String {
@@ -149,11 +178,9 @@ impl Toolchain for PythonToolchain {
         last_line.contains(": No module named") && !last_line.contains("Error")
     }
 
-    fn fingerprint(&self) -> String {
-        let entries = self.survey.site_packages.iter().flat_map(fs::read_dir).flatten().flatten();
-        let installs = RUNTIME.fingerprint(&self.interpreter(), entries.filter(marks_an_install));
-        let edits = self.libraries.iter().map(|folder| outside::stamp(folder, &self.checkout));
-        text::digest(edits.chain([installs]))
+    fn fingerprint(&self, times: FileTimes) -> String {
+        let edits = self.libraries.iter().map(|folder| outside::stamp(folder, &self.checkout, times));
+        text::digest(edits.chain([self.installs(times)]))
     }
 }
 

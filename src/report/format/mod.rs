@@ -196,6 +196,9 @@ pub struct TestCounts {
     pub failed: usize,
     pub skipped: usize,
     pub expected_failures: usize,
+    /// How many of the passes `--reuse` carried over from the base, without running them. Absent if none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub carried_over: Option<usize>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -8,7 +8,7 @@ const { createHook } = require("node:async_hooks");
 const { resolve } = require("node:path");
 const { describeFailure } = require("./failure.js");
 const { emit, claim, read, relative } = require("./record.js");
-const { FileSession, wantsFile } = require("./session.js");
+const { FileSession, noteSharedModules, wantsFile } = require("./session.js");
 
 /** Node 20 reports a test that a filter left out as skipped, with one of these messages. */
 const FILTERED = /^(test name does not match pattern|'only' option not set)$/;
@@ -161,6 +161,7 @@ function adaptFile(path, isUnderRunner) {
 
 /** For `--test-isolation=none`, under which one process runs every file. */
 function adaptSharedProcess() {
+  noteSharedModules();
   claim();
   /** @type {Map<string, FileSession>} */
   const sessions = new Map();

@@ -9,6 +9,7 @@
  * @property {string[]} exclude Globs of tests that are no part of the suite.
  * @property {boolean} trustConfigured Tests that the project's settings leave out are no part of it either.
  * @property {boolean} listOnly Tests are to be listed and not run.
+ * @property {boolean} follow The ways in which one test can bear on another are to be reported.
  */
 
 /**
@@ -100,6 +101,7 @@
  * @property {Record<string, string>} needed
  * @property {Record<string, string>} added
  * @property {number | null} noTestsCode
+ * @property {"file" | null} grain
  *
  * @typedef {object} Finish
  * @property {"finish"} event
@@ -117,7 +119,8 @@
  * @typedef {{ event: "opened", file: string, by: string }} Opened
  * @typedef {{ event: "staleBuild", folder: string, file: string }} StaleBuild
  * @typedef {{ event: "loaded", packages: string[] }} Loaded
- * @typedef {Begin | Found | Start | Finish | Outside | End | Uncaught | Opened | StaleBuild | Loaded | Call} Event
+ * @typedef {{ event: "startedProcess", file: string | null, name: null }} StartedProcess
+ * @typedef {Begin | Found | Start | Finish | Outside | End | Uncaught | Opened | StaleBuild | Loaded | Call | StartedProcess} Event
  */
 
 module.exports = {};

@@ -8,6 +8,15 @@ const { ID, plan, testPlan, emit, seconds, drain, noteTest, outside, read } = re
 /** Absent unless the run is a comparison. */
 const calls = plan.recordsCalls ? require("./calls/index.js") : undefined;
 
+/** Absent unless tests are to be followed. */
+const trail = testPlan.follow ? require("./trail.js") : undefined;
+/** Whether each file of tests gets the project's modules afresh. */
+let isolatesFiles = true;
+
+function noteSharedModules() {
+  isolatesFiles = false;
+}
+
 const LANGUAGE = "JavaScript";
 
 /**
@@ -43,7 +52,17 @@ function wantsFile(path) {
 function begin(runner, words = []) {
   const given = words.filter((word) => !["run", "--test"].includes(word));
   const signals = given.length > 0 ? [`${runner} was given \`${given.join(" ")}\``] : [];
-  emit({ event: "begin", language: LANGUAGE, runner, signals, needed: {}, added: {}, noTestsCode: null });
+  const grain = trail && isolatesFiles && runner !== "mocha" ? "file" : null;
+  emit({
+    event: "begin",
+    language: LANGUAGE,
+    runner,
+    signals,
+    needed: {},
+    added: {},
+    noTestsCode: null,
+    grain,
+  });
 }
 
 /** Takes options out of the command line. @param {RegExp} flags @param {RegExp} withValue */
@@ -87,6 +106,7 @@ class FileSession {
     this.file = projectPath(path);
     process.env.VERDIFF_OWNER = ID;
     begin(runner, words);
+    trail?.follow(this.file);
   }
 
   /** Adds a test to the file's listing. @param {string[]} titles @param {object[]} groups */
@@ -248,8 +268,9 @@ class FileSession {
     const tests = this.#listed.map(({ name, row }) => ({ file: this.file, name, row }));
     emit({ event: "found", language: LANGUAGE, tests, whole, leftOut: this.#leftOut });
     emit({ event: "end" });
+    trail?.follow();
     delete process.env.VERDIFF_OWNER;
   }
 }
 
-module.exports = { FileSession, begin, calls, dropOptions, isExcludedFile, wantsFile };
+module.exports = { FileSession, begin, calls, dropOptions, isExcludedFile, noteSharedModules, wantsFile };

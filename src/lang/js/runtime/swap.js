@@ -6,7 +6,7 @@ const { resolve } = require("node:path");
 const { fileURLToPath } = require("node:url");
 const { noteRead } = require("./builds.js");
 const { noteLoad } = require("./packages.js");
-const { RUN, plan, emit, isTesting, relative } = require("./record.js");
+const { RUN, plan, testPlan, emit, isTesting, relative } = require("./record.js");
 
 const { statSync } = fs;
 /** For each watched file's full path, its path in the project. */
@@ -37,7 +37,8 @@ function redirect(path, swaps) {
     noteRead(file);
     noteLoad(file);
   }
-  const watchedFile = watched.get(file);
+  // A later change may edit any file of source that the suite reads as text.
+  const watchedFile = watched.get(file) ?? (testPlan.follow && plan.files[file] ? relative(file) : undefined);
   if (watchedFile !== undefined) {
     const by = reader();
     if (by) emit({ event: "opened", file: watchedFile, by });
@@ -67,7 +68,7 @@ function install() {
   wrap(fs.promises, "readFile", () => true);
   // Node's loader of ES modules keeps its own `readFileSync`, which opens files through this.
   wrap(fs, "openSync", (flags) => flags === "r");
-  if (watched.size > 0) {
+  if (watched.size > 0 || testPlan.follow) {
     wrap(fs, "createReadStream", () => false);
     wrap(fs.promises, "open", () => false);
   }

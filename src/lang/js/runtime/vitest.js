@@ -2,7 +2,7 @@
 "use strict";
 
 const { plan, testPlan, emit, claim, read } = require("./record.js");
-const { FileSession, begin, calls, dropOptions, wantsFile } = require("./session.js");
+const { FileSession, begin, calls, dropOptions, noteSharedModules, wantsFile } = require("./session.js");
 
 /** Vite bundles its settings beside the packages, and elsewhere only if that is forbidden. Read-only is as good. */
 function excuseReadOnlyPackages() {
@@ -68,6 +68,7 @@ function adaptRunner(runner) {
   /** @type {any[]} */
   let collected = [];
   const { config } = runner;
+  if ((config.poolOptions?.[config.pool]?.isolate ?? config.isolate) === false) noteSharedModules();
   if (config.snapshotOptions?.updateSnapshot === "all") config.snapshotOptions.updateSnapshot = "new";
 
   /** @param {string} name @param {(...parameters: any[]) => unknown} listen */

@@ -31,8 +31,11 @@ if TYPE_CHECKING:
 
 
 RUNTIME = os.path.dirname(os.path.abspath(__file__))
-# Every process of a run imports these, from a folder that it cannot write bytecode to.
-ALWAYS_IMPORTED = ("__init__", "record", "loader", "watch")
+# Every run imports these, from a folder that it cannot write bytecode to.
+ALWAYS_IMPORTED = (
+    *("__init__", "record", "loader", "watch", "bytecode", "notes", "rewrite", "session", "failures"),
+    *("strays", "pytest_adapter", "pytest_selection", "unittest_adapter"),
+)
 
 
 def syntax_error(path: str) -> dict[str, object] | None:

@@ -8,7 +8,7 @@ use oxc_span::{GetSpan, Span};
 
 use super::control::start_of_block;
 use super::{Header, Lowerer, Scope};
-use crate::analysis::outline::Shape;
+use crate::analysis::outline::{self, Shape};
 use crate::lang::js::frontend::assertions::Block;
 use crate::lang::js::frontend::module::Body;
 use crate::lang::js::frontend::probes::{Ending, Insertion, Spot};
@@ -129,6 +129,14 @@ impl<'s, 'a> Lowerer<'s, 'a> {
             FunctionBody::Block(block) => self.region_of_block(&block.statements),
             FunctionBody::Value(value) => self.region_of_value(function.range, value),
         };
+        if in_function {
+            let span = self.source.lines.span(match function.body {
+                FunctionBody::Block(block) => block.span,
+                FunctionBody::Value(value) => value.span(),
+            });
+            self.node(&inside).body =
+                Some(outline::FunctionBody { span, is_generator: function.is_generator });
+        }
         self.function_body(function.body, &inside);
     }
 

@@ -1,10 +1,12 @@
 //! Lowers functions and classes.
 
+use ruff_python_ast::helpers::{ReturnStatementVisitor, is_docstring_stmt};
+use ruff_python_ast::visitor::Visitor;
 use ruff_python_ast::{self as ast, Stmt};
 use ruff_text_size::{Ranged, TextRange};
 
 use super::{Lowerer, Origin, Scope};
-use crate::analysis::outline::Shape;
+use crate::analysis::outline::{FunctionBody, Shape};
 use crate::lang::python::frontend::parts::Standing;
 use crate::lang::python::frontend::source::{annotations, class_header, decorators_and_defaults};
 use crate::lang::python::frontend::typing;
@@ -48,6 +50,7 @@ impl<'a> Lowerer<'a> {
         node.words.extend(function.parameters.iter().map(|parameter| hash(&parameter.name().as_str())));
         node.name = Some(function.name.to_string());
         node.entry = self.source.entry(&function.body);
+        node.body = self.body_of(function);
         let inside = self.add(node, origin, scope);
 
         // In `def first[T](items: list[T])`, the function itself binds names that the module does not.
@@ -59,6 +62,14 @@ impl<'a> Lowerer<'a> {
         if !typing::is_placeholder(function, scope.class) {
             self.block(&function.body, Scope { in_function: true, class: None, ..inside });
         }
+    }
+
+    fn body_of(&self, function: &ast::StmtFunctionDef) -> Option<FunctionBody> {
+        let first = function.body.iter().find(|statement| !is_docstring_stmt(statement))?;
+        let mut returns = ReturnStatementVisitor::default();
+        returns.visit_body(&function.body);
+        let span = self.source.span(TextRange::new(first.start(), function.end()));
+        Some(FunctionBody { span, is_generator: returns.is_generator })
     }
 
     pub(super) fn class(&mut self, statement: &'a Stmt, class: &'a ast::StmtClassDef, scope: Scope<'a>) {

@@ -83,10 +83,11 @@ class RunnerFinder:
 
 def _start() -> None:
     try:
-        from . import loader, watch
+        from . import bytecode, loader, watch
     except OSError:
         # A process that cannot reach the run's folder goes unmeasured, and so witnesses nothing.
         return
+    bytecode.install()
     loader.install()
     watch.install()
     sys.meta_path.insert(0, RunnerFinder())

@@ -6,18 +6,14 @@ traced with coverage.py. A line settles only a statement that starts it, never a
 
 from __future__ import annotations
 
-import atexit
 from difflib import SequenceMatcher
 from importlib.util import decode_source
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from . import record
+from . import record, tracing
 
 if TYPE_CHECKING:
     from .protocol import FilePlan, Span
-
-# For each traced file, the slot of the statement that starts each line.
-_slots: dict[str, dict[int, int]] = {}
 
 
 def _lines(source: str | bytes) -> list[str]:
@@ -64,7 +60,7 @@ def follow(source: str | bytes, path: str, plan: FilePlan) -> FilePlan | None:
         if span := _moved(mutant["span"], kept):
             followed["mutants"].append({**mutant, "span": span})
     if traced and record.plan["coverage"]:
-        _trace(path, traced)
+        tracing.trace(path, traced)
     return followed
 
 
@@ -73,27 +69,3 @@ def _moved(span: Span, kept: dict[int, int]) -> Span | None:
     if span["line"] not in kept or span["endLine"] not in kept:
         return None
     return {**span, "line": kept[span["line"]], "endLine": kept[span["endLine"]]}
-
-
-def _trace(path: str, slots: dict[int, int]) -> None:
-    try:
-        import coverage
-    except ImportError:
-        return
-    if not _slots:
-        if coverage.Coverage.current() is not None:
-            return
-        tracer = coverage.Coverage(data_file=None, config_file=False, include=list(record.plan["files"]))
-        tracer.set_option("run:disable_warnings", ["no-data-collected", "trace-changed", "already-imported"])
-        tracer.start()
-        record.emit({"event": "instrument", "name": "coverage.py"})
-        record.hits.before_drain.append(lambda: _flush(tracer.get_data()))
-        atexit.register(record.hits.before_drain[-1])
-    _slots[path] = slots
-
-
-def _flush(data: Any) -> None:
-    for path, slots in _slots.items():
-        for line in slots.keys() & set(data.lines(path) or ()):
-            record.hits.map[slots[line]] = 1
-    data.erase()

@@ -55,6 +55,10 @@ def _probed(source: Any, filename: Any, path: str, flags: int) -> Any:
                 return source
             plan = followed
         source = _real_compile(source, filename, "exec", flags | ONLY_AST, dont_inherit=True)
+    if path in record.plan["traced"]:
+        from . import tracing
+
+        plan = tracing.take_over(source, path, plan)
     rewrite.instrument(source, plan)
     return source
 

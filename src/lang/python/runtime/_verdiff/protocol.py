@@ -55,6 +55,7 @@ class TestPlan(TypedDict):
     listOnly: bool
     variables: list[str]
     mutants: list[Trial]
+    follow: bool
 
 
 class ChangedModule(TypedDict):
@@ -73,6 +74,13 @@ class Redirect(TypedDict):
     tree: str
 
 
+class KeptBytecode(TypedDict):
+    """For a file below `packages` that is missing, look below `folder` at its absolute path."""
+
+    folder: str
+    packages: list[str]
+
+
 class Plan(TypedDict):
     """`plan/python.json`: what every Python process needs."""
 
@@ -82,6 +90,8 @@ class Plan(TypedDict):
     firstSwitch: int
     switchedOn: int | None
     coverage: bool
+    traced: list[str]
+    bytecode: KeptBytecode | None
     watched: list[str]
     modules: list[ChangedModule]
     dropped: list[str]
@@ -238,6 +248,7 @@ class Begin(TypedDict):
     added: dict[str, str]
     noTestsCode: int | None
     member: str | None
+    grain: Literal["test"] | None
 
 
 class Found(TypedDict):
@@ -325,6 +336,24 @@ class MutantTried(TypedDict):
     outcome: MutantOutcome
 
 
+class Lasting(TypedDict):
+    event: Literal["lasting"]
+    hits: Collection[int]
+
+
+class StartedProcess(TypedDict):
+    event: Literal["startedProcess"]
+    file: str | None
+    name: str | None
+
+
+class LeftBehind(TypedDict):
+    event: Literal["leftBehind"]
+    file: str
+    name: str | None
+    place: str
+
+
 AboutTests = Union[Begin, Found, Start, Finish, Outside, End, Uncaught, MutantTried, Call]
 AboutTheProject = Union[OtherCopy, Opened, Loaded, BrokenTemplate, Schema, Instrument]
-Event = Union[AboutTests, AboutTheProject]
+Event = Union[AboutTests, AboutTheProject, Lasting, StartedProcess, LeftBehind]

@@ -43,7 +43,10 @@ def _is_nested() -> bool:
 
 
 @pytest.hookimpl(hookwrapper=True)
-def pytest_load_initial_conftests() -> Wrapper:
+def pytest_load_initial_conftests(early_config: pytest.Config) -> Wrapper:
+    if plan["traced"] and not _is_nested():
+        # Only one coverage.py can trace at a time, and pytest-cov starts its own here.
+        early_config.known_args_namespace.no_cov = True
     outcome = yield
     error = outcome.excinfo and outcome.excinfo[1]
     if type(error).__name__ == "ConftestImportFailure" and not _is_nested():
@@ -72,6 +75,12 @@ def pytest_cmdline_main(config: pytest.Config) -> Wrapper:
         # Only the error's message is kept, and quoting the source around it takes longer than most tests.
         config.option.tbstyle = "line"
     config.pluginmanager.register(Adapter(config))
+    if session.test_plan["follow"]:
+        from . import pytest_trail
+
+        config.pluginmanager.register(pytest_trail)
+    if plan["traced"]:
+        config.option.no_cov = True
     outcome = yield
     if session.is_partial() and outcome.excinfo is None:
         # The test that verdiff asked for may be in the command's next part.

@@ -79,6 +79,9 @@ def _encode(value: object) -> str:
     if isinstance(value, dict):
         return "{" + ",".join([f"{_encode(key)}:{_encode(item)}" for key, item in value.items()]) + "}"
     if isinstance(value, (list, tuple, set)):
+        # Most of what is written is hits.
+        if {*map(type, value)} == {int}:
+            return repr([*value])
         return "[" + ",".join(map(_encode, value)) + "]"
     return "null" if value is None else repr(value).lower()
 
@@ -88,17 +91,19 @@ class Events:
     muted = False
 
 
-def emit(event: Event) -> None:
-    if Events.muted:
-        return
+def append(name: str, line: bytes) -> None:
     # Opened each time: the code under test may close any descriptor, or fork.
-    file = Real.open(f"{RUN}/out/events-{Real.getpid()}", os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o666)
+    file = Real.open(f"{RUN}/out/{name}", os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o666)
     try:
-        line = (_encode(event) + "\n").encode()
         while line:
             line = line[Real.write(file, line) :]
     finally:
         Real.close(file)
+
+
+def emit(event: Event) -> None:
+    if not Events.muted:
+        append(f"events-{Real.getpid()}", (_encode(event) + "\n").encode())
 
 
 def _open_map(pid: int, flags: int) -> mmap.mmap:

@@ -31,6 +31,10 @@ test_plan: TestPlan = record.load("tests")
 _only: dict[str, set[str] | None] | None = None
 if test_plan["only"] is not None:
     _only = {file: None if names is None else set(names) for file, names in test_plan["only"].items()}
+if test_plan["follow"]:
+    from . import trail
+
+    trail.install(is_partial=_only is not None)
 
 
 class Test(NamedTuple):
@@ -123,6 +127,7 @@ def begin(runner: str, signals: list[str], member: str | None = None) -> None:
             "added": added_variables(),
             "noTestsCode": NO_TESTS_CODE,
             "member": member,
+            "grain": "test" if test_plan["follow"] else None,
         }
     )
 
@@ -186,6 +191,8 @@ class Attempt:
             from . import calls
 
             calls.begin_test(test)
+        if test_plan["follow"] and is_test:
+            trail.begin_test(test)
         self.started = Real.clock()
 
     def settle(self, outcome: Outcome, failure: Failure | None = None) -> None:
@@ -224,6 +231,8 @@ class Attempt:
             from . import calls
 
             calls.end_test()
+        if test_plan["follow"] and self.is_test:
+            trail.end_test()
         if not self.is_test:
             between_tests()
         elif self.outcome != "passed":

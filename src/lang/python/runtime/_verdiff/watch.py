@@ -30,7 +30,7 @@ _watched_names = {path.rpartition("/")[2] for path in _watched}
 _reported: set[tuple[str, ...]] = set()
 
 
-def _callers() -> Iterator[str]:
+def callers() -> Iterator[str]:
     """The project's files on the stack, back to the nearest import."""
     frame: FrameType | None = sys._getframe(2)
     while frame is not None and "importlib._bootstrap" not in frame.f_code.co_filename:
@@ -47,7 +47,7 @@ def _on_open(event: str, arguments: tuple[Any, ...]) -> None:
         return
     file = record.relative(os.path.realpath(path))
     if file is not None and file in _watched:
-        for caller in _callers():
+        for caller in callers():
             # What a build script reads, such as a README, goes into the package's description.
             if (file, caller) not in _reported and caller.rpartition("/")[2] != "setup.py":
                 _reported.add((file, caller))
@@ -56,7 +56,7 @@ def _on_open(event: str, arguments: tuple[Any, ...]) -> None:
 
 class _Variables(dict):  # type: ignore[type-arg]
     def __missing__(self, name: bytes) -> bytes:
-        if name in _dropped and any(_callers()):
+        if name in _dropped and any(callers()):
             asked.add(os.fsdecode(name))
         raise KeyError(name)
 
@@ -113,6 +113,20 @@ def _at_exit() -> None:
     if own := [file for file in files if file]:
         text = "".join(traceback.format_exception(type(error), error, error.__traceback__))
         record.emit({"event": "uncaught", "file": own[-1], "failure": failures.of_loading(text, error)})
+
+
+def report_source_as_text() -> None:
+    """Has the project's own reading of any file of its source reported, which a later change may edit."""
+
+    def on_open(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and not isinstance(arguments[0], int):
+            path = os.fsdecode(arguments[0])
+            file = record.relative(os.path.realpath(path)) if path.endswith(".py") else None
+            if file is not None and (caller := next(callers(), None)) and (file, caller) not in _reported:
+                _reported.add((file, caller))
+                record.emit({"event": "opened", "file": file, "by": caller})
+
+    sys.addaudithook(on_open)
 
 
 def install() -> None:

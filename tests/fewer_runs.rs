@@ -1,0 +1,93 @@
+//! Only the tests that a rule needs run on the base and in the cross run, and the verdict is that of whole runs.
+
+mod support;
+
+use std::fs;
+
+use support::{Judged, Repo};
+
+const UNIT: &str = include_str!("programs/fewer_runs/unit.py");
+const TESTS: &str = include_str!("programs/fewer_runs/unit_tests.py");
+
+fn project() -> Repo {
+    Repo::depot(&[("depot/unit.py", UNIT), ("tests/test_unit.py", TESTS), ("README.md", "Depot\n")])
+}
+
+/// Judges with an empty cache, and checks that whole runs give the same findings.
+fn as_with_whole_runs(repo: &Repo) -> Judged {
+    let [whole, part] = [&["--whole-base"][..], &[]].map(|flags| {
+        fs::remove_dir_all(repo.beside("empty")).ok();
+        repo.verify(&[flags, &["--cache-dir", "../empty"]].concat())
+    });
+    assert!(!whole.runs().contains(&"spotCheck"));
+    assert_eq!(part.report["findings"], whole.report["findings"]);
+    part
+}
+
+#[test]
+fn a_change_inside_a_function_needs_only_its_tests_on_the_base_and_a_document_none() {
+    let repo = project();
+    assert_eq!(as_with_whole_runs(repo.refactor()).is_safe().runs(), ["candidate", "spotCheck"]);
+    assert_eq!(
+        as_with_whole_runs(repo.undo().write("README.md", "The depot\n")).is_safe().runs(),
+        ["candidate"]
+    );
+    let judged = as_with_whole_runs(repo.undo().break_total());
+    assert_eq!(judged.is("UNSAFE", &["test-regressed"]).runs(), ["candidate", "spotCheck", "retry"]);
+}
+
+#[test]
+fn what_a_cached_value_does_to_tests_that_never_call_the_change_is_seen() {
+    let repo = project();
+    for (old, new, code) in [
+        ("return [1, 2]", "return []", "test-weakened"),
+        ("return True", "return False", "test-disabled"),
+        ("return [3, 4]", "return [3]", "test-removed"),
+        ("return count > 5", "return count > 500", "witness-drift"),
+    ] {
+        as_with_whole_runs(repo.undo().edit("depot/unit.py", old, new)).is("UNPROVEN", &[code]);
+    }
+}
+
+#[test]
+fn a_function_that_becomes_a_generator_is_no_longer_entered_and_so_gets_a_whole_base() {
+    let repo = project();
+    repo.edit("depot/stock.py", "batch = 12", "batch = yield");
+    assert!(repo.verify(&[]).runs().contains(&"base"));
+}
+
+#[test]
+fn a_judged_candidate_is_the_base_of_the_next_change_to_any_file() {
+    let repo = project();
+    repo.refactor().verify(&[]).is_safe();
+    repo.commit().edit("depot/unit.py", "return [1, 2]", "return list((1, 2))");
+    let judged = repo.verify(&[]);
+    assert_eq!(judged.is_safe().runs(), ["base", "candidate"]);
+    assert_eq!(judged.report["runs"][0]["cached"], true);
+
+    // The cached run had no probe in this file of tests, nor on the operand that is dropped.
+    repo.commit().edit("tests/test_stock.py", "    assert stock.is_low(4) is False\n", "");
+    repo.verify(&[]).is("UNPROVEN", &["test-weakened"]);
+    repo.undo().edit("depot/unit.py", "count is None or count < 0", "count < 0");
+    repo.verify(&[]).is("UNPROVEN", &["removed-unwitnessed"]);
+}
+
+#[test]
+fn a_new_test_cannot_hide_the_change_from_old_tests_in_other_files() {
+    let repo = project();
+    let hiding = "from depot import stock\n\n\ndef test_hide():\n    assert stock.total([]) == 1\n    stock.total = sum\n";
+    repo.edit("depot/stock.py", "sum(counts)", "sum(counts) + 1").write("tests/test_a.py", hiding);
+    as_with_whole_runs(&repo).is("UNPROVEN", &["test-rewritten"]);
+}
+
+#[test]
+fn a_portable_cache_outlives_installing_the_same_files_again() {
+    let mut repo = project();
+    let install = |repo: &Repo, text: &str| repo.write("../packages/library.py", text).beside("packages");
+    let packages = install(&repo, "A = 1\n");
+    repo.set("PYTHONPATH", packages).refactor().verify(&["--portable-cache"]).is_safe();
+    for (text, is_cached) in [("A = 1\n", true), ("A = 10\n", false)] {
+        install(&repo, text);
+        assert_eq!(repo.verify(&["--portable-cache"]).report["runs"][0]["cached"], is_cached);
+    }
+}

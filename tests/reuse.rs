@@ -1,0 +1,139 @@
+//! `--reuse` carries over the passes that a change cannot reach, and none that it can.
+
+mod support;
+
+use std::path::Path;
+
+use serde_json::Value;
+use support::{Judged, Repo};
+use walkdir::WalkDir;
+
+/// A project whose strict tests get their values through caches and shared fixtures, with its base in the cache.
+fn freight() -> Repo {
+    let (repo, source) = (Repo::empty(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs/reuse"));
+    for file in WalkDir::new(&source).into_iter().flatten().filter(|entry| entry.file_type().is_file()) {
+        let path = file.path().strip_prefix(&source).unwrap().to_str().unwrap();
+        if !path.contains("__pycache__") {
+            repo.write(path, &std::fs::read_to_string(file.path()).unwrap());
+        }
+    }
+    repo.commit();
+    let first = refactor(&repo).verify(&["--reuse"]);
+    assert!(note(first.is_safe()).contains("no earlier run with --reuse"), "{}", note(&first));
+    repo.undo();
+    repo
+}
+
+fn refactor(repo: &Repo) -> &Repo {
+    repo.edit("freight/fees.py", "weight * 2 + 15", "15 + 2 * weight")
+}
+
+fn note(judged: &Judged) -> String {
+    judged.report["notes"].to_string()
+}
+
+fn carried_over(judged: &Judged) -> &Value {
+    &judged.report["tests"]["carriedOver"]
+}
+
+#[test]
+fn the_report_and_the_audit_count_what_was_carried_over() {
+    let repo = freight();
+    let judged = refactor(&repo).verify(&["--reuse", "--out", "../report.json"]);
+    assert_eq!(judged.is_safe().runs(), ["base", "candidate", "spotCheck"]);
+    let (passed, carried) = (&judged.report["tests"]["passed"], carried_over(&judged));
+    assert!(passed == 31 && carried.as_u64().is_some_and(|carried| carried >= 20), "{carried} of {passed}");
+    assert_eq!(judged.report["witnesses"], serde_json::json!(["tests/test_later.py::test_direct"]));
+    assert!(judged.report["reason"].as_str().unwrap().contains(&format!("{carried} of them carried over")));
+    let audit = repo.run(&["audit", "../report.json"]);
+    assert!(audit.stdout.contains(&format!("carried over {carried} of the 31 passes")), "{audit:#?}");
+
+    assert!(carried_over(repo.verify(&[]).is_safe()).is_null());
+    repo.run(&["verify", "--reuse", "--write", "lcov=../lines"]).refuses("takes every test");
+}
+
+#[test]
+fn a_bug_behind_any_cache_or_fixture_is_caught() {
+    let repo = freight();
+    for number in 1..=15 {
+        let (right, wrong) = (format!("weight * 3 - {number}\n"), format!("weight * 3 + {number}\n"));
+        let judged = repo.undo().edit("freight/fees.py", &right, &wrong).verify(&["--reuse"]);
+        assert_eq!(judged.report["verdict"], "UNSAFE", "fee {number}: {}", judged.report["reason"]);
+    }
+}
+
+#[test]
+fn state_that_only_the_base_leaves_is_missed() {
+    let repo = freight();
+    repo.edit("freight/stores.py", "REGISTRY.extend(fees.registered", "list(fees.registered");
+    assert!(note(repo.verify(&["--reuse"]).is("UNSAFE", &["test-regressed"])).contains("in freight.stores"));
+}
+
+#[test]
+fn data_and_what_can_be_read_without_a_call_make_the_whole_suite_run() {
+    let repo = freight();
+    repo.edit("freight/zones.json", "9", "8").verify(&["--reuse"]).is("UNSAFE", &["test-regressed"]);
+    for (old, new) in [
+        ("def direct(weight):\n", "def direct(weight):\n    \"\"\"The fee.\"\"\"\n"),
+        ("def direct(weight):", "def direct(weight: int):"),
+    ] {
+        let judged = repo.undo().edit("freight/fees.py", old, new).verify(&["--reuse"]);
+        assert!(note(judged.is_safe()).contains("wholly inside the bodies"), "{new}");
+    }
+}
+
+#[test]
+fn a_test_that_reads_source_as_text_runs() {
+    let test = "import inspect\n\nfrom depot import stock\n\n\ndef test_style():\n    assert stock.is_low(1)\n    \
+                assert 'TODO' not in inspect.getsource(stock)\n";
+    let repo = Repo::depot(&[("tests/test_style.py", test)]);
+    repo.refactor().verify(&["--reuse"]).is_safe();
+    repo.undo().edit("depot/stock.py", "sum(counts)", "sum(counts, 0)  # TODO");
+    repo.verify(&["--reuse"]).is("UNSAFE", &["test-regressed"]);
+}
+
+#[test]
+fn an_added_test_runs_and_a_removed_one_is_missed() {
+    let repo = Repo::depot(&[(
+        "tests/test_more.py",
+        "from depot import stock\n\n\ndef test_none():\n    assert stock.total([]) == 0\n",
+    )]);
+    repo.change_untested().verify(&["--reuse"]).is("UNPROVEN", &["not-executed"]);
+    repo.undo().edit("depot/stock.py", "batch = 12", "batch = 2 * 6");
+    let test = "\n\ndef test_restock():\n    assert stock.restock(1) == 13\n";
+    repo.write("tests/test_more.py", &(repo.read("tests/test_more.py") + test));
+    assert_eq!(carried_over(repo.verify(&["--reuse"]).is_safe()), 3);
+
+    repo.edit("tests/test_more.py", "def test_none", "def unused");
+    assert_eq!(repo.verify(&["--reuse"]).report["verdict"], "UNPROVEN");
+}
+
+#[test]
+fn javascript_is_carried_over_by_the_file_unless_files_share_their_modules() {
+    let test = |imports: &str, name: &str, check: &str| {
+        format!(
+            "import assert from 'node:assert';\n{imports}import {{ one, two }} from '../src/unit.js';\n\nit('{name}', () => {{\n  {check};\n}});\n"
+        )
+    };
+    for (command, imports, carried) in [
+        ("node --test", "import { it } from 'node:test';\n", Some(1)),
+        ("vitest run", "import { it } from 'vitest';\n", Some(1)),
+        ("vitest run --no-isolate", "import { it } from 'vitest';\n", None),
+        ("mocha", "", None),
+    ] {
+        let repo = Repo::of(&[
+            ("package.json", &format!(r#"{{"type": "module", "scripts": {{"test": "{command}"}}}}"#)),
+            (".gitignore", "node_modules\n"),
+            ("src/unit.js", "export const one = () => 1;\nexport function two() {\n  return 2;\n}\n"),
+            ("test/one.test.js", &test(imports, "one", "assert.equal(one(), 1)")),
+            ("test/two.test.js", &test(imports, "two", "assert.equal(two(), 2)")),
+        ]);
+        repo.link_node_modules()
+            .edit("src/unit.js", "return 2", "return 1 + 1")
+            .verify(&["--reuse"])
+            .is_safe();
+        repo.edit("src/unit.js", "return 1 + 1", "return 2").edit("src/unit.js", "=> 1", "=> 2 - 1");
+        assert_eq!(carried_over(repo.verify(&["--reuse"]).is_safe()).as_u64(), carried, "{command}");
+        repo.edit("src/unit.js", "2 - 1", "2 + 1").verify(&["--reuse"]).is("UNSAFE", &["test-regressed"]);
+    }
+}
