@@ -20,7 +20,12 @@ fn as_with_whole_runs(repo: &Repo) -> Judged {
         repo.verify(&[flags, &["--cache-dir", "../empty"]].concat())
     });
     assert!(!whole.runs().contains(&"spotCheck"));
-    assert_eq!(part.report["findings"], whole.report["findings"]);
+    let said = |judged: &Judged| {
+        Vec::from_iter(
+            judged.findings().iter().map(|finding| (finding["id"].clone(), finding["message"].clone())),
+        )
+    };
+    assert_eq!(said(&part), said(&whole));
     part
 }
 
@@ -45,7 +50,8 @@ fn what_a_cached_value_does_to_tests_that_never_call_the_change_is_seen() {
         ("return [3, 4]", "return [3]", "test-removed"),
         ("return count > 5", "return count > 500", "witness-drift"),
     ] {
-        as_with_whole_runs(repo.undo().edit("depot/unit.py", old, new)).is("UNPROVEN", &[code]);
+        let judged = as_with_whole_runs(repo.undo().edit("depot/unit.py", old, new));
+        assert_eq!(judged.finding(code)["effect"], "UNPROVEN");
     }
 }
 

@@ -72,7 +72,9 @@ fn state_that_only_the_base_leaves_is_missed() {
 #[test]
 fn data_and_what_can_be_read_without_a_call_make_the_whole_suite_run() {
     let repo = freight();
-    repo.edit("freight/zones.json", "9", "8").verify(&["--reuse"]).is("UNSAFE", &["test-regressed"]);
+    repo.edit("freight/zones.json", "9", "8")
+        .verify(&["--reuse"])
+        .is("UNSAFE", &["test-regressed", "unmeasured-file"]);
     for (old, new) in [
         ("def direct(weight):\n", "def direct(weight):\n    \"\"\"The fee.\"\"\"\n"),
         ("def direct(weight):", "def direct(weight: int):"),

@@ -43,9 +43,28 @@ fn one_map_serves_a_change_to_any_file() {
 fn fail_fast_stops_at_a_witness_that_fails_and_otherwise_runs_everything() {
     let repo = Repo::depot(&[]);
     repo.refactor().verify(&["--fail-fast"]).is_safe();
-    assert_eq!(repo.verify(&["--fail-fast"]).is_safe().runs(), ["base", "firstLook", "candidate"]);
+    assert_eq!(
+        repo.verify(&["--fail-fast", "--jobs", "1"]).is_safe().runs(),
+        ["base", "firstLook", "candidate"]
+    );
     let judged = repo.undo().break_total().verify(&["--fail-fast"]);
     assert!(!judged.is("UNSAFE", &["test-regressed"]).runs().contains(&"candidate"));
+}
+
+#[test]
+fn fail_fast_retries_in_a_fork_unless_a_test_has_written_a_file() {
+    let writes = "from depot import stock\n\n\ndef test_writes():\n    open('mark', 'a').close()\n    stock.total([1])\n";
+    for (files, starts) in [(&[][..], 2), (&[("tests/test_writes.py", writes)], 3)] {
+        let repo = Repo::depot(files);
+        repo.refactor().verify(&[]).is_safe();
+        let ran = repo.undo().break_total().run(&["-v", "verify", "--json", "--fail-fast", "--jobs", "2"]);
+        assert_eq!(ran.stderr.matches("test session starts").count(), starts, "{ran:#?}");
+        let judged = ran.judged();
+        assert_eq!(
+            judged.is("UNSAFE", &["test-regressed"]).runs(),
+            ["base", "firstLook", "recheck", "retry"]
+        );
+    }
 }
 
 #[test]

@@ -42,7 +42,9 @@ fn first_look(case: &Case, reached: Selection) -> Option<Vec<Request>> {
     if !is_worth_it || case.evidence.run(RunKind::Candidate).is_some() {
         return None;
     }
-    let mut wanted = vec![Request::FirstLook(reached)];
+    // A regression must be checked on today's base. With a core to spare, that need not wait for one.
+    let recheck = (case.options.cores > 1).then(|| Request::Recheck(reached.clone()));
+    let mut wanted = Vec::from_iter([Request::FirstLook(reached)].into_iter().chain(recheck));
     wanted.extend(blame::requests(case, &Selection::All));
     let wanted = not_yet_made(case, wanted);
     (!wanted.is_empty() || blame::has_regressed(case)).then_some(wanted)

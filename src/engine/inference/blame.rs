@@ -85,7 +85,13 @@ pub fn requests(case: &Case, suite: &Selection) -> Vec<Request> {
     let suspects: Selection = new_failures.map(|failure| &failure.test.key).collect();
     // A cached base says how the tests went then. One that broke off may not have reached them.
     let is_old = |test: &Test| suspects.contains(&test.key) && test.is_carried;
-    if !suspects.is_empty() && (base.cached || !base.is_green() || base.tests.iter().any(is_old)) {
+    let is_rechecked = |(request, run): &(Request, Run)| {
+        let asked = request.selection();
+        let covers_all = failures.iter().all(|failure| !failure.is_new || asked.contains(&failure.test.key));
+        request.kind() == RunKind::Recheck && covers_all && run.is_green()
+    };
+    let may_be_outdated = base.cached || !base.is_green() || base.tests.iter().any(is_old);
+    if !suspects.is_empty() && may_be_outdated && !evidence.runs.iter().any(is_rechecked) {
         wanted.push(Request::Recheck(suspects));
     }
     let any_is = |blame| failures.iter().any(|failure| failure.blame == blame);

@@ -113,7 +113,7 @@ fn tests_for_gaps(case: &Case, base: &Run) -> Option<Vec<TestKey>> {
         let was_mapped = base.sites.binary_search(&Site::load(file)).is_ok();
         if with_tests.contains(file) && !has_other_users {
             tests.push(TestKey::whole_file(file));
-        } else if was_mapped && !case.analysis.importers.contains_key(file) {
+        } else if was_mapped && case.roles.is_only_source(file) {
             has_one_in_source = true;
         } else {
             return None;

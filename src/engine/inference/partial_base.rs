@@ -9,7 +9,6 @@ use super::piecing;
 use crate::engine::Case;
 use crate::model::{
     BodyKind, ChangedFile, Exit, FileKind, Outcome, Request, Run, RunKind, Selection, Side, Test, TestKey,
-    paths,
 };
 
 /// Whether the candidate is to run first, as its run may spare most of the base's.
@@ -31,11 +30,11 @@ pub fn is_edited_document(file: &ChangedFile) -> bool {
 }
 
 pub fn is_source_with_a_footprint(case: &Case, file: &ChangedFile) -> bool {
-    let (analysis, path) = (case.analysis, file.path());
-    let may_belong_to_tests = paths::looks_like_test(path) || analysis.importers.contains_key(path);
     file.kind == FileKind::Measured
-        && analysis.footprints.contains_key(path)
-        && !(file.is_harness || may_belong_to_tests || file.with_base_tests.is_some())
+        && case.analysis.footprints.contains_key(file.path())
+        && case.roles.is_only_source(file.path())
+        && !file.is_harness
+        && file.with_base_tests.is_none()
 }
 
 /// The next step towards a run of the base, now that the candidate's is made.
@@ -62,8 +61,11 @@ fn tests(case: &Case, candidate: &Run) -> Option<Selection> {
         && candidate.failures().all(is_plain_failure)
         && candidate.other_copies.is_empty()
         && candidate.stale_builds.is_empty();
+    // The run may have found tests in what looked like source.
+    let is_still_possible = is_possible(case);
     // What ran outside every test may have made any test's parameters or shared state.
-    if !has_gone_smoothly || changed.has_any(&candidate.outside) || has_opened_a_document(case, candidate) {
+    let is_shared = changed.has_any(&candidate.outside);
+    if !is_still_possible || !has_gone_smoothly || is_shared || has_opened_a_document(case, candidate) {
         return None;
     }
     let idle = with_idle_assertions(case, candidate);

@@ -123,7 +123,7 @@ fn is_file_of_tests(case: &Case, file: &ChangedFile) -> bool {
 }
 
 fn is_changed_source(case: &Case, side: Side, site: &Site) -> bool {
-    case.analysis.is_in_footprint(side, site) && !case.analysis.importers.contains_key(&*site.file)
+    case.analysis.is_in_footprint(side, site) && case.roles.is_only_source(&site.file)
 }
 
 /// Whether the reached tests, now that they have run on both sides, leave the others' passes standing.

@@ -75,6 +75,11 @@ impl<'a> Roles<'a> {
         (only_tests_import_it && !self.yields_tests(path)).then_some(aid)
     }
 
+    /// Whether a file of code is part of the product, and neither holds tests nor serves them.
+    pub fn is_only_source(&self, path: &str) -> bool {
+        self.of(path) == Role::Source && !self.is_among_tests(path) && self.aid(path).is_none()
+    }
+
     pub fn yields_tests(&self, path: &str) -> bool {
         self.yielding.contains(path)
     }

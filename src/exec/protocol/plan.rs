@@ -61,6 +61,8 @@ pub struct TestPlan {
     mutants: Vec<PlannedTrial>,
     /// The ways in which one test can bear on another are to be reported.
     pub follow: bool,
+    /// The runner may try its failures again by itself, if it can do so from a clean start.
+    pub may_retry: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -91,6 +93,7 @@ impl TestPlan {
             variables,
             mutants: request.trials().iter().map(|trial| PlannedTrial::new(trial, slots)).collect(),
             follow: false,
+            may_retry: false,
         }
     }
 }

@@ -73,6 +73,10 @@ impl Runner<'_> {
         let variables = launch.variables.keys().cloned().collect();
         let mut plan = TestPlan::new(request, &self.project.settings, job.slots(), variables);
         plan.follow = self.follows && watches_files(request);
+        // A server keeps what the first try did to it.
+        plan.may_retry = request.kind() == RunKind::FirstLook
+            && self.servers.is_empty()
+            && !self.sandbox.is_shared_by_runs();
         launch.plan("tests", &plan)?;
         Ok(launch)
     }

@@ -6,12 +6,27 @@ use std::path::Path;
 
 use super::output::{self, OutputFile};
 use crate::exec::protocol::{Event, ListedTest, Slots};
-use crate::model::{Exit, Grain, Listing, OtherCopy, Outcome, Rows, Run, Test, TestKey, TestKind};
+use crate::model::{Exit, Grain, Listing, OtherCopy, Outcome, Request, Rows, Run, Test, TestKey, TestKind};
 use crate::support::error::{Context, Error, Result};
 use crate::support::limits;
 
 /// Fills in a run whose `exit` and `sites` are set.
 pub fn read(folder: &Path, run: &mut Run) -> Result<()> {
+    read_files(&output::event_files(folder)?, &output::probe_maps(folder)?, run)
+}
+
+/// The retry that a run's own runner made, if that has a result for each of the run's failures.
+pub fn read_retry(folder: &Path, run: &Run) -> Result<Option<(Request, Run)>> {
+    let mut retry = Run::default();
+    read_files(&output::retry_files(folder)?, &[], &mut retry)?;
+    retry.seconds = retry.tests.iter().map(|test| test.seconds).sum();
+    let tried = retry.by_key();
+    let is_whole = retry.is_complete() && run.failures().all(|test| tried.contains_key(&test.key));
+    let request = Request::Retry(run.failures().map(|test| &test.key).collect());
+    Ok((is_whole && run.has_a_failure()).then_some((request, retry)))
+}
+
+fn read_files(events: &[OutputFile], maps: &[OutputFile], run: &mut Run) -> Result<()> {
     let mut reader = Reader {
         slots: Slots::new(&run.sites),
         run,
@@ -19,12 +34,8 @@ pub fn read(folder: &Path, run: &mut Run) -> Result<()> {
         open_sessions: 0,
         uncaught: None,
     };
-    for file in output::event_files(folder)? {
-        reader.read_events(&file)?;
-    }
-    for file in output::probe_maps(folder)? {
-        reader.read_probe_map(&file)?;
-    }
+    events.iter().try_for_each(|file| reader.read_events(file))?;
+    maps.iter().try_for_each(|file| reader.read_probe_map(file))?;
     reader.finish();
     Ok(())
 }

@@ -16,8 +16,8 @@ use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
 use keep::Keep;
@@ -61,6 +61,8 @@ pub struct Runner<'a> {
     probes: PerSide<Vec<Site>>,
     /// The number of runs that have started, which names the next one's folder.
     started: AtomicUsize,
+    /// The runs that a runner made by itself, and that are not yet in the evidence.
+    unasked: Mutex<Vec<(Request, Run)>>,
     time_limits: TimeLimits<'a>,
     status: StatusLine<'a>,
 }
@@ -91,6 +93,7 @@ impl<'a> Runner<'a> {
             keep: &[],
             probes: PerSide::from_fn(|side| Vec::from_iter(analysis.probes(side))),
             started: AtomicUsize::new(0),
+            unasked: Mutex::default(),
             time_limits: TimeLimits::new(&project.settings),
             status: StatusLine::new(&sandbox.control),
         }
@@ -130,6 +133,7 @@ impl<'a> Runner<'a> {
         })?;
         runs.sort_by_key(|(number, _)| *number);
         evidence.runs.extend(requests.into_iter().zip(runs.into_iter().map(|(_, run)| run)));
+        evidence.runs.append(&mut self.unasked.lock().expect("no thread panics with the lock"));
         Ok(())
     }
 
@@ -187,6 +191,10 @@ impl<'a> Runner<'a> {
         // An earlier step may have written events too, but a build script's traceback is no failing test.
         if run.ended_in == Phase::Test {
             events::read(&out, &mut run)?;
+        }
+        if request.kind() == RunKind::FirstLook {
+            let retry = events::read_retry(&out, &run)?;
+            self.unasked.lock().expect("no thread panics with the lock").extend(retry);
         }
         for toolchain in self.toolchains[request.tree().environment()] {
             toolchain.learn_from(&out, self.sandbox);

@@ -27,6 +27,11 @@ pub fn event_files(folder: &Path) -> Result<Vec<OutputFile>> {
     files(folder, "events-")
 }
 
+/// The events of the tests that a runner tried again by itself.
+pub fn retry_files(folder: &Path) -> Result<Vec<OutputFile>> {
+    files(folder, "retry-")
+}
+
 pub fn probe_maps(folder: &Path) -> Result<Vec<OutputFile>> {
     files(folder, "hits-")
 }

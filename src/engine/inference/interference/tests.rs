@@ -40,7 +40,7 @@ fn analysis() -> Analysis {
         before: None,
     };
     analysis.statements = (1..=FUNCTIONS).map(statement).collect();
-    analysis.base_probes = (1..=FUNCTIONS).map(site).collect();
+    analysis.wide_probes.base = (1..=FUNCTIONS).map(site).collect();
     analysis
 }
 

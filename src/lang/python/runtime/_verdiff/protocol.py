@@ -56,6 +56,7 @@ class TestPlan(TypedDict):
     variables: list[str]
     mutants: list[Trial]
     follow: bool
+    mayRetry: bool
 
 
 class ChangedModule(TypedDict):

@@ -74,7 +74,13 @@ def pytest_cmdline_main(config: pytest.Config) -> Wrapper:
     if session.is_partial():
         # Only the error's message is kept, and quoting the source around it takes longer than most tests.
         config.option.tbstyle = "line"
-    config.pluginmanager.register(Adapter(config))
+    adapter = Adapter(config)
+    config.pluginmanager.register(adapter)
+    # Under xdist, the tests run in other processes.
+    if session.test_plan["mayRetry"] and not (
+        getattr(config.option, "numprocesses", 0) or hasattr(config, "workerinput")
+    ):
+        config.pluginmanager.register(Retrier(adapter))
     if session.test_plan["follow"]:
         from . import pytest_trail
 
@@ -97,6 +103,8 @@ class Adapter:
         self.chosen: list[pytest.Item] = []
         self.excluded_files: set[str] = set()
         self.files: dict[object, str] = {}
+        self.failed: set[tuple[str, str | None]] = set()
+        self.wanted_names: dict[object, set[str] | None] = {}
         self.attempt: Attempt | None = None
         self.fixture_hits: dict[object, list[int]] = {}
         self.fixture_users: dict[object, list[Attempt]] = {}
@@ -161,6 +169,20 @@ class Adapter:
             return True
         # pytest stops if a file that its arguments name yields no collector.
         return any(session.project_path(named.partition("::")[0]) == file for named in self.config.args)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makeitem(self, collector: Any, name: str) -> list[pytest.Item] | None:
+        """Passes over what verdiff did not ask for, since making parameter rows can take long."""
+        if not session.is_partial() or not isinstance(collector, pytest.Module):
+            return None
+        if collector not in self.wanted_names:
+            names = session.wanted_names(self.file(collector))
+            # A plugin may rename tests, and pytest stops if one that its arguments name is missing.
+            is_plain = names is not None and names <= vars(collector.obj).keys()
+            names_a_test = any("::" in argument for argument in self.config.args)
+            self.wanted_names[collector] = names if is_plain and not names_a_test else None
+        names = self.wanted_names[collector]
+        return None if names is None or name in names else []
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Wrapper:
@@ -251,6 +273,8 @@ class Adapter:
             attempt.settle("failed", failures.of_test(f"The test stopped pytest: {error!r}", error))
         for fixture in fixtures:
             attempt.hits.update(self.fixture_hits.get(fixture, ()))
+        if attempt.outcome == "failed":
+            self.failed.add(attempt.test.key())
         self.attempt = None
         self.raised.clear()
         attempt.finish()
@@ -360,6 +384,27 @@ class Adapter:
             self.attempt.settle("skipped")
         elif report.passed and report.when == "call":
             self.attempt.settle("passed")
+
+
+class Retrier:
+    """Has the failures tried again in a fork."""
+
+    def __init__(self, adapter: Adapter) -> None:
+        self.adapter = adapter
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtestloop(self) -> Wrapper:
+        from .retries import Spare
+
+        adapter, chosen = self.adapter, self.adapter.chosen
+
+        def run_again(places: list[int]) -> None:
+            list(adapter.run_each([chosen[place] for place in places]))
+
+        spare = Spare(f"pytest {pytest.__version__}", run_again)
+        yield
+        # As in any retry, all the rows of a failed test run.
+        spare.retry(place for place, item in enumerate(chosen) if adapter.tests[item].key() in adapter.failed)
 
 
 def _member(config: pytest.Config) -> str | None:

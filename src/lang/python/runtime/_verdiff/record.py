@@ -89,6 +89,8 @@ def _encode(value: object) -> str:
 class Events:
     # Set in the fork that tries a mutant: its tests' results are not the candidate's.
     muted = False
+    # The start of the names of this process's files of events.
+    prefix = "events"
 
 
 def append(name: str, line: bytes) -> None:
@@ -103,7 +105,7 @@ def append(name: str, line: bytes) -> None:
 
 def emit(event: Event) -> None:
     if not Events.muted:
-        append(f"events-{Real.getpid()}", (_encode(event) + "\n").encode())
+        append(f"{Events.prefix}-{Real.getpid()}", (_encode(event) + "\n").encode())
 
 
 def _open_map(pid: int, flags: int) -> mmap.mmap:

@@ -47,6 +47,10 @@ class Test(NamedTuple):
     row: str | None = None
     kind: TestKind = "written"
 
+    def key(self) -> tuple[str, str | None]:
+        """What all its rows share."""
+        return self.file, self.name
+
     def is_excluded(self) -> bool:
         return is_excluded(self.file, self.name, self.row)
 
@@ -96,6 +100,12 @@ def is_excluded(file: str, name: str | None = None, row: str | None = None) -> b
 
 def wants_file(file: str) -> bool:
     return _only is None or file in _only
+
+
+def wanted_names(file: str) -> set[str] | None:
+    """The outermost names of the file's tests that verdiff asked for. None if it asked for all."""
+    names = None if _only is None else _only.get(file)
+    return None if names is None else {name.partition("::")[0] for name in names}
 
 
 def wants(test: Test) -> bool:

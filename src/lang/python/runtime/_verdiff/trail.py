@@ -12,19 +12,14 @@ from importlib import _bootstrap
 from typing import TYPE_CHECKING, Any
 
 from . import record, watch
+from .effects_on_disk import PROCESS_EVENTS, altered_path
 from .record import emit, hits
 from .state import State
 
 if TYPE_CHECKING:
     from .session import Test
 
-PROCESS_EVENTS = frozenset(("subprocess.Popen", "os.system", "os.posix_spawn", "os.fork", "os.forkpty"))
-FILE_EVENTS = frozenset(
-    ("open", "os.rename", "os.mkdir", "sqlite3.connect", "tempfile.mkdtemp", "tempfile.mkstemp")
-)
-WRITING = os.O_WRONLY | os.O_RDWR
-# No test reads what is written there.
-IDLE_FOLDERS = ("/dev/", "/proc/", f"{record.RUN}/", "/__pycache__/", "/.hypothesis/")
+TEMPORARY_EVENTS = ("tempfile.mkdtemp", "tempfile.mkstemp")
 
 
 class Current:
@@ -35,14 +30,15 @@ class Current:
     shared: list[list[int]] = []  # noqa: RUF012
     # How many of those are a fixture's set-up or tear-down.
     fixtures = 0
-    written: set[str] = set()  # noqa: RUF012
+    # The paths that the running test altered, each with whether it existed before.
+    altered: dict[str, bool] = {}  # noqa: RUF012
     # The temporary files and folders that the running test made for itself.
     private: list[str] = []  # noqa: RUF012
 
 
 def begin_test(test: Test) -> None:
     Current.test = test
-    Current.written.clear()
+    Current.altered.clear()
     Current.private.clear()
     if Current.state is not None:
         Current.state.settle()
@@ -51,8 +47,8 @@ def begin_test(test: Test) -> None:
 def end_test() -> None:
     _report_changes()
     private = tuple(Current.private)
-    for path in sorted(Current.written):
-        if not path.startswith(private) and os.path.lexists(path):
+    for path, existed in sorted(Current.altered.items()):
+        if not path.startswith(private) and (existed or os.path.lexists(path)):
             _report_left_behind(record.relative(path) or path)
             break
     Current.test = None
@@ -124,27 +120,23 @@ def _note_process() -> None:
 
 
 def _note_file(event: str, arguments: tuple[Any, ...]) -> None:
-    target = arguments[1] if event == "os.rename" else arguments[0]
-    if not isinstance(target, (str, bytes, os.PathLike)) or (event == "open" and not arguments[2] & WRITING):
-        return
-    path = os.path.abspath(os.fsdecode(target))
-    if event.startswith("tempfile.") or (
-        event == "os.mkdir" and path.partition("/pytest-of-")[2].count("/") > 1
-    ):
-        Current.private.append(path)
-    elif event != "os.mkdir" and not any(folder in path for folder in IDLE_FOLDERS):
-        Current.written.add(path)
+    if event in TEMPORARY_EVENTS:
+        Current.private.append(os.path.abspath(os.fsdecode(arguments[0])))
+    elif path := altered_path(event, arguments):
+        # Below that folder pytest has one for the session, and in it one for each `tmp_path`.
+        _, is_pytests, below = path.partition("/pytest-of-")
+        if is_pytests and below.count("/") < 2:
+            return
+        if is_pytests and below.count("/") == 2 and event in ("os.mkdir", "os.symlink"):
+            Current.private.append(path)
+        elif event != "os.mkdir" or not os.path.lexists(path):
+            Current.altered.setdefault(path, os.path.lexists(path))
 
 
 def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
     if event in PROCESS_EVENTS:
         _note_process()
-    elif (
-        event in FILE_EVENTS
-        and Current.state is not None
-        and Current.test is not None
-        and not Current.fixtures
-    ):
+    elif Current.state is not None and Current.test is not None and not Current.fixtures:
         _note_file(event, arguments)
 
 
