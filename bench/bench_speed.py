@@ -65,18 +65,25 @@ def javascript_subject(name: str, mirror: str) -> Subject:
     return Subject(name, source, {**os.environ, "NO_COLOR": "1"}, ["npm", "test"], None, *diffs)
 
 
+def run_plain(subject: Subject) -> Run:
+    plain = check(subject.suite, subject.source, subject.env)
+    # A cached base is dropped when an ignored file changes, and jest writes its reports anew each time.
+    shutil.rmtree(subject.source / "coverage", ignore_errors=True)
+    return plain
+
+
 def compare(verdiff: Verdiff, subject: Subject, repeats: int, expect: Expectations) -> dict[str, str]:
     source, env = subject.source, subject.env
     runs: dict[str, list[Run]] = defaultdict(list)
     # This fills the runner's own caches, as a developer's earlier runs have.
-    check(subject.suite, source, env)
+    run_plain(subject)
     with tempfile.TemporaryDirectory() as scratch:
         warm = Path(scratch, "warm")
         verdiff.verify(source, env, subject.untested, warm, "--reuse")
         for number in range(repeats):
             progress(f"Timing {subject.name}")
             cache = Path(scratch, str(number))
-            runs["plain"].append(check(subject.suite, source, env))
+            runs["plain"].append(run_plain(subject))
             if subject.peer:
                 runs["sysmon"].append(
                     check(subject.peer, source, {**env, "COVERAGE_FILE": f"{scratch}/data"})

@@ -47,6 +47,8 @@ fn plan_options(question: &Question, session: &Session, runner: &mut Runner) -> 
     let whole_runs = question.whole_runs || !intake.change.siblings.is_empty();
     if whole_runs {
         runner.require_a_full_base();
+    } else if !question.fail_fast {
+        runner.require_a_real_base();
     }
     PlanOptions {
         level: settings.level,

@@ -87,11 +87,34 @@ fn a_new_test_cannot_hide_the_change_from_old_tests_in_other_files() {
 }
 
 #[test]
+fn a_base_that_a_candidate_helped_to_make_never_decides_another_change() {
+    let repo = project();
+    repo.refactor().verify(&[]).is_safe();
+    repo.undo().edit("depot/stock.py", "count - wanted", "-wanted + count");
+    assert_eq!(repo.verify(&[]).is_safe().runs(), ["candidate", "spotCheck"]);
+    let judged = repo.verify(&["--fail-fast", "--jobs", "1"]);
+    assert_eq!(judged.is_safe().runs(), ["base", "firstLook", "candidate", "base"]);
+}
+
+#[test]
+fn tests_that_keep_pytests_bytecode_still_get_their_probes() {
+    let repo = project();
+    let mut pytest = std::process::Command::new(support::venv().join("bin/python"));
+    pytest.args(["-m", "pytest"]).env_remove("PYTHONDONTWRITEBYTECODE").current_dir(&repo.root);
+    assert!(pytest.output().unwrap().status.success());
+    assert!(fs::read_dir(repo.root.join("tests/__pycache__")).unwrap().count() > 0);
+    repo.edit("depot/unit.py", "return [1, 2]", "return []").verify(&[]).is("UNPROVEN", &["test-weakened"]);
+    repo.undo().edit("depot/unit.py", "return [1, 2]", "return [1, -2]");
+    let judged = repo.verify(&[]);
+    assert!(judged.finding("test-regressed")["detail"].as_str().unwrap().contains("assert -2 > 0"));
+}
+
+#[test]
 fn a_portable_cache_outlives_installing_the_same_files_again() {
     let mut repo = project();
     let install = |repo: &Repo, text: &str| repo.write("../packages/library.py", text).beside("packages");
     let packages = install(&repo, "A = 1\n");
-    repo.set("PYTHONPATH", packages).refactor().verify(&["--portable-cache"]).is_safe();
+    repo.set("PYTHONPATH", packages).refactor().verify(&["--portable-cache", "--whole-base"]).is_safe();
     for (text, is_cached) in [("A = 1\n", true), ("A = 10\n", false)] {
         install(&repo, text);
         assert_eq!(repo.verify(&["--portable-cache"]).report["runs"][0]["cached"], is_cached);

@@ -15,7 +15,7 @@ use crate::engine::judge::Judgement;
 use crate::engine::{Case, policy};
 use crate::model::text::count;
 use crate::model::{
-    self, Analysis, Code, Evidence, Level, Outcome, PerSide, Role, Run, RunKind, Side, Status,
+    self, Analysis, Code, Evidence, Level, Outcome, PerSide, Request, Role, Run, RunKind, Side, Status,
 };
 use crate::project::Project;
 
@@ -161,7 +161,7 @@ fn witnesses(proofs: &[Proof]) -> Vec<String> {
 }
 
 fn runs(evidence: &Evidence) -> Vec<RunSummary> {
-    let made = evidence.runs.iter().filter(|(_, run)| !run.is_pieced);
+    let made = evidence.runs.iter().filter(|(request, _)| !matches!(request, Request::Pieced { .. }));
     let summaries = made.map(|(request, run)| RunSummary {
         kind: request.kind().into(),
         seconds: run.seconds,

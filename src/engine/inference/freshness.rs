@@ -44,7 +44,10 @@ pub fn refresh(case: &Case, base: &Run) -> Option<Request> {
     if !base.cached {
         return None;
     }
-    let Some(tests) = tests_to_run(case, base) else { return Some(fresh_base(case)) };
+    // If another change's run went into it, it was good only for choosing which tests go first.
+    let Some(tests) = tests_to_run(case, base).filter(|_| !base.is_pieced) else {
+        return Some(fresh_base(case));
+    };
     let selection: Selection = tests.iter().collect();
     let Some((asked, today)) =
         case.evidence.request(RunKind::SpotCheck).zip(case.evidence.run(RunKind::SpotCheck))

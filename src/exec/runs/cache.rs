@@ -56,8 +56,7 @@ impl Entry {
         // Eviction goes by this time, so that it keeps the runs that are in use.
         file.set_modified(SystemTime::now()).ok();
         let CachedBase { run, unprobed } = serde_json::from_reader(BufReader::new(file)).ok()?;
-        run.is_consistent()
-            .then_some(CachedBase { run: Run { cached: true, is_pieced: false, ..run }, unprobed })
+        run.is_consistent().then_some(CachedBase { run: Run { cached: true, ..run }, unprobed })
     }
 
     pub fn forget(&self) {

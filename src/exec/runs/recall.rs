@@ -21,10 +21,17 @@ impl Runner<'_> {
 
     /// Passes over a cached base unless it shows, with no further run, all that this change needs.
     pub fn require_a_full_base(&mut self) {
+        self.require_a_real_base();
         self.cached_base.take_if(|cached| {
             freshness::lacks_openings(self.analysis, &cached.run)
                 || !freshness::gaps(self.analysis, &cached.run, &cached.unprobed).is_empty()
         });
+    }
+
+    /// Passes over a cached base that another change's run helped to make. That change could have forged it, so it
+    /// is good only for choosing which tests go first.
+    pub fn require_a_real_base(&mut self) {
+        self.cached_base.take_if(|cached| cached.run.is_pieced);
     }
 
     pub fn has_cached_base(&self) -> bool {

@@ -40,6 +40,7 @@ pub const RUNTIME: Runtime = embed_runtime![
     "_verdiff/effects_on_disk.py",
     "_verdiff/expectations.py",
     "_verdiff/failures.py",
+    "_verdiff/grafts.py",
     "_verdiff/inventory.py",
     "_verdiff/lines.py",
     "_verdiff/loader.py",
@@ -82,8 +83,9 @@ pub fn equip(
     }
     let measured = plan::write(job, survey, bytecode, launch)?;
     let versions = job.project.change().files.iter().flat_map(|file| file.versions());
-    let changed = versions.map(|version| version.path.as_str());
-    drop_bytecode(job.copy, changed.chain(measured).filter(|path| path.ends_with(".py")).collect());
+    let changed = BTreeSet::from_iter(versions.map(|version| version.path.as_str()));
+    let stale = changed.iter().copied().chain(measured).filter(|path| path.ends_with(".py"));
+    drop_bytecode(job.copy, stale.collect(), &changed);
     Ok(())
 }
 
@@ -169,8 +171,9 @@ fn start_from_path(bin: &Path, runtime: &Path, launch: &mut Launch) -> Result<()
     Ok(())
 }
 
-/// Stale bytecode would run instead of the changed or probed source.
-fn drop_bytecode(copy: &Path, files: BTreeSet<&str>) {
+/// Stale bytecode would run instead of the changed or probed source. What pytest made of an unchanged file is set
+/// aside for `grafts.py`.
+fn drop_bytecode(copy: &Path, files: BTreeSet<&str>, changed: &BTreeSet<&str>) {
     for folder in BTreeSet::from_iter(files.iter().map(|file| paths::parent(file))) {
         // A link may lead out of the tree, where nothing is verdiff's to remove.
         let cache = copy.join(folder).join("__pycache__");
@@ -183,9 +186,14 @@ fn drop_bytecode(copy: &Path, files: BTreeSet<&str>) {
         for compiled in fs::read_dir(&cache).into_iter().flatten().flatten() {
             let name = compiled.file_name();
             let stem = name.to_string_lossy().split('.').next().unwrap_or_default().to_owned();
-            if files.contains(&*paths::join(folder, &format!("{stem}.py"))) {
-                fs::remove_file(compiled.path()).ok();
+            let source = paths::join(folder, &format!("{stem}.py"));
+            if !files.contains(&*source) {
+                continue;
             }
+            if name.to_string_lossy().contains("-pytest-") && !changed.contains(&*source) {
+                fs::rename(compiled.path(), compiled.path().with_added_extension("unprobed")).ok();
+            }
+            fs::remove_file(compiled.path()).ok();
         }
         fs::remove_dir(cache).ok();
     }

@@ -7,8 +7,16 @@ const { FileSession, begin, calls, dropOptions, wantsFile } = require("./session
 const RETRY_TIMES = Symbol.for("RETRY_TIMES");
 const given = process.argv.slice(2);
 
+/** Probes add branches that no test takes, and a part of the suite covers less than the whole. */
+const distortsCoverage = plan.slots > 1 || testPlan.only || testPlan.listOnly;
+
 function prepare() {
   dropOptions(/^--watch(All)?$/, /^$/);
+  // Measuring the probes can double a run's time. The reports are still written, for what the command does next.
+  if (distortsCoverage) {
+    const end = process.argv.includes("--") ? process.argv.indexOf("--") : process.argv.length;
+    process.argv.splice(end, 0, "--coveragePathIgnorePatterns=.");
+  }
   if (testPlan.listOnly) {
     const byHistory = /^(-o|-f|--(only-?[cC]hanged|onlyFailures|lastCommit|changedFilesWithAncestor))$/;
     dropOptions(byHistory, /^--(shard|changedSince|findRelatedTests)(=|$)/);
@@ -137,11 +145,7 @@ function adapt({ filename, exports }) {
   if (filename.includes("/jest-runner/build/")) claim(() => {});
   if (filename.endsWith("/jest-runner/build/index.js")) adaptRunner(exports.default);
   if (/\/jest-circus\/(build\/)?runner\.js$/.test(filename)) return adaptCircus(exports.default ?? exports);
-  // Probes add branches that no test takes, and a part of the suite covers less than the whole.
-  if (
-    filename.endsWith("/@jest/reporters/build/index.js") &&
-    (plan.slots > 1 || testPlan.only || testPlan.listOnly)
-  ) {
+  if (filename.endsWith("/@jest/reporters/build/index.js") && distortsCoverage) {
     exports.CoverageReporter.prototype._checkThreshold = () => {};
   }
   return exports;

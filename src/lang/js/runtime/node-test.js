@@ -5,6 +5,7 @@
 "use strict";
 
 const { createHook } = require("node:async_hooks");
+const { existsSync, realpathSync } = require("node:fs");
 const { resolve } = require("node:path");
 const { describeFailure } = require("./failure.js");
 const { emit, claim, read, relative } = require("./record.js");
@@ -122,6 +123,22 @@ function follow(sessionOf, standsForFile) {
   };
 }
 
+/** For the process that starts one for each file. A file that is not wanted need not start Node to say so. */
+function adaptParent() {
+  const prototype = /** @type {any} */ (require("node:child_process").ChildProcess.prototype);
+  const { spawn } = prototype;
+  prototype.spawn = function (/** @type {{ file: string, args: string[], envPairs: string[] }} */ options) {
+    const path = resolve(options.args.at(-1) ?? "");
+    const runsAFile =
+      options.envPairs.some((pair) => pair.startsWith("NODE_TEST_CONTEXT=")) && existsSync(path);
+    const isPassedOver = runsAFile && !wantsFile(realpathSync(path));
+    return spawn.call(
+      this,
+      isPassedOver ? { ...options, file: "/bin/sh", args: ["sh", "-c", ":"] } : options,
+    );
+  };
+}
+
 /** For a process that runs one file. @param {string} path @param {boolean} isUnderRunner `node --test` started it. */
 function adaptFile(path, isUnderRunner) {
   if (isUnderRunner && !wantsFile(path)) process.exit(0);
@@ -182,4 +199,4 @@ function adaptSharedProcess() {
   });
 }
 
-module.exports = { adaptFile, adaptSharedProcess };
+module.exports = { adaptFile, adaptParent, adaptSharedProcess };

@@ -102,6 +102,7 @@ function main() {
   if (isNodesRunner && !isUnderRunner) {
     const options = `${process.execArgv.join(" ")} ${process.env.NODE_OPTIONS}`;
     if (/-test-isolation[= ]none\b/.test(options)) require("./node-test.js").adaptSharedProcess();
+    else require("./node-test.js").adaptParent();
   } else if (relative(script)) require("./node-test.js").adaptFile(script, isUnderRunner);
 }
 

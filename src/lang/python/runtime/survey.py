@@ -34,7 +34,7 @@ RUNTIME = os.path.dirname(os.path.abspath(__file__))
 # Every run imports these, from a folder that it cannot write bytecode to.
 ALWAYS_IMPORTED = (
     *("__init__", "record", "loader", "watch", "bytecode", "notes", "rewrite", "session", "failures"),
-    *("strays", "pytest_adapter", "pytest_selection", "unittest_adapter"),
+    *("grafts", "strays", "pytest_adapter", "pytest_selection", "unittest_adapter"),
 )
 
 

@@ -18,6 +18,13 @@ def _adapt_pytest(config: ModuleType) -> None:
     vars(config)["default_plugins"] += ("_verdiff.pytest_adapter",)
 
 
+def _adapt_assertions(rewrite: ModuleType) -> None:
+    if hasattr(rewrite, "_rewrite_test"):
+        from . import grafts
+
+        grafts.adapt(rewrite)
+
+
 def _adapt_unittest(_: ModuleType) -> None:
     from . import unittest_adapter
 
@@ -53,6 +60,7 @@ class RunnerFinder:
     def __init__(self) -> None:
         self.adapters: dict[str, Callable[[ModuleType], None]] = {
             "_pytest.config": _adapt_pytest,
+            "_pytest.assertion.rewrite": _adapt_assertions,
             "unittest": _adapt_unittest,
             "django.template.base": _adapt_django,
             "jinja2.environment": _adapt_jinja,
