@@ -1,7 +1,7 @@
 """Compiles only those tests of a file that have probes, and takes the rest from pytest's own bytecode.
 
 Rewriting a large file's assertions takes longer than running its tests, and most files have a probe or two.
-verdiff sets that bytecode aside under another name, so if anything here fails, pytest compiles the file whole.
+That bytecode is set aside under another name, so if anything here fails, pytest compiles the file whole.
 """
 
 from __future__ import annotations
@@ -21,7 +21,7 @@ FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 
 def _first_line(function: ast.FunctionDef | ast.AsyncFunctionDef) -> int:
-    return (function.decorator_list or [function])[0].lineno
+    return function.decorator_list[0].lineno if function.decorator_list else function.lineno
 
 
 def _prune(body: list[ast.stmt], lines: set[int]) -> Iterator[ast.FunctionDef | ast.AsyncFunctionDef]:
