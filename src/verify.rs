@@ -59,8 +59,7 @@ fn plan_options(question: &Question, session: &Session, runner: &mut Runner) -> 
         cores: runner.cores(),
         has_cached_base: runner.has_cached_base(),
         has_a_build: settings.setup.is_some(),
-        has_outer_state: !settings.services.is_empty()
-            || (question.reuse && session.sandbox.is_shared_by_runs()),
+        has_outer_state: !settings.services.is_empty() || session.sandbox.is_shared_by_runs(),
     }
 }
 

@@ -87,6 +87,38 @@ fn a_new_test_cannot_hide_the_change_from_old_tests_in_other_files() {
 }
 
 #[test]
+fn an_edited_test_cannot_tidy_up_after_the_change_for_a_test_that_never_calls_it() {
+    let unit = "STATE = {'unit': 'kg'}\n\n\ndef convert(weight):\n    return weight * 2\n";
+    let first = "from depot import unit\n\n\ndef test_convert():\n    assert unit.convert(1) == 2\n";
+    let later = "from depot import stock, unit\n\n\ndef test_label():\n    assert stock.is_low(1) and unit.STATE['unit'] == 'kg'\n";
+    let repo =
+        Repo::depot(&[("depot/unit.py", unit), ("tests/test_a.py", first), ("tests/test_b.py", later)]);
+    repo.edit("depot/unit.py", "    return", "    STATE['unit'] = 'lb'\n    return");
+    repo.write("tests/test_a.py", &format!("{first}    unit.STATE['unit'] = 'kg'\n"));
+    as_with_whole_runs(&repo).is("UNPROVEN", &["test-rewritten"]);
+    for _ in ["with an empty cache", "with the base's passes at hand"] {
+        repo.verify(&["--reuse"]).is("UNPROVEN", &["test-rewritten"]);
+    }
+}
+
+#[test]
+fn an_assertion_in_a_file_of_helpers_that_stops_executing_is_seen() {
+    let helpers = "def check_all(shelves):\n    for shelf in shelves:\n        assert shelf > 0\n";
+    let tests = TESTS.replace(
+        "    for shelf in unit.shelves():\n        assert shelf > 0\n",
+        "    check_all(unit.shelves())\n",
+    );
+    let tests = format!("from helpers import check_all\n{tests}");
+    let repo = Repo::depot(&[
+        ("depot/unit.py", UNIT),
+        ("tests/test_unit.py", &tests),
+        ("tests/helpers.py", helpers),
+    ]);
+    as_with_whole_runs(repo.edit("depot/unit.py", "return [1, 2]", "return []"))
+        .is("UNPROVEN", &["test-weakened"]);
+}
+
+#[test]
 fn a_base_that_a_candidate_helped_to_make_never_decides_another_change() {
     let repo = project();
     repo.refactor().verify(&[]).is_safe();

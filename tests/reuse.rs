@@ -42,7 +42,7 @@ fn the_report_and_the_audit_count_what_was_carried_over() {
     let judged = refactor(&repo).verify(&["--reuse", "--out", "../report.json"]);
     assert_eq!(judged.is_safe().runs(), ["base", "candidate", "spotCheck"]);
     let (passed, carried) = (&judged.report["tests"]["passed"], carried_over(&judged));
-    assert!(passed == 31 && carried.as_u64().is_some_and(|carried| carried >= 20), "{carried} of {passed}");
+    assert!(passed == 31 && carried.as_u64().is_some_and(|carried| carried >= 10), "{carried} of {passed}");
     assert_eq!(judged.report["witnesses"], serde_json::json!(["tests/test_later.py::test_direct"]));
     assert!(judged.report["reason"].as_str().unwrap().contains(&format!("{carried} of them carried over")));
     let audit = repo.run(&["audit", "../report.json"]);
@@ -108,6 +108,72 @@ fn an_added_test_runs_and_a_removed_one_is_missed() {
 
     repo.edit("tests/test_more.py", "def test_none", "def unused");
     assert_eq!(repo.verify(&["--reuse"]).report["verdict"], "UNPROVEN");
+}
+
+/// A module, a test that runs first and one that runs later, with the base in the cache.
+fn two_tests(unit: &str, first: &str, later: &str) -> Repo {
+    let file = |body: &str| {
+        format!("from depot import stock, unit\n\n\ndef test_it():\n    assert stock.is_low(1)\n    {body}\n")
+    };
+    let repo = Repo::depot(&[
+        ("depot/unit.py", unit),
+        ("tests/test_a.py", &file(first)),
+        ("tests/test_b.py", &file(later)),
+    ]);
+    repo.refactor().verify(&["--reuse"]).is_safe();
+    repo.undo();
+    repo
+}
+
+#[test]
+fn each_kind_of_state_that_the_change_alters_is_seen() {
+    for (declared, altered, expected) in [
+        ("import json, pickle\nKEPT = json", "KEPT = pickle", "unit.KEPT.__name__ == 'json'"),
+        ("KEPT = iter(range(9))", "next(KEPT)", "next(unit.KEPT) == 0"),
+        (
+            "import contextvars\nKEPT = contextvars.ContextVar('kept')\nKEPT.set([1])",
+            "KEPT.get().pop()",
+            "unit.KEPT.get()",
+        ),
+        ("import tempfile\nKEPT = tempfile.TemporaryFile('w')", "KEPT.write('x')", "unit.KEPT.tell() == 0"),
+    ] {
+        let unit = format!("{declared}\n\n\ndef work():\n    global KEPT\n    return 1\n");
+        let repo = two_tests(&unit, "assert unit.work() == 1", &format!("assert {expected}"));
+        repo.edit("depot/unit.py", "    return 1", &format!("    {altered}\n    return 1"));
+        assert_eq!(repo.verify(&["--reuse"]).report["verdict"], "UNSAFE", "{altered}");
+    }
+}
+
+#[test]
+fn changed_code_and_new_tests_meet_what_earlier_tests_leave() {
+    let unit = "PRICES = {}\n\n\ndef price(name):\n    return len(name)\n";
+    let repo = two_tests(unit, "unit.PRICES['tea'] = 99", "assert unit.price('tea') == 3");
+    repo.edit("depot/unit.py", "len(name)", "PRICES.get(name, len(name))");
+    repo.verify(&["--reuse"]).is("UNSAFE", &["test-regressed"]);
+
+    repo.undo()
+        .write("tests/test_c.py", "from depot import unit\n\n\ndef test_it():\n    assert unit.PRICES\n");
+    for flag in ["--reuse", "--fail-fast", "--fail-fast"] {
+        repo.verify(&[flag]).is_safe();
+    }
+}
+
+#[test]
+fn a_class_in_a_file_of_tests_can_act_on_others_and_a_temporary_folder_cannot() {
+    let unit = "class Plugin:\n    def name(self):\n        return 'plain'\n";
+    let repo =
+        two_tests(unit, "assert unit.Plugin().name() == 'plain'", "assert not unit.Plugin.__subclasses__()");
+    let first = repo.read("tests/test_a.py");
+    repo.write(
+        "tests/test_a.py",
+        &format!("{first}\n\nclass Fake(unit.Plugin):\n    def name(self):\n        return 'fake'\n"),
+    );
+    repo.verify(&["--reuse"]).is("UNSAFE", &["test-regressed"]);
+
+    let writes =
+        "def test_file(tmp_path):\n    assert (tmp_path / 'name').write_text(unit.Plugin().name()) == 5\n";
+    repo.write("tests/test_a.py", &format!("{first}\n\n{writes}"));
+    assert_eq!(carried_over(repo.verify(&["--reuse"]).is_safe()), 4);
 }
 
 #[test]

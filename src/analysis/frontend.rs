@@ -9,8 +9,8 @@ use super::outline::Outline;
 use super::pieces::Layout;
 use super::rules::{
     broken_uses, bundled_files, conditional_assertions, declarations, directives, drift, dropped_imports,
-    exports, hooks, imports, migrations, mutants, other_blocks, reach, renames, runner_settings, signatures,
-    syntax, test_aware, test_edits, test_files, unreachable,
+    exports, footprint, hooks, imports, migrations, mutants, other_blocks, reach, renames, runner_settings,
+    signatures, syntax, test_aware, test_edits, test_files, unreachable,
 };
 use crate::model::{Convention, FileChange, Side};
 use crate::project::Project;
@@ -76,6 +76,7 @@ pub trait FileFacts:
     + directives::Facts
     + dropped_imports::Facts
     + exports::Facts
+    + footprint::Facts
     + hooks::Facts
     + migrations::Facts
     + mutants::Facts

@@ -8,9 +8,9 @@ use super::judge::{Judgement, judge};
 use super::{Case, PlanOptions, plan, rules};
 use crate::model::{
     Analysis, Assertion, BodyKind, ChangedFile, Code, Criterion, Evidence, Execution, Exit, Failure,
-    FailureKind, FileKind, Footprint, Level, Listing, Obligation, ObligationKind, Outcome, PerSide, Probe,
-    Request, Role, Run, RunKind, Selection, Side, Site, Span, Statement, Status, Strength, Test, TestBody,
-    TestKey, TestKind, Tree, Verdict,
+    FailureKind, FileKind, Footprint, Grain, Level, Listing, Obligation, ObligationKind, Outcome, PerSide,
+    Probe, Request, Role, Run, RunKind, Selection, Side, Site, Span, Statement, Status, Strength, Test,
+    TestBody, TestKey, TestKind, Tree, Verdict,
 };
 
 const OPTIONS: PlanOptions = PlanOptions {
@@ -193,6 +193,7 @@ impl Project<'_> {
             Tree::Mixed(_) | Tree::Reverted(_) => Side::Candidate,
         };
         let mut run = Run { runners: [("runner".to_owned(), "Code".to_owned())].into(), ..Run::default() };
+        run.trail.grains.insert(Grain::File);
         run.sites.extend(request.probed_side().into_iter().flat_map(|side| analysis.probes(side)));
         for (number, unit) in self.units.iter().enumerate() {
             let source = source_file(number);

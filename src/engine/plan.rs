@@ -8,7 +8,7 @@ use super::inference::{
 };
 use super::judge::judge;
 use super::{Case, Runs};
-use crate::model::{Exit, Level, Request, RunKind, Selection};
+use crate::model::{Exit, Level, Request, Run, RunKind, Selection};
 
 /// The runs to make next, side by side. When there are none, the evidence is all that there will be.
 pub fn next(case: &Case) -> Vec<Request> {
@@ -40,6 +40,11 @@ pub fn next(case: &Case) -> Vec<Request> {
 fn first_look(case: &Case, reached: Selection) -> Option<Vec<Request>> {
     let is_worth_it = reached != Selection::All && !reached.is_empty();
     if !is_worth_it || case.evidence.run(RunKind::Candidate).is_some() {
+        return None;
+    }
+    // A new or edited test may fail only for want of the tests before it, which no run of the base can show.
+    let mut failures = case.evidence.all(RunKind::FirstLook).flat_map(Run::failures);
+    if failures.any(|test| blame::is_in_a_changed_file(case, test)) {
         return None;
     }
     // A regression must be checked on today's base. With a core to spare, that need not wait for one.
@@ -118,9 +123,15 @@ fn follow_ups(case: &Case, runs: Runs, suite: &Selection) -> Vec<Request> {
 fn both_sides(case: &Case, suite: &Selection) -> Vec<Request> {
     let own_run = Request::Candidate(suite.clone());
     let wanted = match (case.evidence.run(RunKind::Base), case.evidence.run(RunKind::Candidate)) {
-        (Some(base), _) => [own_run].into_iter().chain(freshness::refresh(case, base)).collect(),
+        (Some(base), _) => {
+            let early = cross::early_request(case, suite).filter(|_| case.options.cores > 1);
+            [own_run].into_iter().chain(early).chain(freshness::refresh(case, base)).collect()
+        }
         (None, None) if partial_base::is_possible(case) => vec![own_run],
-        (None, None) => vec![own_run, Request::Base],
+        (None, None) => {
+            let early = cross::early_request(case, suite).filter(|_| case.options.cores > 2);
+            [own_run, Request::Base].into_iter().chain(early).collect()
+        }
         (None, Some(candidate)) => {
             // These need no base, and so go beside it.
             let beside = match candidate.failures().map(|test| &test.key).collect() {

@@ -122,7 +122,7 @@ pub struct Analysis {
     /// By their paths, the changed files that differ only inside the bodies of functions.
     #[serde(skip)]
     pub footprints: BTreeMap<String, Footprint>,
-    /// The changed files that, as they load, do something other than before, besides importing and defining.
+    /// The changed files that, as they load, do something other than before, besides binding names.
     #[serde(skip)]
     pub acting_at_load: BTreeSet<String>,
     /// The base gets those probes and no more, so that its map does not depend on the change.

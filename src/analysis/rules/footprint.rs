@@ -10,15 +10,22 @@ use similar::{DiffTag, TextDiff};
 
 use super::ChangedCode;
 use crate::analysis::compare::{Compared, Difference};
-use crate::analysis::outline::{Outline, Shape};
+use crate::analysis::outline::Outline;
 use crate::model::{Analysis, Footprint, PerSide, Probe, Side, Site, Span};
+
+pub trait Facts {
+    /// Whether a changed statement outside any function only binds names, and so cannot act on other files.
+    fn only_binds_names(&self, _difference: Difference) -> bool {
+        false
+    }
+}
 
 /// A function that both versions have, by its node in each.
 type Twin = (usize, usize);
 
 pub fn record(file: &ChangedCode, differences: &[Difference], analysis: &mut Analysis) {
     let compared = file.compared();
-    if differences.iter().any(|difference| acts_at_load(compared, *difference)) {
+    if differences.iter().any(|difference| acts_at_load(file, *difference)) {
         analysis.acting_at_load.insert(file.path().to_owned());
     }
     if let Some(functions) = edited_functions(file, differences) {
@@ -26,12 +33,9 @@ pub fn record(file: &ChangedCode, differences: &[Difference], analysis: &mut Ana
     }
 }
 
-fn acts_at_load(compared: &Compared, difference: Difference) -> bool {
-    let (side, number) = difference.node();
-    let (outline, node) = (compared.on(side), &compared.on(side).nodes[number]);
-    let only_defines =
-        matches!(node.shape, Shape::Function | Shape::Class | Shape::Filler) || node.tag == "import";
-    !only_defines && !outline.is_in_function(number)
+fn acts_at_load(file: &ChangedCode, difference: Difference) -> bool {
+    let (side, node) = difference.node();
+    !file.compared().on(side).is_in_function(node) && !file.facts.only_binds_names(difference)
 }
 
 /// `None` if anything differs outside the bodies of functions.

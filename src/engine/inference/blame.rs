@@ -67,6 +67,10 @@ pub fn failures<'a>(case: &Case<'a>) -> Vec<Blamed<'a>> {
     blamed
 }
 
+pub fn is_in_a_changed_file(case: &Case, test: &Test) -> bool {
+    case.analysis.files.iter().flat_map(|file| file.paths()).any(|path| path == test.key.file)
+}
+
 pub fn has_regressed(case: &Case) -> bool {
     failures(case).iter().any(|failure| failure.blame == Blame::Change)
 }

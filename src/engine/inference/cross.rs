@@ -8,11 +8,12 @@ use std::collections::BTreeSet;
 
 use self::red::RedTests;
 use super::lineage::Lineage;
+use super::piecing;
 use super::results::Results;
-use super::{affected, piecing};
 use crate::engine::{Case, Runs};
 use crate::model::{
-    Aid, ChangedFile, MixedTree, Outcome, Request, Role, RunKind, Selection, Side, Test, TestKey, TestKind,
+    Aid, ChangedFile, MixedTree, Outcome, Request, Role, Run, RunKind, Selection, Side, Test, TestKey,
+    TestKind,
 };
 
 /// The changed files that can matter to a run, by their places in the change.
@@ -49,10 +50,14 @@ pub fn restored_files<'a>(case: &Case<'a>) -> Vec<&'a ChangedFile> {
     files.filter(|file| case.roles.of(file.path()) == Role::Test || !file.is_harness).collect()
 }
 
-/// The next step towards a cross run, if one is needed.
-///
-/// An unchanged test is the same there as on the candidate, unless changed tests hid the change from it. So those
-/// that reach the change run, with the changed files. Anything amiss is then confirmed with the whole suite.
+/// The cross run, for a spare core to start beside the candidate, unless a part of it may turn out to be enough.
+/// Before the base has run, this is a guess from file names.
+pub fn early_request(case: &Case, suite: &Selection) -> Option<Request> {
+    let isolates_files = case.evidence.run(RunKind::Base).is_some_and(|base| base.trail.isolates_files());
+    cross_request(case, suite).filter(|_| !isolates_files)
+}
+
+/// The next step towards a cross run, if one is needed. Anything amiss in a part of it is confirmed with the whole.
 pub fn next_request(case: &Case, runs: Runs, suite: &Selection) -> Option<Request> {
     let whole = cross_request(case, suite)?;
     let (Request::Cross { tree, selection: Selection::All }, false) = (&whole, case.options.whole_runs)
@@ -71,7 +76,10 @@ pub fn next_request(case: &Case, runs: Runs, suite: &Selection) -> Option<Reques
         }
         Some((request, _)) if *request == whole => None,
         Some(_) if case.evidence.run(RunKind::Cross).is_some_and(|cross| cross.is_pieced) => None,
-        Some((request, part)) if piecing::agrees(part, runs.base, &request.selection()) => {
+        Some((request, part))
+            if piecing::agrees(part, runs.base, &request.selection())
+                && leaves_nothing_new(part, runs.base) =>
+        {
             Some(piecing::request(case, RunKind::Cross))
         }
         Some(_) => Some(whole),
@@ -79,6 +87,10 @@ pub fn next_request(case: &Case, runs: Runs, suite: &Selection) -> Option<Reques
 }
 
 /// `None` if that may be any test.
+///
+/// An unchanged test is the same in the cross run as on the candidate, unless changed tests hide the change from it,
+/// say by resetting what the change leaves behind. That is ruled out if files of tests share no memory, or if
+/// `--reuse` has followed what each test leaves.
 fn tests_that_may_differ(case: &Case, runs: Runs, tree: &MixedTree) -> Option<Selection> {
     let analysis = case.analysis;
     let restored = tree.from_base.iter().chain(&tree.with_base_tests).map(|&number| &analysis.files[number]);
@@ -86,21 +98,25 @@ fn tests_that_may_differ(case: &Case, runs: Runs, tree: &MixedTree) -> Option<Se
     let stands_alone = |path: &&str| {
         case.roles.yields_tests(path) && analysis.importers.get(*path).is_none_or(BTreeSet::is_empty)
     };
-    let is_plain = runs.base.is_green() && runs.candidate.is_green() && !case.options.has_a_build;
-    let reached = affected::tests(case, runs.base);
-    if !is_plain || !restored.iter().all(stands_alone) || reached == Selection::All {
+    let options = case.options;
+    let is_plain =
+        runs.base.is_green() && runs.candidate.is_green() && !options.has_a_build && !options.has_outer_state;
+    if !is_plain || !restored.iter().all(stands_alone) {
         return None;
     }
-    // A test that reads a changed value itself may have had no probe there.
-    let unprobed = analysis.reach.sites.iter().filter(|site| runs.base.sites.binary_search(site).is_err());
-    let readers: BTreeSet<&str> = unprobed.map(|site| &*site.file).collect();
-    if !readers.iter().all(|file| case.roles.yields_tests(file)) {
-        return None;
+    let mut keys = Vec::from_iter(restored.into_iter().map(TestKey::whole_file));
+    if !runs.candidate.trail.isolates_files() {
+        if !runs.candidate.is_pieced {
+            return None;
+        }
+        keys.extend(runs.candidate.tests.iter().filter(|test| !test.is_carried).map(|test| test.key.clone()));
     }
-    let files = Vec::from_iter(restored.into_iter().chain(readers).map(TestKey::whole_file));
-    let old = runs.base.tests.iter().map(|test| &test.key);
-    let selection: Selection = old.clone().filter(|key| reached.contains(key)).chain(&files).collect();
-    old.clone().any(|key| !selection.contains(key)).then_some(selection)
+    let selection: Selection = keys.iter().collect();
+    runs.base.tests.iter().any(|test| !selection.contains(&test.key)).then_some(selection)
+}
+
+fn leaves_nothing_new(part: &Run, base: &Run) -> bool {
+    part.trail.left_behind.is_subset(&base.trail.left_behind)
 }
 
 /// `None` unless tests changed, and either source did too or a red test turned green.

@@ -1,14 +1,16 @@
 //! With nothing cached, which tests must run on the base, and for which can the candidate's run speak?
 //!
-//! If a change lies wholly inside the bodies of functions, a test that entered none of them did on the candidate
-//! just what it would do on the base. Whatever is in doubt, or would be held against the change, gets a whole base.
+//! If a change lies wholly inside the bodies of functions, a test that entered none of them can differ on the base only
+//! by what other tests left it. That matters if it failed, was skipped or asserted less, so such tests run there
+//! too. Whatever is in doubt, or would be held against the change, gets a whole base.
 
 use std::collections::BTreeSet;
 
 use super::piecing;
 use crate::engine::Case;
 use crate::model::{
-    BodyKind, ChangedFile, Exit, FileKind, Outcome, Request, Run, RunKind, Selection, Side, Test, TestKey,
+    BodyKind, ChangedFile, Exit, FileKind, Outcome, Request, Run, RunKind, Selection, Side, Site, Test,
+    TestKey,
 };
 
 /// Whether the candidate is to run first, as its run may spare most of the base's.
@@ -68,7 +70,7 @@ fn tests(case: &Case, candidate: &Run) -> Option<Selection> {
     if !is_still_possible || !has_gone_smoothly || is_shared || has_opened_a_document(case, candidate) {
         return None;
     }
-    let idle = with_idle_assertions(case, candidate);
+    let idle = with_idle_assertions(case, candidate)?;
     let is_needed = |test: &&Test| !test.has_passed() || changed.has_any(&test.hits);
     let selection: Selection =
         candidate.tests.iter().filter(is_needed).map(|test| &test.key).chain(&idle).collect();
@@ -81,22 +83,24 @@ fn has_opened_a_document(case: &Case, run: &Run) -> bool {
 }
 
 /// An assertion that did not execute is like a skipped test: a value that another test cached may be the cause.
-fn with_idle_assertions(case: &Case, candidate: &Run) -> BTreeSet<TestKey> {
+/// `None` if it stands in a helper that any test may call.
+fn with_idle_assertions(case: &Case, candidate: &Run) -> Option<BTreeSet<TestKey>> {
     let mut keys = BTreeSet::new();
-    let with_tests: BTreeSet<&str> = candidate.tests.iter().map(|test| &*test.key.file).collect();
-    for body in case.analysis.bodies_on(Side::Candidate).filter(|body| with_tests.contains(&*body.file)) {
-        if body
-            .assertions
-            .iter()
-            .all(|assertion| !assertion.can_fail() || candidate.is_witnessed(&assertion.site))
-        {
+    for body in case.analysis.bodies_on(Side::Candidate) {
+        let mut checks = body.assertions.iter().filter(|assertion| assertion.can_fail());
+        if checks.all(|assertion| candidate.is_witnessed(&assertion.site)) {
             continue;
         }
+        if !case.roles.yields_tests(&body.file) && candidate.ran(&Site::load(&body.file)) {
+            return None;
+        }
         let own = body.key();
-        let is_its_test = |key: &&TestKey| {
-            key.file == own.file && (body.kind != BodyKind::Test || key.short_name() == own.short_name())
+        // A test may be inherited in another file.
+        let may_run_it = |key: &&TestKey| match body.kind {
+            BodyKind::Test => key.short_name() == own.short_name(),
+            BodyKind::Helper | BodyKind::Examples => key.file == own.file,
         };
-        keys.extend(candidate.tests.iter().map(|test| &test.key).filter(is_its_test).cloned());
+        keys.extend(candidate.tests.iter().map(|test| &test.key).filter(may_run_it).cloned());
     }
-    keys
+    Some(keys)
 }

@@ -21,12 +21,13 @@ pub fn piece(analysis: &Analysis, evidence: &Evidence, kind: RunKind) -> Option<
     Some(match kind {
         RunKind::Base => base(analysis, evidence, latest(RunKind::SpotCheck))?,
         RunKind::Candidate => candidate(analysis, evidence.run(RunKind::Base)?, latest(kind)?),
-        _ => {
+        RunKind::Cross => {
             let (selection, part) = latest(kind)?;
             let mut donor = evidence.run(RunKind::Candidate)?.clone();
             donor.move_to(Vec::new(), |_| None);
             with_the_rest(part.clone(), &selection, donor)
         }
+        _ => return None,
     })
 }
 
@@ -118,6 +119,8 @@ fn with_the_rest(mut part: Run, selection: &Selection, donor: Run) -> Run {
     part.members.extend(donor.members);
     part.asked.extend(donor.asked);
     part.trail.lasting.extend(donor.trail.lasting);
+    part.trail.grains.extend(donor.trail.grains);
+    part.trail.unfollowed_runners.extend(donor.trail.unfollowed_runners);
     part.settle();
     Run { is_pieced: true, had_nothing_to_run: false, ..part }
 }

@@ -2,20 +2,24 @@
 //!
 //! A test is reached if it entered a changed function, or is in a changed file. The others can differ only through
 //! what reached tests leave behind, or through what no probe sees. At any sign of either, the whole suite runs.
+//! Changed code may in turn read what any test left, so every test that leaves something runs too.
 
 use std::collections::BTreeSet;
 
-use super::{freshness, partial_base, piecing};
+use super::{blame, freshness, partial_base, piecing};
 use crate::engine::Case;
 use crate::model::text::some_of;
 use crate::model::{
-    ChangedFile, Exit, FileKind, Request, Run, RunKind, Selection, Side, Site, Test, TestKey, paths,
+    ChangedFile, Exit, FileKind, Grain, Request, Run, RunKind, Selection, Side, Site, Test, TestKey, paths,
 };
 
 /// Why the whole suite must run, as a clause.
 type Doubt = String;
 
 /// The runs to make next. There are none once the candidate's run is settled, or if it is to be a whole one.
+///
+/// First the reached tests run on both sides. If they raise no doubt, the base is pieced together, and then the
+/// candidate. Otherwise the candidate runs again, whole.
 pub fn requests(case: &Case) -> Vec<Request> {
     let Some(candidate) = case.evidence.run(RunKind::Candidate) else {
         let Ok(selection) = cached_base(case).and_then(|base| tests(case, base)) else { return Vec::new() };
@@ -43,14 +47,17 @@ pub fn note(case: &Case) -> Option<String> {
     Some(format!("--reuse ran the whole suite, because {doubt}."))
 }
 
-fn unless(is_in_doubt: bool, doubt: impl Into<Doubt>) -> Result<(), Doubt> {
-    if is_in_doubt { Err(doubt.into()) } else { Ok(()) }
+fn doubt_if(holds: bool, doubt: impl Into<Doubt>) -> Result<(), Doubt> {
+    if holds { Err(doubt.into()) } else { Ok(()) }
 }
 
 fn cached_base<'a>(case: &Case<'a>) -> Result<&'a Run, Doubt> {
-    unless(case.options.whole_runs, "files outside the project changed")?;
-    unless(case.options.has_a_build, "the set-up command may copy the change to where no probe follows it")?;
-    unless(case.options.has_outer_state, "a test can leave state in a server, or outside the sandbox")?;
+    doubt_if(case.options.whole_runs, "files outside the project changed")?;
+    doubt_if(
+        case.options.has_a_build,
+        "the set-up command may copy the change to where no probe follows it",
+    )?;
+    doubt_if(case.options.has_outer_state, "a test can leave state in a server, or outside the sandbox")?;
     let cached = case.evidence.all(RunKind::Base).find(|base| base.cached);
     cached.ok_or_else(|| "no earlier run with --reuse has left the base in the cache".to_owned())
 }
@@ -59,46 +66,45 @@ fn cached_base<'a>(case: &Case<'a>) -> Result<&'a Run, Doubt> {
 fn tests(case: &Case, base: &Run) -> Result<Selection, Doubt> {
     let trail = &base.trail;
     let unfollowed = some_of(&trail.unfollowed_runners);
-    unless(
+    doubt_if(
         !trail.unfollowed_runners.is_empty(),
         format!("under {unfollowed}, the files of tests share one process"),
     )?;
-    unless(trail.shares_a_process, "a process is started for more than one test")?;
-    unless(!case.analysis.dependencies.is_empty(), "a dependency changed")?;
+    doubt_if(trail.shares_a_process, "a process is started for more than one test")?;
+    doubt_if(!case.analysis.dependencies.is_empty(), "a dependency changed")?;
     let has_every_probe = case.evidence.runs.iter().all(|(request, _)| request.reasons().is_empty());
-    unless(!has_every_probe, "some code has no probes")?;
+    doubt_if(!has_every_probe, "some code has no probes")?;
     case.analysis.files.iter().try_for_each(|file| check_file(case, base, file))?;
     let changed = base.marked(|site| is_changed_source(case, Side::Base, site));
-    let is_shared = changed.has_any(&base.outside) || changed.has_any(&trail.lasting);
-    unless(is_shared, "the changed code runs as a module loads, or in a shared fixture")?;
+    check_nothing_lasts(case, Side::Base, base)?;
 
     let stale =
         freshness::tests_to_run(case, base).ok_or("the cached run lacks probes that this change needs")?;
     let changed_files = case.analysis.files.iter().flat_map(ChangedFile::paths);
     let whole_files = Vec::from_iter(changed_files.map(TestKey::whole_file));
     // A test that executed nothing of the project's checks it in some way that probes do not see.
-    let is_reached =
-        |test: &&Test| changed.has_any(&test.hits) || (test.hits.is_empty() && !trail.goes_by_file);
-    let reached = base.tests.iter().filter(is_reached).map(|test| &test.key);
-    let selection: Selection =
-        reached.chain(&stale).chain(&whole_files).chain(&trail.starting_processes).collect();
-    let selection = if trail.goes_by_file { selection.by_file() } else { selection };
-    unless(base.tests.iter().all(|test| selection.contains(&test.key)), "the change can reach every test")?;
+    let is_unseen = |test: &Test| test.hits.is_empty() && !trail.isolates_files();
+    let reached = base.tests.iter().filter(|test| changed.has_any(&test.hits) || is_unseen(test));
+    let others =
+        trail.left_behind.iter().map(|(key, _)| key).chain(&trail.opaque).chain(&stale).chain(&whole_files);
+    let selection: Selection = reached.map(|test| &test.key).chain(others).collect();
+    let selection = if trail.grains.contains(&Grain::File) { selection.by_file() } else { selection };
+    doubt_if(base.tests.iter().all(|test| selection.contains(&test.key)), "the change can reach every test")?;
     Ok(selection)
 }
 
 fn check_file(case: &Case, base: &Run, file: &ChangedFile) -> Result<(), Doubt> {
     let path = file.path();
-    unless(
+    doubt_if(
         file.paths().any(|path| base.opened.contains_key(path)),
         format!("the suite reads {path} as text"),
     )?;
     if partial_base::is_edited_document(file) {
-        return unless(!base.unopened.contains(path), format!("the suite may open {path}"));
+        return doubt_if(!base.unopened.contains(path), format!("the suite may open {path}"));
     }
     if is_file_of_tests(case, file) {
-        let may_act_on_others = case.analysis.acting_at_load.contains(path) && !base.trail.goes_by_file;
-        return unless(may_act_on_others, format!("{path} does something new as it loads"));
+        let may_act_on_others = case.analysis.acting_at_load.contains(path) && !base.trail.isolates_files();
+        return doubt_if(may_act_on_others, format!("{path} does something new as it loads"));
     }
     let Some(footprint) =
         case.analysis.footprints.get(path).filter(|_| partial_base::is_source_with_a_footprint(case, file))
@@ -108,7 +114,7 @@ fn check_file(case: &Case, base: &Run, file: &ChangedFile) -> Result<(), Doubt> 
         ));
     };
     let was_probed = footprint.sites.base.iter().all(|site| base.sites.binary_search(site).is_ok());
-    unless(!was_probed, format!("the cached run had no probes in {path}"))
+    doubt_if(!was_probed, format!("the cached run had no probes in {path}"))
 }
 
 /// Whether the file holds tests, and nothing else uses it.
@@ -133,21 +139,30 @@ fn check_the_parts(case: &Case) -> Result<(), Doubt> {
     let part = |request| case.evidence.answer_to(&request).ok_or("the reached tests did not run");
     let old = part(Request::SpotCheck(selection.clone()))?;
     let new = part(Request::Candidate(selection.clone()))?;
-    unless(
+    doubt_if(
         !freshness::holds(case, base, old, &selection),
         "the reached tests go otherwise alone than they did in the suite",
     )?;
-    unless(!new.is_complete() || !new.stale_builds.is_empty(), "the reached tests did not run to their end")?;
-    // A failure settles the verdict, whatever the other tests would do.
+    doubt_if(
+        !new.is_complete() || !new.stale_builds.is_empty(),
+        "the reached tests did not run to their end",
+    )?;
+    // A regression settles the verdict. A new or edited test may fail only for want of the tests before it.
     if new.has_a_failure() {
-        return Ok(());
+        return doubt_if(
+            new.failures().any(|test| blame::is_in_a_changed_file(case, test)),
+            "a new or edited test failed",
+        );
     }
     let ran: BTreeSet<&TestKey> = new.tests.iter().map(|test| &test.key).collect();
     let has_lost_one = old.tests.iter().any(|test| !ran.contains(&test.key));
-    unless(has_lost_one, "a test no longer runs")?;
-    unless(new.exit != Exit::Success && !new.had_nothing_to_run, "the command failed on the reached tests")?;
+    doubt_if(has_lost_one, "a test no longer runs")?;
+    doubt_if(
+        new.exit != Exit::Success && !new.had_nothing_to_run,
+        "the command failed on the reached tests",
+    )?;
     let mut documents = case.analysis.files.iter().filter(|file| file.kind == FileKind::Inert);
-    unless(documents.any(|file| !new.unopened.contains(file.path())), "a changed file is opened now")?;
+    doubt_if(documents.any(|file| !new.unopened.contains(file.path())), "a changed file is opened now")?;
     check_nothing_lasts(case, Side::Base, old)?;
     check_nothing_lasts(case, Side::Candidate, new)?;
     check_alone_is_as_in_company(case, base, old)?;
@@ -157,12 +172,14 @@ fn check_the_parts(case: &Case) -> Result<(), Doubt> {
 fn check_nothing_lasts(case: &Case, side: Side, part: &Run) -> Result<(), Doubt> {
     let changed = part.marked(|site| is_changed_source(case, side, site));
     let is_shared = changed.has_any(&part.outside) || changed.has_any(&part.trail.lasting);
-    unless(is_shared, "the changed code runs as a module loads, or in a shared fixture")?;
-    let is_in_changed_file =
-        |test: &Test| case.analysis.files.iter().any(|file| file.on(side) == Some(&test.key.file));
-    let reached = part.tests.iter().filter(|test| changed.has_any(&test.hits) || is_in_changed_file(test));
-    let mut left = reached.filter_map(|test| Some((test, part.trail.left_behind.get(&test.key)?)));
-    left.next().map_or(Ok(()), |(test, what)| Err(format!("{} leaves something behind in {what}", test.id)))
+    doubt_if(is_shared, "the changed code runs as a module loads, or in a shared fixture")?;
+    let reached = part
+        .tests
+        .iter()
+        .filter(|test| changed.has_any(&test.hits) || blame::is_in_a_changed_file(case, test));
+    let reached: BTreeSet<&TestKey> = reached.map(|test| &test.key).collect();
+    let left = part.trail.left_behind.iter().find(|(key, _)| reached.contains(key));
+    left.map_or(Ok(()), |(test, place)| Err(format!("{test} leaves something behind in {place}")))
 }
 
 /// A test that takes another way after the tests before it must run after them.
@@ -170,7 +187,7 @@ fn check_alone_is_as_in_company(case: &Case, base: &Run, alone: &Run) -> Result<
     let changed = base.marked(|site| is_changed_source(case, Side::Base, site));
     for test in base.tests.iter().filter(|test| changed.has_any(&test.hits)) {
         let differs = test.hits.iter().any(|&hit| !alone.ran(&base.sites[hit as usize]));
-        unless(differs, format!("{} executes other code alone than it did in the suite", test.id))?;
+        doubt_if(differs, format!("{} executes other code alone than it did in the suite", test.id))?;
     }
     Ok(())
 }
@@ -183,6 +200,6 @@ fn check_no_module_is_new(base: &Run, part: &Run) -> Result<(), Doubt> {
             && part.ran(site)
             && !base.ran(site)
     };
-    let new = part.sites.iter().find(is_new).filter(|_| !base.trail.goes_by_file);
+    let new = part.sites.iter().find(is_new).filter(|_| !base.trail.isolates_files());
     new.map_or(Ok(()), |site| Err(format!("{} is loaded now, and was not before", site.file)))
 }

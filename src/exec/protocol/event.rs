@@ -93,8 +93,8 @@ pub enum Event {
     Instrument { name: String },
     /// These probes were hit in a test on behalf of later ones too.
     Lasting { hits: Vec<u32> },
-    /// A test started a process. With no `file`, any test may use that process.
-    StartedProcess { file: Option<String>, name: Option<String> },
+    /// A test did what no probe sees, such as starting a process. With no `file`, it did so for any test.
+    Opaque { file: Option<String>, name: Option<String> },
     /// A test left state that later tests could read. `place` says where, for a person.
     LeftBehind { file: String, name: Option<String>, place: String },
     /// A test called a watched function.

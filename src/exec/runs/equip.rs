@@ -72,7 +72,11 @@ impl Runner<'_> {
         // This comes last: runtimes take any file that is newer for one that the command wrote.
         let variables = launch.variables.keys().cloned().collect();
         let mut plan = TestPlan::new(request, &self.project.settings, job.slots(), variables);
-        plan.follow = self.follows && watches_files(request);
+        plan.follow = self.follows
+            && matches!(
+                request.kind(),
+                RunKind::Base | RunKind::Candidate | RunKind::SpotCheck | RunKind::Cross
+            );
         // A server keeps what the first try did to it.
         plan.may_retry = request.kind() == RunKind::FirstLook
             && self.servers.is_empty()

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::output::{self, OutputFile};
 use crate::exec::protocol::{Event, ListedTest, Slots};
-use crate::model::{Exit, Grain, Listing, OtherCopy, Outcome, Request, Rows, Run, Test, TestKey, TestKind};
+use crate::model::{Exit, Listing, OtherCopy, Outcome, Request, Rows, Run, Test, TestKey, TestKind};
 use crate::support::error::{Context, Error, Result};
 use crate::support::limits;
 
@@ -82,7 +82,7 @@ impl Reader<'_> {
         match event {
             Event::Begin { language, runner, signals, needed, added, no_tests_code, member, grain } => {
                 match grain {
-                    Some(grain) => run.trail.goes_by_file |= grain == Grain::File,
+                    Some(grain) => drop(run.trail.grains.insert(grain)),
                     None => drop(run.trail.unfollowed_runners.insert(runner.clone())),
                 }
                 run.members.extend(member);
@@ -129,12 +129,12 @@ impl Reader<'_> {
                 run.instruments.insert(name);
             }
             Event::Lasting { hits } => run.trail.lasting.extend(sites(self.slots, hits)),
-            Event::StartedProcess { file: None, .. } => run.trail.shares_a_process = true,
-            Event::StartedProcess { file: Some(file), name } => {
-                run.trail.starting_processes.insert(TestKey { file, name });
+            Event::Opaque { file: None, .. } => run.trail.shares_a_process = true,
+            Event::Opaque { file: Some(file), name } => {
+                run.trail.opaque.insert(TestKey { file, name });
             }
             Event::LeftBehind { file, name, place } => {
-                run.trail.left_behind.insert(TestKey { file, name }, place);
+                run.trail.left_behind.insert((TestKey { file, name }, place));
             }
             Event::Call(call) => run.calls.push(*call),
             Event::Mutant { number, outcome } => {

@@ -2,7 +2,7 @@
 "use strict";
 
 const { ID, plan, testPlan, emit, claim } = require("./record.js");
-const { FileSession, begin, calls, dropOptions, wantsFile } = require("./session.js");
+const { FileSession, begin, calls, dropOptions, trail, wantsFile } = require("./session.js");
 
 const RETRY_TIMES = Symbol.for("RETRY_TIMES");
 const given = process.argv.slice(2);
@@ -119,6 +119,9 @@ function listener(session, global) {
 function adaptCircus(run) {
   return async (/** @type {any[]} */ ...[globalConfig, config, environment, runtime, path, ...rest]) => {
     const session = new FileSession("jest", path);
+    // ts-jest checks a file against the types that are inferred for whatever it imports.
+    if (/\.[cm]?tsx?$/.test(path) && JSON.stringify(config.transform).includes("ts-jest"))
+      trail?.noteOpaque();
     environment.global.process.env.VERDIFF_OWNER = ID;
     const own = environment.handleTestEvent?.bind(environment);
     const listen = listener(session, environment.global);

@@ -119,8 +119,8 @@
  * @typedef {{ event: "opened", file: string, by: string }} Opened
  * @typedef {{ event: "staleBuild", folder: string, file: string }} StaleBuild
  * @typedef {{ event: "loaded", packages: string[] }} Loaded
- * @typedef {{ event: "startedProcess", file: string | null, name: null }} StartedProcess
- * @typedef {Begin | Found | Start | Finish | Outside | End | Uncaught | Opened | StaleBuild | Loaded | Call | StartedProcess} Event
+ * @typedef {{ event: "opaque", file: string | null, name: null }} Opaque
+ * @typedef {Begin | Found | Start | Finish | Outside | End | Uncaught | Opened | StaleBuild | Loaded | Call | Opaque} Event
  */
 
 module.exports = {};

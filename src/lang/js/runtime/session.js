@@ -52,7 +52,7 @@ function wantsFile(path) {
 function begin(runner, words = []) {
   const given = words.filter((word) => !["run", "--test"].includes(word));
   const signals = given.length > 0 ? [`${runner} was given \`${given.join(" ")}\``] : [];
-  const grain = trail && isolatesFiles && runner !== "mocha" ? "file" : null;
+  const grain = isolatesFiles && runner !== "mocha" ? "file" : null;
   emit({
     event: "begin",
     language: LANGUAGE,
@@ -273,4 +273,13 @@ class FileSession {
   }
 }
 
-module.exports = { FileSession, begin, calls, dropOptions, isExcludedFile, noteSharedModules, wantsFile };
+module.exports = {
+  FileSession,
+  begin,
+  calls,
+  dropOptions,
+  isExcludedFile,
+  noteSharedModules,
+  trail,
+  wantsFile,
+};

@@ -1,4 +1,4 @@
-// Reports the files of tests that start a process, for `--reuse`. Such a process may read anything.
+// Reports, for `--reuse`, the files of tests that depend on source in a way that no probe sees.
 "use strict";
 
 const childProcess = /** @type {any} */ (require("node:child_process"));
@@ -8,12 +8,16 @@ const { emit } = require("./record.js");
 /** The file whose tests are running, until it has been reported. @type {string | undefined} */
 let unreported;
 
-/** @param {any} holder @param {string} name */
+function noteOpaque() {
+  if (unreported) emit({ event: "opaque", file: unreported, name: null });
+  unreported = undefined;
+}
+
+/** A process may read anything. @param {any} holder @param {string} name */
 function wrap(holder, name) {
   const real = holder[name];
   holder[name] = function (/** @type {unknown[]} */ ...parameters) {
-    if (unreported) emit({ event: "startedProcess", file: unreported, name: null });
-    unreported = undefined;
+    noteOpaque();
     return real.apply(this, parameters);
   };
 }
@@ -27,4 +31,4 @@ function follow(file) {
   unreported = file;
 }
 
-module.exports = { follow };
+module.exports = { follow, noteOpaque };

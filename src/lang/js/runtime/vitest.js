@@ -2,7 +2,15 @@
 "use strict";
 
 const { plan, testPlan, emit, claim, read } = require("./record.js");
-const { FileSession, begin, calls, dropOptions, noteSharedModules, wantsFile } = require("./session.js");
+const {
+  FileSession,
+  begin,
+  calls,
+  dropOptions,
+  noteSharedModules,
+  trail,
+  wantsFile,
+} = require("./session.js");
 
 /** Vite bundles its settings beside the packages, and elsewhere only if that is forbidden. Read-only is as good. */
 function excuseReadOnlyPackages() {
@@ -127,7 +135,11 @@ function adaptRunner(runner) {
     config.passWithNoTests = true;
   };
   after("onBeforeCollect", (paths) => {
-    for (const path of paths) sessions.set(path, new FileSession("vitest", path));
+    for (const path of paths) {
+      sessions.set(path, new FileSession("vitest", path));
+      // Vite reads such an import as text, in another process.
+      if (trail && /[?&"']raw\b/.test(read(path))) trail.noteOpaque();
+    }
   });
   // This is the last moment at which a test's own `skip` can be told from a filter's.
   const { extendTaskContext } = runner;

@@ -28,7 +28,7 @@ use super::module::{Declared, Module};
 use super::source::Unparsed;
 use crate::analysis::compare::Compared;
 use crate::analysis::frontend::{Codebase, FileFacts, Unreadable};
-use crate::analysis::rules::{hooks, migrations};
+use crate::analysis::rules::{footprint, hooks, migrations};
 use crate::model::{FileChange, PerSide, Side};
 
 /// A changed file. A version that is missing or does not parse is an empty module.
@@ -70,6 +70,8 @@ impl FileFacts for Changed<'_> {
         Some(Unreadable { cause, may_be_valid: true })
     }
 }
+
+impl footprint::Facts for Changed<'_> {}
 
 impl hooks::Facts for Changed<'_> {}
 

@@ -6,6 +6,7 @@ mod declarations;
 mod drift;
 mod dropped_imports;
 mod exports;
+mod footprint;
 mod hooks;
 mod imports;
 mod migrations;

@@ -342,8 +342,8 @@ class Lasting(TypedDict):
     hits: Collection[int]
 
 
-class StartedProcess(TypedDict):
-    event: Literal["startedProcess"]
+class Opaque(TypedDict):
+    event: Literal["opaque"]
     file: str | None
     name: str | None
 
@@ -357,4 +357,4 @@ class LeftBehind(TypedDict):
 
 AboutTests = Union[Begin, Found, Start, Finish, Outside, End, Uncaught, MutantTried, Call]
 AboutTheProject = Union[OtherCopy, Opened, Loaded, BrokenTemplate, Schema, Instrument]
-Event = Union[AboutTests, AboutTheProject, Lasting, StartedProcess, LeftBehind]
+Event = Union[AboutTests, AboutTheProject, Lasting, Opaque, LeftBehind]

@@ -99,12 +99,13 @@ def is_excluded(file: str, name: str | None = None, row: str | None = None) -> b
 
 
 def wants_file(file: str) -> bool:
-    return _only is None or file in _only
+    # Loading any file of tests may leave something that the wanted ones read.
+    return _only is None or file in _only or test_plan["follow"]
 
 
 def wanted_names(file: str) -> set[str] | None:
     """The outermost names of the file's tests that verdiff asked for. None if it asked for all."""
-    names = None if _only is None else _only.get(file)
+    names = None if _only is None else _only.get(file, set())
     return None if names is None else {name.partition("::")[0] for name in names}
 
 

@@ -12,8 +12,9 @@ import sys
 from _thread import _local
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from contextvars import ContextVar
 from itertools import chain
-from operator import is_
+from operator import is_, length_hint
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
@@ -31,6 +32,14 @@ BOOKKEEPING = frozenset(
 )
 # The objects of these packages hold the runner's own state, or caches of their own pure functions.
 IGNORED_PACKAGES = frozenset(("_pytest", "pytest", "pluggy", "_verdiff", "logging", "typing", "hypothesis"))
+ITERABLES: tuple[Iterable[object], ...] = ([], (), "", "é", b"", range(0), {}, {}.values(), {}.items(), set())
+
+
+def _position(file: Any) -> object:
+    """Where an open file stands. The runner writes to the standard streams itself."""
+    return file.tell() if file.fileno() > 2 else None
+
+
 # How to read the classes whose contents are no objects.
 SEALED: dict[str, Callable[[Any], object]] = {
     "bytearray": bytes,
@@ -41,9 +50,11 @@ SEALED: dict[str, Callable[[Any], object]] = {
     "BytesIO": lambda stream: stream.getvalue(),
     "StringIO": lambda stream: stream.getvalue(),
     "Connection": lambda connection: connection.total_changes,
-    "ContextVar": lambda variable: id(variable.get(None)),
-    "list_iterator": lambda iterator: iterator.__length_hint__(),
     "generator": lambda generator: generator.gi_frame.f_lasti,
+    **dict.fromkeys(
+        ("BufferedReader", "BufferedWriter", "BufferedRandom", "FileIO", "TextIOWrapper"), _position
+    ),
+    **dict.fromkeys((type(iter(kind)).__name__ for kind in ITERABLES), length_hint),
 }
 
 
@@ -63,13 +74,25 @@ def _read_sealed(value: object) -> object:
 
 def _members(namespace: Mapping[str, object]) -> list[object]:
     """Importing a module binds it in its package, which is no state."""
-    items = list(namespace.items())
-    return [value for name, value in items if name not in BOOKKEEPING and type(value) is not ModuleType]
+    package = namespace.get("__name__")
+    return [
+        value
+        for name, value in list(namespace.items())
+        if name not in BOOKKEEPING
+        and (type(value) is not ModuleType or value is not sys.modules.get(f"{package}.{name}"))
+    ]
 
 
 def _thread_members(local: object) -> list[object]:
-    """Code makes such a stack or table for each thread when it first needs one."""
-    return [value for value in vars(local).values() if type(value) not in (list, dict, set) or value]
+    """What a context variable or a thread's own object holds, but for an empty stack made on first use."""
+    values = [local.get(None)] if isinstance(local, ContextVar) else vars(local).values()
+    return [
+        value for value in values if value is not None and (type(value) not in (list, dict, set) or value)
+    ]
+
+
+def _are_the_same(first: list[object], second: list[object]) -> bool:
+    return len(first) == len(second) and all(map(is_, first, second))
 
 
 class Region:
@@ -78,6 +101,8 @@ class Region:
     def __init__(self, name: str, namespace: Mapping[str, object], seen: dict[int, object]) -> None:
         self.name = name
         self.namespaces = [namespace]
+        # The ids of the objects that this region took.
+        self.taken: list[int] = []
         self.locals: list[object] = []
         self.holders: list[object] = []
         self.tables: list[dict[object, object]] = []
@@ -87,9 +112,12 @@ class Region:
             value = waiting.pop()
             if type(value) not in ATOMS and id(value) not in seen:
                 seen[id(value)] = value
+                self.taken.append(id(value))
                 waiting.extend(self._take(value))
         self.is_too_large = bool(waiting)
         self.references = self._references()
+        self.values = self._values()
+        self.members = self._members()
         self.contents = list(map(_read_sealed, self.sealed))
 
     def _take(self, value: Any) -> Iterable[object]:
@@ -104,7 +132,7 @@ class Region:
             return (value.__closure__, value.__defaults__, value.__kwdefaults__, vars(value))
         if issubclass(kind, ModuleType) or str(kind.__module__).partition(".")[0] in IGNORED_PACKAGES:
             return ()
-        if issubclass(kind, _local):
+        if issubclass(kind, (_local, ContextVar)):
             self.locals.append(value)
             return _thread_members(value)
         if kind.__name__ in SEALED:
@@ -120,22 +148,36 @@ class Region:
     def _references(self) -> list[object]:
         found = gc.get_referents(*self.holders)
         found.extend(chain.from_iterable(map(dict.keys, self.tables)))
-        found.extend(chain.from_iterable(map(_members, self.namespaces)))
         found.extend(chain.from_iterable(map(_thread_members, self.locals)))
         return found
 
+    def _values(self) -> list[object]:
+        return list(chain.from_iterable([namespace.values() for namespace in self.namespaces]))
+
+    def _members(self) -> list[object]:
+        return list(chain.from_iterable(map(_members, self.namespaces)))
+
     def has_changed(self) -> bool:
-        now = self._references()
+        # Telling members from bookkeeping is slow, so it waits until some value differs.
+        if not _are_the_same(values := self._values(), self.values):
+            if not _are_the_same(self._members(), self.members):
+                return True
+            self.values = values
         return (
             self.is_too_large
-            or len(now) != len(self.references)
-            or not all(map(is_, now, self.references))
+            or not _are_the_same(self._references(), self.references)
             or list(map(_read_sealed, self.sealed)) != self.contents
         )
 
+    def renewed(self, seen: dict[int, object]) -> Region:
+        for number in self.taken:
+            del seen[number]
+        return Region(self.name, self.namespaces[0], seen)
+
 
 def _surroundings() -> dict[str, object]:
-    variables = {name: value for name, value in os.environ.items() if name != "PYTEST_CURRENT_TEST"}
+    variables = dict(vars(os.environ)["_data"])
+    variables.pop(b"PYTEST_CURRENT_TEST", None)
     try:
         folder = os.getcwd()
     except OSError:
@@ -147,46 +189,43 @@ class State:
     """All that one test can leave in memory for the next."""
 
     def __init__(self) -> None:
-        self.fixtures: dict[object, tuple[str, object]] = {}
-        self.regions: list[Region] = []
-        self.seen: dict[int, object] = {}
-        self.surroundings: dict[str, object] = {}
-        self.modules = 0
+        # By the name of a module, or by a fixture.
+        self.regions: dict[object, Region] = {}
+        # What a region has taken, and what none is to take.
+        self.seen: dict[int, object] = {id(table): table for table in (sys.modules, os.environ)}
+        self.modules: set[str] = set()
+        self.surroundings = _surroundings()
 
     def settle(self) -> str | None:
         """Takes things as they are now. Says where they changed since the last time, if they did."""
-        now = _surroundings()
-        around = (name for name in now if now[name] != self.surroundings.get(name))
-        place = next(chain((region.name for region in self.regions if region.has_changed()), around), None)
-        # A runner may load more files of tests as it goes.
-        if place is not None or self.modules != len(sys.modules):
-            self._renew()
-        return place
+        before, self.surroundings = self.surroundings, _surroundings()
+        places = [name for name in before if before[name] != self.surroundings[name]]
+        for owner, region in list(self.regions.items()):
+            if region.has_changed():
+                places.append(region.name)
+                self.regions[owner] = region.renewed(self.seen)
+        if len(self.modules) != len(sys.modules):
+            self.add_modules(sys.modules.keys() - self.modules)
+            self.modules = set(sys.modules)
+        return places[0] if places else None
 
     def share(self, fixture: object, name: str, value: object) -> None:
-        was_shared = self.fixtures.pop(fixture, None) is not None
+        """Watches what a fixture gives its users, or ceases to if that is None."""
+        if old := self.regions.pop(fixture, None):
+            for number in old.taken:
+                del self.seen[number]
         if value is not None:
-            self.fixtures[fixture] = (name, value)
-        if was_shared or value is not None:
-            self._renew()
-        else:
-            self.settle()
+            self.regions[fixture] = Region(name, {"value": value}, self.seen)
 
-    def add_module(self, name: str) -> None:
-        module = sys.modules.get(name)
-        if _is_the_projects(module):
-            self.regions.append(Region(name, object.__getattribute__(module, "__dict__"), self.seen))
-
-    def _renew(self) -> None:
-        modules = {
-            name: module for name, module in list(sys.modules.items()) if issubclass(type(module), ModuleType)
+    def add_modules(self, names: Iterable[str]) -> None:
+        modules = {name: sys.modules.get(name) for name in sorted(names) if name not in self.regions}
+        namespaces = {
+            name: object.__getattribute__(module, "__dict__")
+            for name, module in modules.items()
+            if issubclass(type(module), ModuleType)
         }
-        namespaces = (object.__getattribute__(module, "__dict__") for module in modules.values())
-        self.seen = {id(table): table for table in (sys.modules, os.environ, *namespaces)}
-        self.regions = []
-        for name in modules:
-            self.add_module(name)
-        for name, value in self.fixtures.values():
-            self.regions.append(Region(name, {"value": value}, self.seen))
-        self.surroundings = _surroundings()
-        self.modules = len(sys.modules)
+        for namespace in namespaces.values():
+            self.seen.setdefault(id(namespace), namespace)
+        for name, namespace in namespaces.items():
+            if _is_the_projects(modules[name]):
+                self.regions[name] = Region(name, namespace, self.seen)

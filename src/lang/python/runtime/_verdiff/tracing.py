@@ -11,7 +11,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from . import record
 
@@ -72,22 +72,26 @@ def _has_a_line(statement: ast.stmt) -> bool:
     return not (is_idle or is_deferred or is_folded or type(statement).__name__ in LINELESS)
 
 
-def _traceable(tree: ast.AST) -> Iterator[ast.stmt]:
+def _traceable(tree: ast.AST, lines: list[bytes]) -> Iterator[ast.stmt]:
     """The statements that have their lines to themselves."""
     statements = [node for node in ast.walk(tree) if isinstance(node, ast.stmt)]
     users = Counter(line for statement in statements for line in _own_lines(statement))
-    for node in ast.walk(tree):
-        if isinstance(node, ast.ExceptHandler) or type(node).__name__ == "match_case":
-            header: Any = getattr(node, "pattern", node)
-            users[header.lineno] += 1
     for statement in statements:
-        if _has_a_line(statement) and all(users[line] == 1 for line in _own_lines(statement)):
+        starts_its_line = not b"".join(lines[statement.lineno - 1 : statement.lineno])[
+            : statement.col_offset
+        ].strip()
+        if (
+            starts_its_line
+            and _has_a_line(statement)
+            and all(users[line] == 1 for line in _own_lines(statement))
+        ):
             yield statement
 
 
 def take_over(tree: ast.AST, path: str, plan: FilePlan) -> FilePlan:
     """Traces the statements that lines can show, and gives the plan without their probes."""
-    by_start = {(statement.lineno, statement.col_offset): statement for statement in _traceable(tree)}
+    traceable = _traceable(tree, record.read(path).splitlines())
+    by_start = {(statement.lineno, statement.col_offset): statement for statement in traceable}
     slots: dict[int, int] = {}
     probes = []
     for probe in plan["probes"]:

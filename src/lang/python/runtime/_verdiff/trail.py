@@ -1,7 +1,7 @@
 """Follows the ways in which one test can bear on another, for `--reuse`.
 
-A whole run says what ran for more than one test, and which tests started processes. A part of a suite also
-says what each test left behind, in memory or on disk.
+It reports what ran for more than one test, which tests started processes, and what each test left behind, in
+memory or on disk.
 """
 
 from __future__ import annotations
@@ -24,8 +24,10 @@ TEMPORARY_EVENTS = ("tempfile.mkdtemp", "tempfile.mkstemp")
 
 class Current:
     test: Test | None = None
-    # Absent in a whole run.
-    state: State | None = None
+    state = State()
+    # The file and the class of the latest test.
+    group = ""
+    is_partial = False
     # For each stretch under way that serves more than one test, the hits from before it.
     shared: list[list[int]] = []  # noqa: RUF012
     # How many of those are a fixture's set-up or tear-down.
@@ -40,8 +42,11 @@ def begin_test(test: Test) -> None:
     Current.test = test
     Current.altered.clear()
     Current.private.clear()
-    if Current.state is not None:
-        Current.state.settle()
+    # Between two tests of one class, nothing runs that could alter the state.
+    group = f"{test.file} {(test.name or '').rpartition('::')[0]}"
+    if group != Current.group:
+        Current.group = group
+        _settle_shared()
 
 
 def end_test() -> None:
@@ -60,7 +65,14 @@ def _report_left_behind(place: str) -> None:
 
 
 def _report_changes() -> None:
-    if Current.state is not None and Current.test is not None and (place := Current.state.settle()):
+    if Current.test is not None and (place := Current.state.settle()):
+        _report_left_behind(place)
+
+
+def _settle_shared() -> None:
+    """What shared set-up alters is no test's doing. But a whole run says which test to ask for to get it."""
+    is_first = not Current.state.modules
+    if (place := Current.state.settle()) and not Current.is_partial and not is_first:
         _report_left_behind(place)
 
 
@@ -88,8 +100,8 @@ def end_fixture(fixture: object, name: str, value: object) -> None:
     """`value` is what the fixture's users get, or None once it is torn down."""
     Current.fixtures -= 1
     _end_shared()
-    if Current.state is not None:
-        Current.state.share(fixture, f"the fixture {name}", value)
+    Current.state.share(fixture, f"the fixture {name}", value)
+    _settle_shared()
 
 
 def _follow_imports() -> None:
@@ -104,8 +116,7 @@ def _follow_imports() -> None:
             return load(spec)
         finally:
             _end_shared()
-            if Current.state is not None:
-                Current.state.add_module(spec.name)
+            Current.state.add_modules([spec.name])
 
     # Warnings pass over the frames of that file when they name who imported a module.
     load_for_all.__code__ = load_for_all.__code__.replace(co_filename=load.__code__.co_filename)
@@ -114,34 +125,35 @@ def _follow_imports() -> None:
 
 def _note_process() -> None:
     if Current.test is not None and not Current.shared:
-        emit({"event": "startedProcess", "file": Current.test.file, "name": Current.test.name})
+        emit({"event": "opaque", "file": Current.test.file, "name": Current.test.name})
     elif any(watch.callers()):
-        emit({"event": "startedProcess", "file": None, "name": None})
+        emit({"event": "opaque", "file": None, "name": None})
 
 
 def _note_file(event: str, arguments: tuple[Any, ...]) -> None:
     if event in TEMPORARY_EVENTS:
         Current.private.append(os.path.abspath(os.fsdecode(arguments[0])))
+    elif event == "os.rename":
+        _note_file("os.remove", arguments)
+        _note_file("os.link", arguments)
     elif path := altered_path(event, arguments):
-        # Below that folder pytest has one for the session, and in it one for each `tmp_path`.
-        _, is_pytests, below = path.partition("/pytest-of-")
-        if is_pytests and below.count("/") < 2:
-            return
-        if is_pytests and below.count("/") == 2 and event in ("os.mkdir", "os.symlink"):
+        # pytest's own are `pytest-of-USER/pytest-0/.lock` and, for each `tmp_path`, a folder beside that.
+        depth = len(path.partition("/pytest-of-")[2].split("/")) if "/pytest-of-" in path else None
+        if depth == 3 and event == "os.mkdir":
             Current.private.append(path)
-        elif event != "os.mkdir" or not os.path.lexists(path):
+        elif (depth is None or depth > 3) and (event != "os.mkdir" or not os.path.lexists(path)):
             Current.altered.setdefault(path, os.path.lexists(path))
 
 
 def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
     if event in PROCESS_EVENTS:
         _note_process()
-    elif Current.state is not None and Current.test is not None and not Current.fixtures:
+    elif Current.test is not None and not Current.fixtures:
         _note_file(event, arguments)
 
 
 def install(*, is_partial: bool) -> None:
-    Current.state = State() if is_partial else None
+    Current.is_partial = is_partial
     _follow_imports()
     sys.addaudithook(_on_event)
     watch.report_source_as_text()
