@@ -60,7 +60,7 @@ fn tests(body: &str) -> String {
 fn three_verdicts(runner: Runner) {
     let repo = depot(runner, &[]);
     let judged = refactor(&repo).verify(&[]);
-    assert_eq!(judged.is_safe().runs(), ["candidate", "base"]);
+    assert_eq!(judged.is_safe().runs(), ["candidate", "spotCheck"]);
     assert_eq!(judged.report["tests"]["passed"], 3);
     let hunks = judged.report["hunks"].to_string();
     assert!(hunks.contains("stock > totals") && !hunks.contains("takes"), "{hunks}");

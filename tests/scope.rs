@@ -90,7 +90,7 @@ fn committed_markers_define_the_suite_and_need_no_inventory() {
     let repo = Repo::depot(&[EXTRA, ("pytest.ini", &settings("addopts = -m 'not slow'"))]);
     let judged = repo.refactor().verify(&["--test-cmd", "pytest -qx --tb=short"]);
     assert_eq!(judged.is_safe().report["testScope"]["leftOut"], 2);
-    assert_eq!(judged.runs(), ["candidate", "base"]);
+    assert_eq!(judged.runs(), ["candidate", "spotCheck"]);
 }
 
 #[test]

@@ -6,11 +6,11 @@ use serde_json::{Value, json};
 use support::Repo;
 
 #[test]
-fn a_tested_refactor_is_safe_after_one_run_of_each_side() {
+fn a_tested_refactor_is_safe_after_one_run_of_the_suite_and_a_look_at_the_base() {
     let repo = Repo::depot(&[]);
     let judged = repo.refactor().verify(&[]);
     judged.is_safe();
-    assert_eq!(judged.runs(), ["candidate", "base"]);
+    assert_eq!(judged.runs(), ["candidate", "spotCheck"]);
     assert_eq!(
         judged.report["coverage"]["changedStatements"],
         json!({"total": 1, "covered": 1, "proven": 1})
