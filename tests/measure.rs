@@ -22,6 +22,7 @@ fn it_gives_the_witnesses_and_findings_that_probes_do() {
         ("first\n        + second", "second\n        + first", &[][..]),
         ("count * 2", "2 * count", &[]),
         ("total -= 1", "total -= 2", &["not-executed"]),
+        ("return 1", "return 2", &["not-executed"]),
         ("total > 9", "total > 8", &["branch-not-taken"]),
     ] {
         repo.undo().edit("depot/ways.py", old, new);

@@ -205,3 +205,46 @@ fn javascript_is_carried_over_by_the_file_unless_files_share_their_modules() {
         repo.edit("src/unit.js", "2 - 1", "2 + 1").verify(&["--reuse"]).is("UNSAFE", &["test-regressed"]);
     }
 }
+
+#[test]
+fn a_test_that_imports_source_as_raw_text_runs() {
+    let uses = "import { expect, it } from 'vitest';\nimport { one } from '../src/unit.js';\n\n\
+                it('one', () => {\n  expect(one()).toBe(1);\n});\n";
+    let reads = "import { expect, it } from 'vitest';\nimport { two } from '../src/unit.js';\n\
+                 import text from '../src/unit.js?raw';\n\n\
+                 it('style', () => {\n  expect(two()).toBe(2);\n  expect(text).not.toContain('Number');\n});\n";
+    let repo = Repo::of(&[
+        ("package.json", r#"{"type": "module", "scripts": {"test": "vitest run"}}"#),
+        (".gitignore", "node_modules\n"),
+        ("src/unit.js", "export function one() {\n  return 1;\n}\nexport const two = () => 2;\n"),
+        ("test/one.test.js", uses),
+        ("test/style.test.js", reads),
+    ]);
+    repo.link_node_modules().edit("src/unit.js", "return 1", "return 2 - 1").verify(&["--reuse"]).is_safe();
+    repo.edit("src/unit.js", "2 - 1", "Number('1')").verify(&["--reuse"]).is("UNSAFE", &["test-regressed"]);
+}
+
+#[test]
+fn a_test_whose_types_ts_jest_checks_runs() {
+    let test = |name: &str, body: &str| {
+        format!(
+            "import {{ expect, it }} from '@jest/globals';\nimport * as unit from '../src/unit';\n\n\
+             it('{name}', () => {{\n  {body}\n}});\n"
+        )
+    };
+    let typed =
+        "const later: () => number = unit.one;\n  expect([unit.two(), later.length]).toEqual([2, 0]);";
+    let repo = Repo::of(&[
+        ("package.json", r#"{"scripts": {"test": "jest"}, "jest": {"preset": "ts-jest"}}"#),
+        (
+            "tsconfig.json",
+            r#"{"compilerOptions": {"strict": true, "target": "es2020", "skipLibCheck": true}}"#,
+        ),
+        (".gitignore", "node_modules\n"),
+        ("src/unit.ts", "export function one() {\n  return 1;\n}\nexport const two = () => 2;\n"),
+        ("test/one.test.ts", &test("one", "expect(Number(unit.one())).toBe(1);")),
+        ("test/typed.test.ts", &test("typed", typed)),
+    ]);
+    repo.link_node_modules().edit("src/unit.ts", "return 1", "return 2 - 1").verify(&["--reuse"]).is_safe();
+    repo.edit("src/unit.ts", "2 - 1", "'1'").verify(&["--reuse"]).is("UNSAFE", &["test-regressed"]);
+}

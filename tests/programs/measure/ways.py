@@ -13,6 +13,14 @@ def spread(
     return total
 
 
+def half(count):
+    try:
+        return count // 2
+    except AttributeError: return 1  # noqa: E701  # fmt: skip
+    except TypeError:
+        return 0
+
+
 def double(count):
     return count * 2
 

@@ -9,5 +9,9 @@ def test_spread_again():
     assert ways.spread(2, 2) == 4
 
 
+def test_half():
+    assert ways.half(None) == 0
+
+
 def test_fork():
     assert ways.in_a_fork(2) == 4

@@ -77,14 +77,10 @@ def _traceable(tree: ast.AST, lines: list[bytes]) -> Iterator[ast.stmt]:
     statements = [node for node in ast.walk(tree) if isinstance(node, ast.stmt)]
     users = Counter(line for statement in statements for line in _own_lines(statement))
     for statement in statements:
-        starts_its_line = not b"".join(lines[statement.lineno - 1 : statement.lineno])[
-            : statement.col_offset
-        ].strip()
-        if (
-            starts_its_line
-            and _has_a_line(statement)
-            and all(users[line] == 1 for line in _own_lines(statement))
-        ):
+        first_line = b"".join(lines[statement.lineno - 1 : statement.lineno])
+        follows_a_header = bool(first_line[: statement.col_offset].strip())
+        shares_a_line = follows_a_header or any(users[line] > 1 for line in _own_lines(statement))
+        if _has_a_line(statement) and not shares_a_line:
             yield statement
 
 
