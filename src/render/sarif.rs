@@ -60,8 +60,11 @@ pub fn log(report: &Report) -> Value {
     let codes: BTreeSet<&Code> = report.findings.iter().map(|finding| &finding.code).collect();
     let places = Places::new(report);
     // GitHub ignores a result's suppressions, and would open an alert for each excused finding.
-    let blocking = report.findings_with_excuses().filter(|(_, excuse)| excuse.is_none());
-    let results = blocking.map(|(finding, _)| result(report, finding, &places));
+    // So those are kept apart from the results.
+    let results = |is_excused: bool| {
+        let chosen = report.findings_with_excuses().filter(|(_, excuse)| excuse.is_some() == is_excused);
+        Vec::from_iter(chosen.map(|(finding, _)| result(report, finding, &places)))
+    };
     json!({
         "version": "2.1.0",
         "runs": [{
@@ -70,7 +73,7 @@ pub fn log(report: &Report) -> Value {
                 "version": report.tool_version,
                 "rules": Vec::from_iter(codes.into_iter().map(|code| rule(report, code))),
             }},
-            "results": Vec::from_iter(results),
+            "results": results(false),
             "properties": {
                 "verdict": report.verdict,
                 "reason": report.reason,
@@ -78,6 +81,7 @@ pub fn log(report: &Report) -> Value {
                 "engineVersion": report.engine_version,
                 "subject": report.subject,
                 "excused": report.policy.excused,
+                "excusedResults": results(true),
             },
         }],
     })

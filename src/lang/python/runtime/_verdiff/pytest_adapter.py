@@ -401,6 +401,9 @@ class Retrier:
         def run_again(places: list[int]) -> None:
             list(adapter.run_each([chosen[place] for place in places]))
 
+        # The fork would print again whatever is still in the buffer.
+        if adapter.config.pluginmanager.has_plugin("terminalreporter"):
+            adapter.config.get_terminal_writer().flush()
         spare = Spare(f"pytest {pytest.__version__}", run_again)
         yield
         # As in any retry, all the rows of a failed test run.
