@@ -46,7 +46,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Judge a change: SAFE, UNSAFE or UNPROVEN
-    Verify(verify::Verify),
+    Verify(Box<verify::Verify>),
     /// Before a change is applied, list the tests that execute what it will touch
     Map(verify::Map),
     /// Print a stored report as text, Markdown, HTML, SARIF or GitHub annotations

@@ -50,10 +50,10 @@ impl Runner<'_> {
             return;
         };
         // A run that rests on the cache does not go back into it, so no result grows older than its entry.
-        let is_new = !run.cached && !(run.is_pieced && self.cached_base.is_some());
+        let is_from_the_cache = run.cached || (run.is_pieced && self.cached_base.is_some());
         if !run.is_green() {
             entries[side].forget();
-        } else if is_new && (side == Side::Base || self.can_be_a_base(run)) {
+        } else if !is_from_the_cache && (side == Side::Base || self.can_be_a_base(run)) {
             entries[side].write(run, request.reasons());
         }
     }
