@@ -75,7 +75,7 @@ def why_whole(judgement: Judgement) -> str:
     """The reason that no pass was carried over, without its names."""
     reasons = (note.partition("because ")[2] for note in judgement.report["notes"] if "--reuse" in note)
     return re.sub(
-        r"^\S+::.*? (leaves something behind|executes other code).*", r"a test \1", next(reasons, "")
+        r"^\S+::.*? (may leave something behind|executes other code).*", r"a test \1", next(reasons, "")
     )
 
 

@@ -248,3 +248,11 @@ fn a_test_whose_types_ts_jest_checks_runs() {
     repo.link_node_modules().edit("src/unit.ts", "return 1", "return 2 - 1").verify(&["--reuse"]).is_safe();
     repo.edit("src/unit.ts", "2 - 1", "'1'").verify(&["--reuse"]).is("UNSAFE", &["test-regressed"]);
 }
+
+#[test]
+fn state_that_is_too_large_to_watch_makes_the_whole_suite_run() {
+    let unit = "ROWS = [[] for _ in range(500_000)]\n\n\ndef work():\n    return 1\n";
+    let repo = two_tests(unit, "assert unit.work() == 1", "assert not any(unit.ROWS)");
+    repo.edit("depot/unit.py", "    return 1", "    ROWS[0].append(1)\n    return 1");
+    assert!(note(repo.verify(&["--reuse"]).is("UNSAFE", &["test-regressed"])).contains("in depot.unit"));
+}

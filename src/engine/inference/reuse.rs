@@ -179,7 +179,7 @@ fn check_nothing_lasts(case: &Case, side: Side, part: &Run) -> Result<(), Doubt>
         .filter(|test| changed.has_any(&test.hits) || blame::is_in_a_changed_file(case, test));
     let reached: BTreeSet<&TestKey> = reached.map(|test| &test.key).collect();
     let left = part.trail.left_behind.iter().find(|(key, _)| reached.contains(key));
-    left.map_or(Ok(()), |(test, place)| Err(format!("{test} leaves something behind in {place}")))
+    left.map_or(Ok(()), |(test, place)| Err(format!("{test} may leave something behind in {place}")))
 }
 
 /// A test that takes another way after the tests before it must run after them.

@@ -20,6 +20,7 @@ from typing import Any
 
 from . import record
 
+# After taking in this many objects, counting those taken again, every test counts as leaving something.
 MOST_OBJECTS = 500_000
 ATOMS = frozenset((type(None), bool, int, float, complex, str, bytes, CodeType, FrameType, type(...)))
 # The interpreter and the runners keep these for themselves, in modules and classes.
@@ -114,7 +115,6 @@ class Region:
                 seen[id(value)] = value
                 self.taken.append(id(value))
                 waiting.extend(self._take(value))
-        self.is_too_large = bool(waiting)
         self.references = self._references()
         self.values = self._values()
         self.members = self._members()
@@ -164,15 +164,9 @@ class Region:
                 return True
             self.values = values
         return (
-            self.is_too_large
-            or not _are_the_same(self._references(), self.references)
+            not _are_the_same(self._references(), self.references)
             or list(map(_read_sealed, self.sealed)) != self.contents
         )
-
-    def renewed(self, seen: dict[int, object]) -> Region:
-        for number in self.taken:
-            del seen[number]
-        return Region(self.name, self.namespaces[0], seen)
 
 
 def _surroundings() -> dict[str, object]:
@@ -195,27 +189,31 @@ class State:
         self.seen: dict[int, object] = {id(table): table for table in (sys.modules, os.environ)}
         self.modules: set[str] = set()
         self.surroundings = _surroundings()
+        self.objects_taken = 0
+        # Where watching became too costly, if it did.
+        self.given_up_in: str | None = None
 
     def settle(self) -> str | None:
         """Takes things as they are now. Says where they changed since the last time, if they did."""
+        if self.given_up_in is not None:
+            return self.given_up_in
         before, self.surroundings = self.surroundings, _surroundings()
         places = [name for name in before if before[name] != self.surroundings[name]]
         for owner, region in list(self.regions.items()):
             if region.has_changed():
                 places.append(region.name)
-                self.regions[owner] = region.renewed(self.seen)
+                self._forget(owner)
+                self._watch(owner, region.name, region.namespaces[0])
         if len(self.modules) != len(sys.modules):
             self.add_modules(sys.modules.keys() - self.modules)
             self.modules = set(sys.modules)
-        return places[0] if places else None
+        return places[0] if places else self.given_up_in
 
     def share(self, fixture: object, name: str, value: object) -> None:
         """Watches what a fixture gives its users, or ceases to if that is None."""
-        if old := self.regions.pop(fixture, None):
-            for number in old.taken:
-                del self.seen[number]
+        self._forget(fixture)
         if value is not None:
-            self.regions[fixture] = Region(name, {"value": value}, self.seen)
+            self._watch(fixture, name, {"value": value})
 
     def add_modules(self, names: Iterable[str]) -> None:
         modules = {name: sys.modules.get(name) for name in sorted(names) if name not in self.regions}
@@ -228,4 +226,16 @@ class State:
             self.seen.setdefault(id(namespace), namespace)
         for name, namespace in namespaces.items():
             if _is_the_projects(modules[name]):
-                self.regions[name] = Region(name, namespace, self.seen)
+                self._watch(name, name, namespace)
+
+    def _watch(self, owner: object, name: str, namespace: Mapping[str, object]) -> None:
+        if self.given_up_in is None:
+            region = self.regions[owner] = Region(name, namespace, self.seen)
+            self.objects_taken += len(region.taken)
+            if max(self.objects_taken, len(self.seen)) >= MOST_OBJECTS:
+                self.given_up_in = name
+
+    def _forget(self, owner: object) -> None:
+        if old := self.regions.pop(owner, None):
+            for number in old.taken:
+                del self.seen[number]
