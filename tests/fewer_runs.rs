@@ -42,6 +42,16 @@ fn a_change_inside_a_function_needs_only_its_tests_on_the_base_and_a_document_no
 }
 
 #[test]
+fn an_assertion_or_example_in_source_that_never_executes_costs_no_run() {
+    let repo = project();
+    let idle = "    '''\n    >>> restock(0)\n    12\n    '''\n    assert count >= 0\n    batch = 12\n";
+    repo.edit("depot/stock.py", "    batch = 12\n", idle).commit();
+    assert_eq!(repo.refactor().verify(&[]).is_safe().runs(), ["candidate", "spotCheck"]);
+    repo.commit().edit("depot/stock.py", "count - wanted", "-wanted + count");
+    assert_eq!(repo.verify(&[]).is_safe().runs(), ["base", "candidate"]);
+}
+
+#[test]
 fn what_a_cached_value_does_to_tests_that_never_call_the_change_is_seen() {
     let repo = project();
     for (old, new, code) in [

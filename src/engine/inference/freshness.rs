@@ -98,7 +98,8 @@ pub fn tests_to_run(case: &Case, base: &Run) -> Option<BTreeSet<TestKey>> {
     let sites = removals.iter().flat_map(|criterion| criterion.sites());
     let quickest = |first: &&Test, second: &&Test| first.seconds.total_cmp(&second.seconds);
     let witnesses = sites.filter_map(|site| base.witnesses(site).min_by(quickest));
-    let with_tests: BTreeSet<&str> = case.analysis.bodies_on(Side::Base).map(|body| &*body.file).collect();
+    let bodies = case.analysis.bodies_on(Side::Base).filter(|body| case.roles.may_serve_tests(&body.file));
+    let with_tests: BTreeSet<&str> = bodies.map(|body| &*body.file).collect();
     let changed = case.analysis.files.iter().filter_map(|file| file.on(Side::Base));
     let edited = changed.filter(|file| with_tests.contains(file)).map(TestKey::whole_file);
     let named = disabled.chain(witnesses).map(|test| test.key.clone());

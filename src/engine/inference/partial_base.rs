@@ -86,7 +86,8 @@ fn has_opened_a_document(case: &Case, run: &Run) -> bool {
 /// `None` if it stands in a helper that any test may call.
 fn with_idle_assertions(case: &Case, candidate: &Run) -> Option<BTreeSet<TestKey>> {
     let mut keys = BTreeSet::new();
-    for body in case.analysis.bodies_on(Side::Candidate) {
+    for body in case.analysis.bodies_on(Side::Candidate).filter(|body| case.roles.may_serve_tests(&body.file))
+    {
         let mut checks = body.assertions.iter().filter(|assertion| assertion.can_fail());
         if checks.all(|assertion| candidate.is_witnessed(&assertion.site)) {
             continue;

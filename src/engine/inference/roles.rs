@@ -80,6 +80,11 @@ impl<'a> Roles<'a> {
         self.of(path) == Role::Source && !self.is_among_tests(path) && self.aid(path).is_none()
     }
 
+    /// Source may have assertions, and examples in its docstrings, that are no part of any test.
+    pub fn may_serve_tests(&self, path: &str) -> bool {
+        self.yields_tests(path) || !self.is_only_source(path)
+    }
+
     pub fn yields_tests(&self, path: &str) -> bool {
         self.yielding.contains(path)
     }

@@ -20,8 +20,10 @@ from typing import Any
 
 from . import record
 
-# After taking in this many objects, counting those taken again, every test counts as leaving something.
+# Past either limit the watching stops, and every test counts as leaving something.
 MOST_OBJECTS = 500_000
+# All that a module holds is found anew whenever a test has altered any of it.
+MOST_OBJECTS_FOUND_ANEW = 100_000
 ATOMS = frozenset((type(None), bool, int, float, complex, str, bytes, CodeType, FrameType, type(...)))
 # The interpreter and the runners keep these for themselves, in modules and classes.
 BOOKKEEPING = frozenset(
@@ -189,7 +191,7 @@ class State:
         self.seen: dict[int, object] = {id(table): table for table in (sys.modules, os.environ)}
         self.modules: set[str] = set()
         self.surroundings = _surroundings()
-        self.objects_taken = 0
+        self.found_anew = 0
         # Where watching became too costly, if it did.
         self.given_up_in: str | None = None
 
@@ -202,6 +204,7 @@ class State:
         for owner, region in list(self.regions.items()):
             if region.has_changed():
                 places.append(region.name)
+                self.found_anew += len(region.taken)
                 self._forget(owner)
                 self._watch(owner, region.name, region.namespaces[0])
         if len(self.modules) != len(sys.modules):
@@ -230,9 +233,8 @@ class State:
 
     def _watch(self, owner: object, name: str, namespace: Mapping[str, object]) -> None:
         if self.given_up_in is None:
-            region = self.regions[owner] = Region(name, namespace, self.seen)
-            self.objects_taken += len(region.taken)
-            if max(self.objects_taken, len(self.seen)) >= MOST_OBJECTS:
+            self.regions[owner] = Region(name, namespace, self.seen)
+            if len(self.seen) >= MOST_OBJECTS or self.found_anew >= MOST_OBJECTS_FOUND_ANEW:
                 self.given_up_in = name
 
     def _forget(self, owner: object) -> None:
