@@ -30,7 +30,7 @@ from study_subjects import PythonSubject, Subject
 from verdiff import Judgement, Verdiff
 
 FREIGHT = "freight"
-DEFAULT_PROJECTS = [FREIGHT, "itsdangerous", "parse", "schema", "isodate"]
+DEFAULT_PROJECTS = [FREIGHT, "itsdangerous", "schema", "isodate"]
 
 
 def prepare_freight(python: str, folder: Path) -> Subject:
@@ -112,7 +112,7 @@ def main(expect: Expectations) -> None:
     )
     parser.add_argument("--python", default="3.13", help="a version or a path (default: 3.13)")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--bugs", type=positive, default=110, help="in each project, at most")
+    parser.add_argument("--bugs", type=positive, default=130, help="in each project, at most")
     parser.add_argument("--rewrites", type=positive, default=10, help="in each project")
     real_js_projects.add_mirror_option(parser)
     options = parser.parse_args()
