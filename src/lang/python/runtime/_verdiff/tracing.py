@@ -52,22 +52,27 @@ OPTIONS: dict[str, object] = {
 _slots: dict[str, dict[int, int]] = {}
 
 
+def _own_nodes(statement: ast.stmt) -> Iterator[ast.AST]:
+    """All that a statement's expressions are made of, without its blocks."""
+    for part in ast.iter_child_nodes(statement):
+        if isinstance(part, (ast.expr, ast.withitem)):
+            yield from ast.walk(part)
+
+
 def _own_lines(statement: ast.stmt) -> range:
     """The lines of a statement, without those of its blocks."""
-    parts = [node for node in ast.iter_child_nodes(statement) if isinstance(node, (ast.expr, ast.withitem))]
     if not hasattr(statement, "body") and not hasattr(statement, "cases"):
         return range(statement.lineno, (statement.end_lineno or 0) + 1)
-    ends = (getattr(node, "end_lineno", 0) for part in parts for node in ast.walk(part))
+    ends = (getattr(node, "end_lineno", 0) for node in _own_nodes(statement))
     return range(statement.lineno, max([statement.lineno, *ends]) + 1)
 
 
 def _has_a_line(statement: ast.stmt) -> bool:
-    parts = (node for node in ast.iter_child_nodes(statement) if isinstance(node, (ast.expr, ast.withitem)))
     value = getattr(statement, "value", ...)
     is_idle = (isinstance(statement, ast.Expr) and isinstance(value, ast.Constant)) or (
         isinstance(statement, ast.AnnAssign) and value is None
     )
-    is_deferred = any(isinstance(node, DEFERRED) for part in parts for node in ast.walk(part))
+    is_deferred = any(isinstance(node, DEFERRED) for node in _own_nodes(statement))
     is_folded = isinstance(getattr(statement, "test", None), ast.Constant)
     return not (is_idle or is_deferred or is_folded or type(statement).__name__ in LINELESS)
 
@@ -114,7 +119,7 @@ def _start() -> bool:
         if coverage.Coverage.current() is not None:
             return False
         tracer = coverage.Coverage(data_file=None, config_file=bool(record.plan["traced"]))
-        files = list(record.plan["files"]) if not record.plan["traced"] else record.plan["traced"]
+        files = record.plan["traced"] or list(record.plan["files"])
         libraries = [name for name in tracer.config.concurrency if name != "multiprocessing"]
         for name, value in {**OPTIONS, "include": files, "concurrency": libraries}.items():
             # Older releases lack some of the options.

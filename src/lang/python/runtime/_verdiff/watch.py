@@ -39,6 +39,12 @@ def callers() -> Iterator[str]:
         frame = frame.f_back
 
 
+def _report_opened(file: str, caller: str) -> None:
+    if (file, caller) not in _reported:
+        _reported.add((file, caller))
+        record.emit({"event": "opened", "file": file, "by": caller})
+
+
 def _on_open(event: str, arguments: tuple[Any, ...]) -> None:
     if event != "open" or isinstance(arguments[0], int):
         return
@@ -49,9 +55,8 @@ def _on_open(event: str, arguments: tuple[Any, ...]) -> None:
     if file is not None and file in _watched:
         for caller in callers():
             # What a build script reads, such as a README, goes into the package's description.
-            if (file, caller) not in _reported and caller.rpartition("/")[2] != "setup.py":
-                _reported.add((file, caller))
-                record.emit({"event": "opened", "file": file, "by": caller})
+            if caller.rpartition("/")[2] != "setup.py":
+                _report_opened(file, caller)
 
 
 class _Variables(dict):  # type: ignore[type-arg]
@@ -122,9 +127,8 @@ def report_source_as_text() -> None:
         if event == "open" and not isinstance(arguments[0], int):
             path = os.fsdecode(arguments[0])
             file = record.relative(os.path.realpath(path)) if path.endswith(".py") else None
-            if file is not None and (caller := next(callers(), None)) and (file, caller) not in _reported:
-                _reported.add((file, caller))
-                record.emit({"event": "opened", "file": file, "by": caller})
+            if file is not None and (caller := next(callers(), None)):
+                _report_opened(file, caller)
 
     sys.addaudithook(on_open)
 
