@@ -88,3 +88,20 @@ pub fn write(path: &Path, contents: &[u8]) -> Result<()> {
     file.write_all(contents).and_then(|()| file.as_file().sync_all()).on("write", path)?;
     file.persist(path).on("write", path).map(drop)
 }
+
+/// Removes the entries of a folder that are `ours`, but for those that were used last and those that are locked.
+/// This only saves space, so nothing that goes wrong is an error.
+pub fn evict(folder: &Path, kept: usize, is_ours: impl Fn(&fs::DirEntry) -> bool) {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten().filter(is_ours);
+    let mut by_last_use = Vec::from_iter(
+        entries.filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path()))),
+    );
+    by_last_use.sort();
+    for (_, path) in by_last_use.iter().rev().skip(kept) {
+        if let Ok(entry) = fs::File::open(path)
+            && entry.try_lock().is_ok()
+        {
+            fs::remove_file(path).or_else(|_| fs::remove_dir_all(path)).ok();
+        }
+    }
+}

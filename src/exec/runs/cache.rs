@@ -4,13 +4,14 @@
 
 use std::fs::{self, DirEntry, File};
 use std::io::{self, BufReader, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
 use crate::exec::outside::FileTimes;
 use crate::model::{Run, Unprobed};
+use crate::support::store;
 
 const KEPT_RUNS: usize = 64;
 /// An entry's file is named by these, with the key between them.
@@ -70,7 +71,7 @@ impl Entry {
         if let Err(error) = self.replace_with(&CachedBase { run, unprobed: unprobed.to_vec() }) {
             tracing::debug!("cannot write to the cache in {}: {error}", self.folder.display());
         }
-        evict(&self.folder);
+        store::evict(&self.folder, KEPT_RUNS, is_entry);
     }
 
     fn replace_with(&self, base: &CachedBase) -> io::Result<()> {
@@ -85,17 +86,6 @@ impl Entry {
     }
 }
 
-/// Removes all entries but the most recently used.
-fn evict(folder: &Path) {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten().filter(is_entry);
-    let mut by_last_use: Vec<_> =
-        entries.filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path()))).collect();
-    by_last_use.sort();
-    for (_, path) in by_last_use.iter().rev().skip(KEPT_RUNS) {
-        fs::remove_file(path).ok();
-    }
-}
-
 fn is_entry(file: &DirEntry) -> bool {
     let name = file.file_name();
     let key = name.to_str().and_then(|name| name.strip_prefix(START)?.strip_suffix(ENDING));
@@ -104,6 +94,8 @@ fn is_entry(file: &DirEntry) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use std::path::Path;
+
     use super::*;
     use crate::model::text;
 

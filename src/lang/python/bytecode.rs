@@ -71,17 +71,7 @@ impl Bytecode {
         launch.mounts.push(Mount::ReadOnly { from: runtime.to_owned(), at: seen_runtime });
         launch.mounts.push(Mount::Writable { from: self.folder.clone(), at: seen });
         sandbox.run(&launch)?;
-        evict(&self.folder.with_file_name(""));
+        store::evict(&self.folder.with_file_name(""), KEPT_ENVIRONMENTS, |_| true);
         Ok(())
-    }
-}
-
-fn evict(all: &Path) {
-    let entries = fs::read_dir(all).into_iter().flatten().flatten();
-    let mut by_last_use: Vec<_> =
-        entries.filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path()))).collect();
-    by_last_use.sort();
-    for (_, path) in by_last_use.iter().rev().skip(KEPT_ENVIRONMENTS) {
-        fs::remove_dir_all(path).ok();
     }
 }
