@@ -4,6 +4,7 @@ mod question;
 mod saved;
 mod session;
 mod siblings;
+mod survey;
 
 use std::collections::BTreeSet;
 
@@ -11,6 +12,7 @@ pub use question::{Answer, Question};
 pub use saved::SavedEvidence;
 pub use session::Session;
 
+use self::survey::Survey;
 use crate::analysis::Depth;
 use crate::engine::{Case, PlanOptions, judge, plan, rules};
 use crate::exec::runs::Runner;
@@ -69,9 +71,13 @@ fn attempt(question: &Question, session: &Session) -> Result<Attempt> {
     // A part of the suite leaves most code idle, so it can show no drift.
     let looks_for_drift =
         !question.affected && rules::current().rule(Code::WitnessDrift).level <= settings.level;
+    let drift = looks_for_drift && settings.drift == Drift::Project;
+    let can_spare_a_run = !(question.whole_runs || question.reuse || question.fail_fast);
+    let survey = if drift && can_spare_a_run { survey::take(session)? } else { Survey::default() };
     let mut analysis = session.analyse(Depth {
         whole_base: question.affected,
-        drift: looks_for_drift && settings.drift == Drift::Project,
+        drift,
+        idle_files: Some(&survey.idle_files),
         whole_source: question.reuse,
         every_statement: question.measures_every_line,
     });
@@ -100,6 +106,7 @@ fn attempt(question: &Question, session: &Session) -> Result<Attempt> {
         }
     }
 
+    evidence.runs.extend(survey.evidence.runs);
     let case = Case::new(rules::current(), &analysis, &evidence, plan_options);
     let judgement = judge::judge(&case);
     // A test can fail by a file's mere presence or absence, without opening it.

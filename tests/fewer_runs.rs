@@ -162,3 +162,27 @@ fn a_portable_cache_outlives_installing_the_same_files_again() {
         assert_eq!(repo.verify(&["--portable-cache"]).report["runs"][0]["cached"], is_cached);
     }
 }
+
+/// A project with more files of code than are watched for drift without a survey.
+fn large_project() -> Repo {
+    let caller =
+        "from depot import mail\n\ndef order(count):\n    mail.send(count > 0)\n    return 2 * count\n";
+    let mail = "def send(is_due):\n    if is_due:\n        print('sent')\n";
+    let test = "from depot.orders import order\n\ndef test_order():\n    assert order(1) == 2\n";
+    let repo =
+        Repo::depot(&[("depot/orders.py", caller), ("depot/mail.py", mail), ("tests/test_orders.py", test)]);
+    for number in 0..5001 {
+        repo.write(&format!("idle/module{number}.py"), "VALUE = 1\n");
+    }
+    repo.commit();
+    repo
+}
+
+#[test]
+fn a_large_project_is_surveyed_and_gets_the_findings_of_whole_runs() {
+    let repo = large_project();
+    let judged = as_with_whole_runs(repo.edit("depot/orders.py", "2 * count", "count + count"));
+    assert_eq!(judged.is_safe().runs(), ["candidate", "spotCheck", "survey"]);
+    let judged = as_with_whole_runs(repo.undo().edit("depot/orders.py", "count > 0", "count > 1"));
+    assert_eq!(judged.is("UNPROVEN", &["witness-drift"]).finding("witness-drift")["file"], "depot/mail.py");
+}

@@ -37,7 +37,11 @@ pub fn analyse(project: &Project, frontend: &dyn Frontend, depth: Depth, analysi
     for (file, differences) in files.iter().zip(&differences) {
         footprint::record(file, differences, analysis);
     }
-    analysis.watched.extend(watched::functions(context, &files, &drafts));
+    let mut watched = watched::functions(context, &files, &drafts);
+    if !frontend.records_calls() {
+        watched::keep_those_that_need_a_run(context, &drafts, &mut watched);
+    }
+    analysis.watched.extend(watched);
     analysis.statements.extend(drafts.into_iter().map(|draft| draft.statement));
     for file in &files {
         apply_file_rules(file, analysis);

@@ -40,6 +40,11 @@ pub trait Frontend: Sync {
         None
     }
 
+    /// Whether the language's runtime can record calls, so that old code can be compared with new.
+    fn records_calls(&self) -> bool {
+        true
+    }
+
     /// A sentence that names the runner which the command starts, if verdiff cannot follow that runner.
     fn unknown_runner(&self, _project: &Project, _command: &str) -> Option<String> {
         None

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use self::logic::*;
-use crate::model::{Criterion, Function, Probe, Role, Site, Span, hash};
+use crate::model::{Criterion, Function, PlatformGuard, Probe, Role, Site, Span, hash};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
@@ -69,6 +69,15 @@ pub struct FunctionBody {
     pub is_generator: bool,
 }
 
+/// What must be so of a build for a node to be part of it.
+#[derive(Clone, Debug)]
+pub struct BuildCondition {
+    /// It follows "when".
+    pub wording: String,
+    /// Set if it asks only which system the code is built for.
+    pub platform: Option<PlatformGuard>,
+}
+
 #[derive(Clone, Debug)]
 pub struct Node {
     pub shape: Shape,
@@ -93,6 +102,7 @@ pub struct Node {
     pub body: Option<FunctionBody>,
     /// What holds inside its block.
     pub guard: Option<String>,
+    pub built_if: Vec<BuildCondition>,
     pub parts: Vec<Part>,
     pub logic: Vec<Logic>,
     pub checks: Vec<Check>,
@@ -123,6 +133,7 @@ impl Node {
             entry: None,
             body: None,
             guard: None,
+            built_if: Vec::new(),
             parts: Vec::new(),
             logic: Vec::new(),
             checks: Vec::new(),
@@ -181,6 +192,12 @@ impl Outline {
     pub fn subtree(&self, node: usize) -> Range<usize> {
         let last = successors(Some(node), |&node| self.nodes[node].children.last().copied()).last();
         node..last.unwrap_or(node) + 1
+    }
+
+    /// What must be so of a build for a node to be part of it, the outermost first.
+    pub fn build_conditions(&self, node: usize) -> Vec<&BuildCondition> {
+        let outwards = Vec::from_iter([node].into_iter().chain(self.lineage(node)).chain([Self::ROOT]));
+        outwards.into_iter().rev().flat_map(|number| &self.nodes[number].built_if).collect()
     }
 
     /// Whether a node's block does nothing.

@@ -78,6 +78,9 @@ enum Command {
 
 /// Runs the `verdiff` program with the process's own arguments.
 pub fn main() -> ExitCode {
+    if let Some(code) = crate::lang::run_as_a_runtime() {
+        return code;
+    }
     let cli = Cli::parse();
     let level = if cli.verbose { tracing::Level::DEBUG } else { tracing::Level::WARN };
     // The libraries that read code log too, and their warnings mean nothing to a user.

@@ -100,7 +100,7 @@ pub struct Installer<'a> {
     command: &'a str,
     store: PathBuf,
     /// One command may install for several languages.
-    common_recipe: Option<&'a dyn Recipe>,
+    common_recipes: Vec<&'a dyn Recipe>,
     made: OnceCell<PerSide<Arc<Installed>>>,
 }
 
@@ -111,7 +111,7 @@ impl<'a> Installer<'a> {
         sandbox: &'a Sandbox,
         cache: Option<&Path>,
         scratch: &Path,
-        common_recipe: Option<&'a dyn Recipe>,
+        common_recipes: Vec<&'a dyn Recipe>,
     ) -> Result<Option<Self>> {
         let Some(command) = &sandbox.access.install else { return Ok(None) };
         if command.trim().is_empty() {
@@ -126,7 +126,7 @@ impl<'a> Installer<'a> {
         }
         let store = cache.unwrap_or(scratch).join("environments");
         let store = fs::create_dir_all(&store).and_then(|()| store.canonicalize()).on("create", &store)?;
-        Ok(Some(Self { project, sandbox, command, store, common_recipe, made: OnceCell::new() }))
+        Ok(Some(Self { project, sandbox, command, store, common_recipes, made: OnceCell::new() }))
     }
 
     /// Each side's environment. They share one unless their manifests differ. Only the first call installs.
@@ -134,7 +134,7 @@ impl<'a> Installer<'a> {
         if let Some(made) = self.made.get() {
             return Ok(made);
         }
-        let recipes = Vec::from_iter([own_recipe, self.common_recipe].into_iter().flatten());
+        let recipes = Vec::from_iter(own_recipe.into_iter().chain(self.common_recipes.iter().copied()));
         let base = Arc::new(self.install_side(Side::Base, &recipes)?);
         let candidate = if self.key(Side::Base, &recipes) == self.key(Side::Candidate, &recipes) {
             base.clone()

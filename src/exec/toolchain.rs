@@ -7,15 +7,18 @@ use crate::exec::environments::Installed;
 use crate::exec::outside::FileTimes;
 use crate::exec::protocol::Slots;
 use crate::exec::sandbox::{Launch, Sandbox};
-use crate::model::{Interpreter, Mutant, Run, RunKind, Side, Site, Watched};
+use crate::model::{Analysis, Interpreter, Mutant, Run, RunKind, Side, Site, Watched};
 use crate::project::Project;
 use crate::support::error::Result;
 
 /// What one run asks of the instruments.
 pub struct Job<'a> {
     pub project: &'a Project,
+    pub analysis: &'a Analysis,
     pub sandbox: &'a Sandbox,
     pub purpose: RunKind,
+    /// The side whose environment the run has.
+    pub side: Side,
     /// The project's folder in the private tree, as verdiff sees it.
     pub copy: &'a Path,
     pub sites: &'a [Site],
@@ -71,7 +74,12 @@ impl Job<'_> {
     pub fn is_measuring(&self) -> bool {
         matches!(
             self.purpose,
-            RunKind::Candidate | RunKind::Base | RunKind::SpotCheck | RunKind::Repeat | RunKind::BaseRepeat
+            RunKind::Candidate
+                | RunKind::Base
+                | RunKind::SpotCheck
+                | RunKind::Survey
+                | RunKind::Repeat
+                | RunKind::BaseRepeat
         )
     }
 

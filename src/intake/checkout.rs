@@ -103,7 +103,7 @@ pub struct Checkout {
     pub prefix: String,
     /// Sorted by path, so that a folder comes just before what is in it.
     pub entries: Vec<Entry>,
-    /// Virtual environments and `node_modules`, which trees share read-only.
+    /// Virtual environments, `node_modules` and what cargo has built, which trees share read-only.
     pub shared: Vec<PathBuf>,
     /// The folders that have a `.git`.
     pub repositories: Vec<PathBuf>,
@@ -179,7 +179,8 @@ impl Checkout {
         let has = |mark: &str| self.top.join(folder).join(mark).symlink_metadata().is_ok();
         let is_environment =
             has("pyvenv.cfg") && (has("bin/python") || has("Scripts")) || has("conda-meta/history");
-        (folder.ends_with("node_modules") || is_environment) && !self.is_tracked(folder)
+        let is_built_by_cargo = has(".rustc_info.json") || folder.ends_with("target") && has("../Cargo.toml");
+        (folder.ends_with("node_modules") || is_environment || is_built_by_cargo) && !self.is_tracked(folder)
     }
 
     /// Whether a path is the user's and not the project's, in a repository whose top is the home folder. The

@@ -6,8 +6,10 @@ mod cases;
 mod in_memory;
 mod js;
 mod python;
+mod rust;
 
 use std::path::Path;
+use std::process::ExitCode;
 use std::sync::Arc;
 
 use crate::analysis::{Frontend, Frontends};
@@ -33,8 +35,10 @@ impl Languages {
         let frontends = Frontends { in_use: Vec::new(), convention };
         let mut languages = Self { frontends, toolchains: PerSide::default() };
         let node = js::Node::find(project, sandbox, scratch)?;
+        let cargo = rust::Cargo::find(project, sandbox, scratch)?;
         let node_recipe = node.as_ref().map(|node| node as &dyn Recipe);
-        let installer = Installer::new(project, sandbox, cache, scratch, node_recipe)?;
+        let recipes = node_recipe.into_iter().chain(cargo.as_ref().map(|_| &rust::Fetching as &dyn Recipe));
+        let installer = Installer::new(project, sandbox, cache, scratch, recipes.collect())?;
         if let Some(toolchains) =
             python::PythonToolchain::find(project, sandbox, installer.as_ref(), cache, scratch)?
         {
@@ -46,6 +50,11 @@ impl Languages {
         {
             let installations = PerSide::from_fn(|side| toolchains[side].installation.clone());
             languages.add(js::JavaScript { installations }, toolchains);
+        }
+        if let Some(cargo) = &cargo {
+            let (frontend, toolchains) =
+                rust::RustToolchain::find(project, cargo, installer.as_ref(), cache.unwrap_or(scratch))?;
+            languages.add(frontend, toolchains);
         }
         Ok(languages)
     }
@@ -73,9 +82,17 @@ impl Languages {
     }
 }
 
+/// `None` unless this process was started, inside a run, as a part of a language's runtime.
+pub fn run_as_a_runtime() -> Option<ExitCode> {
+    rust::runtime::main()
+}
+
 /// What the runners and frameworks of any language make of a file, by its path.
 fn convention(path: &str) -> Option<Convention> {
     // Runners of several languages keep their snapshots in a folder of this name.
     let snapshot = || paths::is_in_folder_named(path, "__snapshots__").then_some(Convention::Snapshot);
-    python::convention(path).or_else(|| js::convention(path)).or_else(snapshot)
+    python::convention(path)
+        .or_else(|| js::convention(path))
+        .or_else(|| rust::convention(path))
+        .or_else(snapshot)
 }

@@ -39,6 +39,8 @@ pub enum Request {
     Reverse { tree: MixedTree, selection: Selection },
     /// A side's whole suite once more, under probes, to see whether drift repeats.
     Repeat(Side),
+    /// The base's whole suite, to see which files of a large project it loads.
+    Survey,
     /// Mutants that one runner tries in turn.
     Mutants(Vec<Trial>),
     /// One mutant, by its number, that is switched on before anything loads.
@@ -79,6 +81,7 @@ pub enum RunKind {
     BaseRepeat,
     ProbeTrial,
     SpotCheck,
+    Survey,
     Check,
     Compare,
 }
@@ -113,6 +116,7 @@ impl Request {
             Self::Remeasure { side, .. } | Self::Remembered { side, .. } => RunKind::measuring(*side),
             Self::ProbeTrial { .. } => RunKind::ProbeTrial,
             Self::SpotCheck(_) => RunKind::SpotCheck,
+            Self::Survey => RunKind::Survey,
             Self::Pieced { kind, .. } => *kind,
             Self::FirstLook(_) => RunKind::FirstLook,
             Self::Inventory { side: Side::Candidate, .. } => RunKind::Inventory,
@@ -135,9 +139,11 @@ impl Request {
     /// The files that the run sees.
     pub fn tree(&self) -> Tree<'_> {
         match self {
-            Self::Base | Self::Recheck(_) | Self::SpotCheck(_) | Self::Pieced { kind: RunKind::Base, .. } => {
-                Tree::Whole(Side::Base)
-            }
+            Self::Base
+            | Self::Survey
+            | Self::Recheck(_)
+            | Self::SpotCheck(_)
+            | Self::Pieced { kind: RunKind::Base, .. } => Tree::Whole(Side::Base),
             Self::Remeasure { side, .. } | Self::Remembered { side, .. } | Self::ProbeTrial { side, .. } => {
                 Tree::Whole(*side)
             }
@@ -166,6 +172,7 @@ impl Request {
             Self::Base
             | Self::Inventory { .. }
             | Self::Repeat(_)
+            | Self::Survey
             | Self::Check { .. }
             | Self::Pieced { .. } => Selection::All,
             Self::WithBaseTests { request, .. } => request.selection(),
@@ -233,7 +240,7 @@ impl Request {
     /// The side whose probes the run carries, if it carries any.
     pub fn probed_side(&self) -> Option<Side> {
         match self {
-            Self::Base | Self::SpotCheck(_) => Some(Side::Base),
+            Self::Base | Self::Survey | Self::SpotCheck(_) => Some(Side::Base),
             Self::Remeasure { side, .. } | Self::Remembered { side, .. } | Self::ProbeTrial { side, .. } => {
                 Some(*side)
             }

@@ -129,6 +129,7 @@ impl From<RunKind> for Purpose {
             RunKind::Check => Self::Check,
             RunKind::Compare => Self::Compare,
             RunKind::SpotCheck => Self::SpotCheck,
+            RunKind::Survey => Self::Survey,
             RunKind::Repeat => Self::Repeat,
             RunKind::BaseRepeat => Self::BaseRepeat,
         }

@@ -20,7 +20,7 @@ use crate::intake;
 use crate::intake::checkout::{Checkout, Inode, inode};
 use crate::lang::Languages;
 use crate::model::{
-    Analysis, Evidence, Exit, FileChange, PerSide, Phase, Request, Run, RunKind, Selection, text,
+    Analysis, Evidence, Exit, FileChange, Level, PerSide, Phase, Request, Run, RunKind, Selection, text,
 };
 use crate::project::Project;
 use crate::project::settings::Settings;
@@ -109,7 +109,11 @@ impl Session {
         analysis::analyse(&self.project, &self.languages.frontends, &self.command, depth)
     }
 
-    pub fn runner<'a>(&'a self, analysis: &'a Analysis, context: &ReportContext) -> Runner<'a> {
+    pub(super) fn list_files(&self) -> Analysis {
+        analysis::list_files(&self.project, &self.languages.frontends, &self.command)
+    }
+
+    pub(super) fn runner_without_the_cache<'a>(&'a self, analysis: &'a Analysis) -> Runner<'a> {
         let mut runner = Runner::new(
             &self.project,
             analysis,
@@ -122,6 +126,11 @@ impl Session {
         if let Some(jobs) = self.jobs {
             runner.use_cores(jobs);
         }
+        runner
+    }
+
+    pub fn runner<'a>(&'a self, analysis: &'a Analysis, context: &ReportContext) -> Runner<'a> {
+        let mut runner = self.runner_without_the_cache(analysis);
         if self.reuse {
             runner.follow_tests();
         }
@@ -219,9 +228,35 @@ impl Session {
             subject: self.subject(),
             environment: self.environment(),
             level: self.project.settings.level,
-            notes: change.notes.iter().cloned().chain(intake::siblings::note(change)).collect(),
+            notes: change
+                .notes
+                .iter()
+                .cloned()
+                .chain(intake::siblings::note(change))
+                .chain(self.uncompared_languages())
+                .collect(),
             texts: PerSide::default(),
         }
+    }
+
+    /// One note for each language of the change whose old code the level would have compared with the new.
+    fn uncompared_languages(&self) -> impl Iterator<Item = String> {
+        let compares = self.project.settings.level >= Level::Compared;
+        let frontends = self
+            .languages
+            .frontends
+            .in_use
+            .iter()
+            .filter(move |frontend| compares && !frontend.records_calls());
+        let changed = frontends
+            .filter(|frontend| self.project.change().files.iter().any(|file| frontend.owns(file.path())));
+        changed.map(|frontend| {
+            format!(
+                "{} is not compared: no call was made on both the old code and the new. Instead, a test must fail on the \
+                 old version of each changed function, or the tests must kill its mutants.",
+                frontend.name()
+            )
+        })
     }
 
     fn subject(&self) -> Subject {

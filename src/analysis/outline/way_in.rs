@@ -18,6 +18,8 @@ impl Outline {
             conditions.extend(self.nodes[step].guard.clone().filter(|_| step != node));
             conditions.extend(self.passed_on_the_way_to(step));
         }
+        conditions
+            .extend(self.build_conditions(node).into_iter().rev().map(|condition| condition.wording.clone()));
         conditions.reverse();
         conditions.dedup();
         WayIn { caller: caller.filter(|name| !name.is_empty()), conditions }

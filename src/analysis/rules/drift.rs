@@ -24,7 +24,8 @@ pub fn watch(context: Context, analysis: &mut Analysis) {
         let mut replaced =
             analysis.dependencies.iter().filter_map(|dependency| dependency.replaced_folder.as_ref());
         let is_replaced = replaced.any(|folder| paths::is_under(path, folder));
-        let watches_drift = context.depth.drift && can_cause_drift && !is_replaced;
+        let is_idle = context.depth.idle_files.is_some_and(|idle| idle.contains(path));
+        let watches_drift = context.depth.drift && can_cause_drift && !is_replaced && !is_idle;
         let is_wanted = (watches_drift || context.depth.whole_source) && is_unchanged_source(context, path);
         let Some(outline) = is_wanted.then(|| context.code.outline(path)).flatten() else { continue };
         for side in Side::BOTH {

@@ -50,7 +50,7 @@ pub struct Context<'a> {
     pub project: &'a Project,
     pub language: &'static str,
     pub code: &'a dyn Codebase,
-    pub depth: Depth,
+    pub depth: Depth<'a>,
 }
 
 /// A changed file of code, with its frontend's facts.

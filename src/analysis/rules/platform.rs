@@ -7,6 +7,9 @@ use crate::model::{ObligationKind, PlatformGuard, Probe, Site};
 
 /// Records the questions about the platform that a changed statement depends on.
 pub fn record_guards(file: &ChangedCode, draft: &mut Draft) {
+    let Some((side, node)) = draft.difference.map(|difference| difference.node()) else { return };
+    let of_the_build = file.compared().on(side).build_conditions(node).into_iter();
+    draft.statement.platform_guards.extend(of_the_build.filter_map(|condition| condition.platform.clone()));
     let Some(edit) = draft.edit() else { return };
     let outline = &file.compared().candidate;
     let guards = |node: &Node, needs| Question { language: file.context.language, node }.guards(needs);
@@ -145,7 +148,8 @@ fn states_a_fact(language: &str, condition: &str) -> bool {
     let terms = condition.split([' ', '(', ')', '!', '&', '|']);
     let mut flags = terms.filter(|term| !["", "not", "and", "or"].contains(term)).peekable();
     let is_a_flag = |term: &str| term.rsplit('.').next().is_some_and(is_constant);
-    dotted.any(is_a_fact) || (flags.peek().is_some() && flags.all(is_a_flag))
+    let is_listed_whole = lists().platform_facts.has(language, condition.trim_start_matches('!'));
+    is_listed_whole || dotted.any(is_a_fact) || (flags.peek().is_some() && flags.all(is_a_flag))
 }
 
 /// A looser guess, which only adds a sentence to a hint. Only whole words count: a `conversion` is no `version`.

@@ -38,6 +38,11 @@ pub trait Facts {
     fn with_base_examples(&self) -> Option<String> {
         None
     }
+
+    /// Whether a name that the base's version has is one that no user of the project may rely on.
+    fn is_private(&self, name: &str) -> bool {
+        name.starts_with('_') && !name.ends_with("__")
+    }
 }
 
 pub fn record(file: &ChangedCode, analysis: &mut Analysis) {

@@ -27,6 +27,22 @@ pub fn functions(context: Context, files: &[ChangedCode], drafts: &[Draft]) -> V
     watched
 }
 
+/// Where no call is recorded, a comparison only shows which tests fail on the old code, and mutants do the rest.
+/// At level `asserted` all mutants must be killed anyway, so it is needed only for a function that has none.
+pub fn keep_those_that_need_a_run(context: Context, drafts: &[Draft], watched: &mut Vec<Watched>) {
+    let has_mutants = |change: &FunctionChange| {
+        let mut own = drafts
+            .iter()
+            .map(|draft| &draft.statement)
+            .filter(|statement| statement.file == *change.entry.file);
+        own.any(|statement| change.lines.contains(&statement.span.line) && !statement.mutants.is_empty())
+    };
+    let is_asserted = context.project.settings.level >= Level::Asserted;
+    watched.retain(|function| {
+        function.change.as_ref().is_some_and(|change| !(is_asserted && has_mutants(change)))
+    });
+}
+
 /// The candidate's functions whose own statements differ, each with the lines of those that it has.
 fn changed_functions<'a>(
     compared: &Compared,

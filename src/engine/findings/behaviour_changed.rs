@@ -54,7 +54,8 @@ pub fn check(case: &Case, candidate: &Run, comparison: &Comparison, proofs: &mut
             [change.entry.file.to_string(), change.digest.clone()],
             message,
         );
-        let hint = "Add a test that calls it with plain values, or one whose assertions fail when the changed lines are wrong.";
+        let hint = "Add a test whose assertions fail when the changed lines are wrong or, in a language that is compared, one that \
+                    calls it with plain values.";
         findings.push(
             finding.at(&change.entry.file, change.lines.iter().copied()).needing(Needs::Code).with_hint(hint),
         );

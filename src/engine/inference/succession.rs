@@ -264,6 +264,13 @@ fn trials(questions: &[Question], side: Side) -> Vec<Request> {
 /// The candidate's source with the base's tests.
 fn base_tests(case: &Case) -> MixedTree {
     let files = case.analysis.files.iter().enumerate();
-    let tests = files.filter(|(_, file)| file.is_harness || case.roles.of(file.path()) == Role::Test);
-    MixedTree { from_base: tests.map(|(number, _)| number).collect(), ..MixedTree::default() }
+    let (tests, source): (Vec<_>, Vec<_>) =
+        files.partition(|(_, file)| file.is_harness || case.roles.of(file.path()) == Role::Test);
+    let mixed = source
+        .into_iter()
+        .filter(|(_, file)| file.with_base_tests.is_some() && case.roles.yields_tests(file.path()));
+    MixedTree {
+        from_base: tests.into_iter().map(|(number, _)| number).collect(),
+        with_base_tests: mixed.map(|(number, _)| number).collect(),
+    }
 }

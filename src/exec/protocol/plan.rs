@@ -48,17 +48,17 @@ impl Slots {
 #[serde(rename_all = "camelCase")]
 pub struct TestPlan {
     /// The names of the tests to run, by file. Null stands for all files, or for all tests of one file.
-    only: Option<BTreeMap<String, Option<BTreeSet<String>>>>,
+    pub only: Option<BTreeMap<String, Option<BTreeSet<String>>>>,
     /// Globs of the tests that are no part of the suite.
-    exclude: Vec<String>,
+    pub exclude: Vec<String>,
     /// Tests that a committed filter by name leaves out are no part of the suite either.
     trust_configured: bool,
     /// The tests are to be listed and not run.
-    list_only: bool,
+    pub list_only: bool,
     /// The names of the variables that the command starts with. It set any other itself.
     variables: Vec<String>,
     /// If there are any, these are tried in place of running the tests.
-    mutants: Vec<PlannedTrial>,
+    pub mutants: Vec<PlannedTrial>,
     /// The ways in which one test can bear on another are to be reported.
     pub follow: bool,
     /// The runner may try its failures again by itself, if it can do so from a clean start.
@@ -66,21 +66,21 @@ pub struct TestPlan {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-struct PlannedTrial {
+pub struct PlannedTrial {
     /// The number by which the `mutant` event names the mutant.
-    number: usize,
+    pub number: usize,
     /// The slot that switches the mutant on.
-    slot: usize,
+    pub slot: usize,
     /// The tests that could notice the mutant, fastest first.
-    witnesses: Vec<PlannedWitness>,
+    pub witnesses: Vec<PlannedWitness>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-struct PlannedWitness {
-    file: String,
-    name: Option<String>,
+pub struct PlannedWitness {
+    pub file: String,
+    pub name: Option<String>,
     /// After this many seconds the test counts as hung.
-    limit: f64,
+    pub limit: f64,
 }
 
 impl TestPlan {

@@ -153,7 +153,9 @@ impl Runner<'_> {
         Job {
             project: self.project,
             sandbox: self.sandbox,
+            analysis: self.analysis,
             purpose: request.kind(),
+            side: request.tree().environment(),
             copy,
             sites,
             mutants: mutants.collect(),

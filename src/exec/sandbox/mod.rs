@@ -109,6 +109,8 @@ pub struct Launch {
     /// The host's ports that a relay opens to it.
     forwarded: Vec<u16>,
     pub limit: Duration,
+    /// Locks on what the run has to itself. They are held until it has ended.
+    pub locks: Vec<fs::File>,
 }
 
 impl Launch {
@@ -250,6 +252,7 @@ impl Sandbox {
             has_network,
             forwarded,
             limit,
+            locks: Vec::new(),
         })
     }
 

@@ -87,6 +87,8 @@ pub enum Purpose {
     ProbeTrial,
     /// A few tests of a cached base, to show that they still go as they did.
     SpotCheck,
+    /// The suite without the change, to see which files of a large project it loads.
+    Survey,
     /// The suite with the change once more, to see whether code that no longer runs stays so.
     Repeat,
     /// The same, without the change.

@@ -18,7 +18,7 @@ impl Renames {
     /// The renames in the change's source. There are none to look for unless the file has lost a private name.
     pub fn for_tests_in(tests: &ChangedCode, texts: PerSide<&str>) -> Self {
         let kept: BTreeSet<&str> = text::words(texts.candidate).collect();
-        if !text::words(texts.base).any(|word| is_private(word) && !kept.contains(word)) {
+        if !text::words(texts.base).any(|word| tests.facts.is_private(word) && !kept.contains(word)) {
             return Self::default();
         }
         let context = tests.context;
@@ -68,7 +68,7 @@ impl Renames {
             }
         }
         let mut renamed = code.to_owned();
-        for token in edits.into_iter().rev().filter(|token| token.text.contains('_')) {
+        for token in edits.into_iter().rev() {
             renamed.replace_range(token.start..token.start + token.text.len(), &self.in_words(token.text));
         }
         renamed
@@ -84,14 +84,11 @@ impl Renames {
     }
 }
 
-fn is_private(name: &str) -> bool {
-    name.starts_with('_') && !name.ends_with("__")
-}
-
 fn renamed_module(file: &ChangedCode) -> Option<PerSide<String>> {
     let stem = |side| Some(text::words(paths::name(&file.change().on(side)?.path)).next()?.to_owned());
     let name = PerSide { base: stem(Side::Base)?, candidate: stem(Side::Candidate)? };
-    (is_private(&name.base) && name.base != name.candidate).then_some(name)
+    (name.base.starts_with('_') && file.facts.is_private(&name.base) && name.base != name.candidate)
+        .then_some(name)
 }
 
 /// The private names that the file no longer defines, each with the new name that it defines in its place.
@@ -101,7 +98,7 @@ fn renamed_in(file: &ChangedCode) -> Vec<PerSide<String>> {
         PerSide::from_fn(|side| definitions(reader, compared.on(side)));
     let names: PerSide<BTreeSet<&str>> =
         defined.as_ref().map(|all| all.iter().map(|(_, name)| *name).collect());
-    let is_lost = |name: &str| is_private(name) && !names.candidate.contains(name);
+    let is_lost = |name: &str| file.facts.is_private(name) && !names.candidate.contains(name);
     let lost: Vec<&(usize, &str)> = defined.base.iter().filter(|(_, name)| is_lost(name)).collect();
     let mut renames = Vec::new();
     for &(node, new) in defined.candidate.iter().filter(|(_, name)| !names.base.contains(name)) {
