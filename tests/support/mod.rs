@@ -166,6 +166,19 @@ impl Repo {
         self
     }
 
+    /// Shows verdiff the toolchain and the downloaded packages that these tests were built with.
+    pub fn use_cargo(&mut self) -> &mut Self {
+        for (name, usual) in [("CARGO_HOME", ".cargo"), ("RUSTUP_HOME", ".rustup")] {
+            self.set(
+                name,
+                std::env::var_os(name).map_or(std::env::home_dir().unwrap().join(usual), PathBuf::from),
+            );
+        }
+        self.variables
+            .extend(std::env::var("RUSTUP_TOOLCHAIN").map(|name| ("RUSTUP_TOOLCHAIN".to_owned(), name)));
+        self
+    }
+
     pub fn activate(&mut self, environment: &Path) -> &mut Self {
         let path = format!("{}/bin:{}", environment.display(), std::env::var("PATH").unwrap());
         self.set("VIRTUAL_ENV", environment).set("PATH", path)

@@ -31,6 +31,8 @@ fn finding(case: &Case, guard: &PlatformGuard, proofs: &[&Proof]) -> Finding {
         count(proofs.len(), "changed statement"),
     );
     let was = proofs.iter().map(|proof| proof.unmet[0].code()).min().unwrap_or(Code::NotExecuted);
-    let lines = proofs.iter().map(|proof| proof.statement.span.line);
-    case.finding(Code::OtherPlatform, subject, message).at(file, lines).formerly(was)
+    let side = proofs[0].statement.side();
+    let on_that_side = proofs.iter().filter(|proof| proof.statement.side() == side);
+    let lines = on_that_side.map(|proof| proof.statement.span.line);
+    case.finding(Code::OtherPlatform, subject, message).at(file, lines).on_side(side).formerly(was)
 }

@@ -64,6 +64,10 @@ impl Manifest {
         Some(self.get(&["lib", "name"]).or(self.get(&["package", "name"]))?.as_str()?.replace('-', "_"))
     }
 
+    pub fn is_for_fuzzing(&self) -> bool {
+        self.get(&["package", "metadata", "cargo-fuzz"]).is_some()
+    }
+
     pub fn is_a_procedural_macro(&self) -> bool {
         ["proc-macro", "proc_macro"].iter().any(|key| self.get(&["lib", key]) == Some(&Value::Boolean(true)))
     }

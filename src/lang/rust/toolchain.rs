@@ -60,7 +60,11 @@ fn workspaces(project: &Project) -> BTreeSet<String> {
     let changed = changed.filter(|path| !is_for_another_tool(path) && !paths::is_outside(path));
     let outermost = |path| {
         let mut above = manifests::folders_above(project, path);
-        let package = above.next().filter(|package| !paths::is_among_test_folders(package))?;
+        let is_for_fuzzing = |folder: &str| {
+            manifests::read(project, Side::Candidate, folder).is_some_and(|own| own.is_for_fuzzing())
+        };
+        let package =
+            above.next().filter(|own| !paths::is_among_test_folders(own) && !is_for_fuzzing(own))?;
         let builds_it = |folder: &&str| {
             manifests::read(project, Side::Candidate, folder)
                 .is_some_and(|outer| outer.builds(project, package))

@@ -13,6 +13,13 @@ pub fn name(module: &Module, node: usize) -> String {
     if node == Outline::ROOT { OF_THE_FILE.to_owned() } else { module.path_of(node) }
 }
 
+fn is_run_with(marks: &str) -> bool {
+    let marks = Vec::from_iter(marks.split([',', ' ', '`']).filter(|mark| !mark.is_empty()));
+    let is_rust = marks.contains(&"rust")
+        || marks.iter().all(|mark| RUN_MARKS.contains(mark) || mark.starts_with("edition"));
+    is_rust && !marks.iter().any(|mark| matches!(*mark, "ignore" | "no_run" | "compile_fail"))
+}
+
 /// The code of each example of a node that is run, with the number of its first line.
 pub fn of(module: &Module, node: usize) -> Vec<(u32, String)> {
     let mut examples = Vec::new();
@@ -24,8 +31,7 @@ pub fn of(module: &Module, node: usize) -> Vec<(u32, String)> {
         match (fence, is_run) {
             (Some(_), Some(_)) => is_run = None,
             (Some(marks), None) => {
-                let mut marks = marks.split([',', ' ', '`']).filter(|mark| !mark.is_empty());
-                is_run = Some(marks.all(|mark| RUN_MARKS.contains(&mark) || mark.starts_with("edition")));
+                is_run = Some(is_run_with(marks));
                 examples.extend(
                     (is_run == Some(true)).then(|| (module.source.span(range).line + 1, String::new())),
                 );

@@ -43,6 +43,24 @@ fn entry(value: &ast::Expr, depth: usize) -> Entry {
         ast::Expr::ArrayExpr(array) if array.semicolon_token().is_none() => {
             return Entry::group(range, &"array", array.exprs().map(inner).collect());
         }
+        // Each branch of a choice is an entry, since a read of the constant concerns only one.
+        ast::Expr::IfExpr(_) => {
+            let parts = value.syntax().children().filter_map(ast::Expr::cast);
+            return Entry::group(range, &"if", parts.map(inner).collect());
+        }
+        ast::Expr::MatchExpr(choice) => {
+            let arms = Vec::from_iter(choice.match_arm_list().iter().flat_map(ast::MatchArmList::arms));
+            let headers = arms
+                .iter()
+                .map(|arm| (arm.pat().map(|own| own.to_string()), arm.guard().map(|own| own.to_string())));
+            let parts = choice.expr().into_iter().chain(arms.iter().filter_map(ast::MatchArm::expr));
+            return Entry::group(range, &Vec::from_iter(headers), parts.map(inner).collect());
+        }
+        ast::Expr::BlockExpr(block)
+            if let Some(tail) = block.tail_expr().filter(|_| block.statements().next().is_none()) =>
+        {
+            return entry(&tail, depth);
+        }
         ast::Expr::RecordExpr(record)
             if let Some(list) = record.record_expr_field_list().filter(|list| list.spread().is_none()) =>
         {

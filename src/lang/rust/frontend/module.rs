@@ -36,6 +36,8 @@ pub struct Detail {
     pub attributes: Vec<String>,
     /// The lines of its documentation.
     pub docs: Vec<Range<usize>>,
+    /// The sides of each `|` in the pattern of its `let`, where no probe can go.
+    pub alternatives: Vec<String>,
     pub faults: Vec<Fault>,
     pub check: Option<Check>,
 }
@@ -47,7 +49,7 @@ pub enum Item {
     Function,
     /// A function that a runner calls.
     Test,
-    /// A constant or a static.
+    /// A constant or a static. A table has parts, such as entries or branches, that a read need not concern.
     Value {
         is_table: bool,
     },
@@ -88,6 +90,8 @@ pub struct Check {
 pub struct Fault {
     pub range: Range<usize>,
     pub kind: FaultKind,
+    /// The compiler works the code out, so no switch can stand in it.
+    pub takes_a_build: bool,
 }
 
 pub enum FaultKind {
@@ -141,6 +145,10 @@ pub enum Form {
     Returns(bool),
     /// An arm with this pattern and a guard that is false, at the start of the range.
     Arm(String),
+    /// A call that passes the value of the range on, or a reference to it.
+    Seen { by_reference: bool },
+    /// The same as `Arm`, for the call of `matches!` in the range.
+    ArmOfMatches(String),
 }
 
 /// A module, or why its text cannot be read, in words that follow "and".

@@ -52,6 +52,18 @@ fn wrap(spot: &Spot, ids: &[u32]) -> Wrap {
         Form::Arm(pattern) => {
             (each(&|id| format!("{pattern} if !__verdiff::pass({id}) => loop {{}}, ")), String::new())
         }
+        Form::Seen { by_reference: false } => {
+            (each(&|id| format!(" __verdiff::seen({id}, ")), each(&|_| ")".to_owned()))
+        }
+        Form::Seen { by_reference: true } => {
+            (each(&|id| format!(" *__verdiff::seen({id}, &(")), each(&|_| "))".to_owned()))
+        }
+        Form::ArmOfMatches(pattern) => (
+            each(&|id| {
+                format!(" __verdiff::with_arms!([{pattern} if !__verdiff::pass({id}) => loop {{}},] ")
+            }),
+            each(&|_| ")".to_owned()),
+        ),
     };
     Wrap { range: spot.range.clone(), before, after, mutant: None }
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use ra_ap_syntax::ast::{self, AstToken};
 use ra_ap_syntax::{Edition, SourceFile, SyntaxKind, SyntaxNode, SyntaxToken};
 
 use crate::model::Span;
@@ -20,6 +21,8 @@ pub struct Token {
     pub kind: Kind,
     /// It is a comma that a formatter may add or drop.
     pub is_optional: bool,
+    /// A string of several lines, written on one. A formatter may indent the lines that follow a backslash.
+    joined: Option<String>,
 }
 
 pub struct Source {
@@ -98,6 +101,9 @@ impl Source {
                 range: token.text_range().into(),
                 kind,
                 is_optional: is_optional_comma(token, all.get(place + 1)),
+                joined: ast::String::cast(token.clone())
+                    .filter(|_| token.text().contains('\n'))
+                    .and_then(|string| Some(format!("{:?}", string.value().ok()?))),
             }
         };
         let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
@@ -106,7 +112,9 @@ impl Source {
 
     /// The text of the token with this number. It is empty past the last.
     pub fn token(&self, number: usize) -> &str {
-        self.tokens.get(number).map_or("", |token| &self.text[token.range.clone()])
+        self.tokens
+            .get(number)
+            .map_or("", |token| token.joined.as_deref().unwrap_or(&self.text[token.range.clone()]))
     }
 
     /// The numbers of the tokens that start in a range of the text.

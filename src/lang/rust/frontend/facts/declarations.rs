@@ -1,15 +1,16 @@
 //! What a changed item declares, and which code must run for a test to have used it.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use ra_ap_syntax::{Edition, SyntaxKind};
 
-use super::{Changed, readers};
+use super::{Changed, globs, readers};
 use crate::analysis::compare::Edit;
 use crate::analysis::rules::declarations::{Declared, Facts, Member, Reader, Readers, Value};
-use crate::lang::rust::frontend::module::{Detail, Item};
+use crate::lang::rust::frontend::module::{Detail, Item, Module};
 use crate::lang::rust::frontend::source::Kind;
-use crate::model::{Declaration, Side};
+use crate::model::{Declaration, Role, Side};
 
 const BRANCHING: [&str; 6] = ["if", "match", "for", "while", "loop", "fn"];
 
@@ -127,7 +128,10 @@ impl Facts for Changed<'_> {
                 };
                 let redirected =
                     bindings.iter().filter(|binding| is_redirected(&binding.name, &binding.path));
-                redirected.map(|binding| Declared::RedirectedImport { name: binding.name.clone() }).collect()
+                let taken_over = bindings.iter().flat_map(|binding| self.taken_from_globs(binding));
+                let names =
+                    BTreeSet::from_iter(redirected.map(|binding| binding.name.clone()).chain(taken_over));
+                names.into_iter().map(|name| Declared::RedirectedImport { name }).collect()
             }
             _ => Vec::new(),
         }
@@ -154,7 +158,7 @@ impl Facts for Changed<'_> {
 
     fn changed_members(&self, edit: Edit) -> Vec<Member<Declaration>> {
         let module = &self.modules.candidate;
-        let (_, new) = self.details(edit);
+        let (old, new) = self.details(edit);
         let owner = module.outline.nodes[edit.candidate].parent;
         let is_in_a_definition = module
             .outline
@@ -168,8 +172,21 @@ impl Facts for Changed<'_> {
             return vec![member(setting, Vec::new())];
         }
         let name = module.path_of(edit.candidate);
+        let gained =
+            old.iter().flat_map(|old| new.alternatives.iter().filter(|own| !old.alternatives.contains(own)));
+        let gained = Vec::from_iter(gained.map(|alternative| {
+            Member::new(Declaration::Value { names: vec![alternative.clone()] }, Vec::new())
+        }));
+        let has_moved = self.keeps_its_essence(edit) && old.is_some_and(|old| old.is_public == new.is_public);
+        let is_ordered = module.details[owner]
+            .attributes
+            .iter()
+            .any(|text| text.contains("Ord") || text.contains("repr("));
         match new.kind {
-            // The order of variants decides how they compare, and which numbers they have.
+            _ if !gained.is_empty() => gained,
+            // The order of members decides how values compare, and how they are laid out. No read shows that.
+            Item::Variant | Item::Field if has_moved && is_ordered => vec![member(name, Vec::new())],
+            Item::OpaqueCall if module.outline.nodes[edit.candidate].role == Role::Test => Vec::new(),
             Item::Variant => vec![member(name, self.readers_of(edit.candidate))],
             Item::OpaqueRule => vec![self.opaque_rule(edit.candidate)],
             _ if self.keeps_its_essence(edit) => Vec::new(),
@@ -184,13 +201,31 @@ impl Facts for Changed<'_> {
         }
     }
 
-    fn lost_entries(&self, _base: usize) -> Vec<Member<String>> {
-        Vec::new()
+    fn lost_entries(&self, base: usize) -> Vec<Member<String>> {
+        let module = &self.modules.base;
+        let names = module.details[base].bindings().iter().map(|binding| &binding.name);
+        let left_to_globs = names.filter(|name| *name != "*" && globs::supply(&self.modules.candidate, name));
+        left_to_globs.map(|name| Member::new(name.clone(), readers::of_word(module, name))).collect()
     }
 
-    /// The compiler rejects any read of a member that is gone.
-    fn removed_member(&self, _base: usize) -> Option<Member<String>> {
-        None
+    /// The compiler rejects any read of what is gone, unless a glob or a trait's default takes its place.
+    fn removed_member(&self, base: usize) -> Option<Member<String>> {
+        let (detail, parent) =
+            (&self.modules.base.details[base], self.modules.base.outline.nodes[base].parent);
+        let is_in_a_kept_impl = matches!(self.modules.base.details[parent].kind, Item::Impl { .. })
+            && self.compared.pairing.candidate_of[parent].is_some();
+        let has_a_default = |module: &Arc<Module>| {
+            (0..module.details.len()).any(|node| {
+                module.details[node].name == detail.name
+                    && module.details[module.outline.nodes[node].parent].kind == Item::Type
+                    && module.tokens_of(node).any(|token| token == "=")
+            })
+        };
+        let falls_back = matches!(detail.kind, Item::Value { .. })
+            && is_in_a_kept_impl
+            && self.files.mentioning(Side::Candidate, &detail.name).iter().any(has_a_default);
+        let overriding = falls_back.then(|| Member::new(self.modules.base.path_of(base), Vec::new()));
+        overriding.or_else(|| self.lost_entries(base).pop())
     }
 
     fn is_effect(&self, _edit: Edit) -> bool {

@@ -20,7 +20,9 @@ impl Files<'_> {
 fn offered(module: &Module, node: usize) -> Vec<String> {
     let detail = &module.details[node];
     let parent = &module.details[module.outline.nodes[node].parent];
-    if module.outline.is_in_function(node) || module.outline.nodes[node].role == Role::Test {
+    let is_in_a_macro =
+        module.outline.lineage(node).any(|outer| module.details[outer].kind == Item::MacroDefinition);
+    if is_in_a_macro || module.outline.is_in_function(node) || module.outline.nodes[node].role == Role::Test {
         return Vec::new();
     }
     match (&detail.kind, &parent.kind) {

@@ -2,6 +2,7 @@
 
 mod declarations;
 mod exports;
+mod globs;
 mod mutants;
 mod readers;
 mod test_edits;

@@ -14,15 +14,15 @@ impl Facts for Changed<'_> {
 /// From coarse to subtle.
 pub fn of(module: &Module, node: usize) -> Vec<Mutant> {
     let detail = &module.details[node];
-    // The compiler works out a constant, so each of its mutants takes a build, and it gets only one.
-    let (activation, most) = match detail.kind {
-        Item::Value { .. } => (Activation::BeforeLoading, 1),
-        _ => (Activation::BetweenTests, usize::MAX),
-    };
-    detail.faults.iter().take(most).map(|fault| mutant(module, fault, activation)).collect()
+    // What the compiler works out takes a build for each mutant, so it gets only one.
+    let takes_a_build = |fault: &Fault| fault.takes_a_build || matches!(detail.kind, Item::Value { .. });
+    let switched = detail.faults.iter().filter(|fault| !takes_a_build(fault));
+    let built = detail.faults.iter().find(|fault| takes_a_build(fault));
+    let switched = switched.map(|fault| mutant(module, fault, Activation::BetweenTests));
+    switched.chain(built.map(|fault| mutant(module, fault, Activation::BeforeLoading))).collect()
 }
 
-fn mutant(module: &Module, Fault { range, kind }: &Fault, activation: Activation) -> Mutant {
+fn mutant(module: &Module, Fault { range, kind, .. }: &Fault, activation: Activation) -> Mutant {
     let source = &module.source;
     let mutation = match kind {
         FaultKind::Replace(part, text) => {

@@ -72,13 +72,13 @@ pub fn of_word(module: &Module, word: &str) -> Vec<Reader> {
     (0..module.details.len()).flat_map(in_node).collect()
 }
 
-fn name_of_file(path: &str) -> &str {
+pub fn name_of_file(path: &str) -> &str {
     let stem = paths::name(path).trim_end_matches(".rs");
     if stem == "mod" { paths::name(paths::parent(path)) } else { stem }
 }
 
 /// The name before the `::` that precedes a token.
-fn qualifier(module: &Module, token: usize) -> Option<&str> {
+pub fn qualifier(module: &Module, token: usize) -> Option<&str> {
     let mut before = (0..token).rev().take(3).map(|earlier| module.source.token(earlier));
     match (before.next()?, before.next()?) {
         ("::", name) => Some(name),
@@ -99,6 +99,12 @@ impl Files<'_> {
             }
             let users = self.mentioning(Side::Candidate, name);
             let sought = Sought::new(&module, node, &users);
+            // A reader may have been built with the twin that another `cfg` gives it.
+            if sought.has_a_namesake
+                && module.details[node].attributes.iter().any(|text| text.starts_with("#[cfg("))
+            {
+                continue;
+            }
             for user in &users {
                 for (using, tokens) in sought.uses_in(user) {
                     match user.details[using].kind {

@@ -9,9 +9,10 @@ use super::{Changed, Files};
 use crate::analysis::outline::{Outline, Shape};
 use crate::analysis::rules::conditional_assertions;
 use crate::analysis::rules::test_files::{Facts, Item as TopItem, ItemKind};
+use crate::lang::rust::frontend::examples;
+use crate::lang::rust::frontend::lower::lower;
 use crate::lang::rust::frontend::module::{Check, Item, Module};
 use crate::lang::rust::frontend::source::{self, Kind};
-use crate::lang::rust::frontend::{attributes, examples};
 use crate::lang::rust::manifests;
 use crate::model::{
     Assertion, BodyKind, Edit, Probe, Role, Side, Site, Span, Strength, TestBody, hash, text,
@@ -221,14 +222,15 @@ impl Facts for Changed<'_> {
         let is_product = Side::BOTH.into_iter().all(|side| self.files.is_product(side, self.path(side)));
         let tests = if is_product { ItemKind::GuardedTests } else { ItemKind::Tests };
         let tree = source::parse_leniently(text);
-        let top_item = |item: ast::Item| {
+        let module = lower(self.path(Side::Base), text.as_bytes()).ok();
+        let nodes = module.iter().flat_map(|module| {
+            module.outline.nodes[Outline::ROOT].children.iter().map(|&node| &module.outline.nodes[node])
+        });
+        let roles = Vec::from_iter(nodes.filter(|node| node.tag != "attribute").map(|node| node.role));
+        let top_item = |(place, item): (usize, ast::Item)| {
             let syntax = item.syntax();
-            let is_a_macro_of_tests =
-                matches!(item, ast::Item::MacroCall(_)) && syntax.to_string().contains("#[test]");
             let (kind, names) = match &item {
-                _ if attributes::mark_tests(&attributes::of(syntax)) || is_a_macro_of_tests => {
-                    (tests, Vec::new())
-                }
+                _ if roles.get(place) == Some(&Role::Test) => (tests, Vec::new()),
                 ast::Item::Use(_) => (ItemKind::Import, imported_names(syntax)),
                 _ => (
                     ItemKind::Other,
@@ -237,7 +239,7 @@ impl Facts for Changed<'_> {
             };
             TopItem { range: Range::from(syntax.text_range()), kind, names }
         };
-        let mut items = Vec::from_iter(tree.children().filter_map(ast::Item::cast).map(top_item));
+        let mut items = Vec::from_iter(tree.children().filter_map(ast::Item::cast).enumerate().map(top_item));
         // Tests further down are put back with the examples. This only says that the file has some.
         let has_tests = Side::BOTH.into_iter().any(|side| !nested_tests(&self.modules[side]).is_empty());
         items.extend(has_tests.then(|| TopItem {

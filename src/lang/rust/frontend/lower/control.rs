@@ -89,7 +89,7 @@ impl Lowerer {
     }
 
     /// Requires a condition to go both ways, by probes around it. Returns the site of its being false.
-    fn both_ways(&mut self, number: usize, range: &Range<usize>) -> Site {
+    pub(super) fn both_ways(&mut self, number: usize, range: &Range<usize>) -> Site {
         let if_true = self.probed(range, Probe::IfTrue, [spot(range.clone(), Form::When(true))]);
         let if_false = self.probed(range, Probe::IfFalse, [spot(range.clone(), Form::When(false))]);
         self.add_part(number, range, PartKind::Condition { if_true, if_false: if_false.clone() });
@@ -122,21 +122,39 @@ impl Lowerer {
         let taken = self.probed(&header, Probe::Statement, [self.start_of_body(&body)]);
         self.node(clause).guard = Some(format!("{subject} matches {}", quote(&self.text(&header))));
         (self.node(clause).site, self.node(clause).entry) = (Some(taken.clone()), Some(taken));
-        if let Some(guard) = &guard {
-            let range = self.code(guard.syntax());
-            if !logic::has_a_pattern(guard) {
-                let site = self.both_ways(clause, &range);
-                self.add_check(clause, "guard", &range, Way::False, site);
-            }
-            self.condition(clause, guard, None);
-        }
-        self.alternatives(clause, &pattern, self.extent(arm.syntax()).start, &cfgs);
+        guard.iter().for_each(|guard| self.guard(clause, guard));
+        let start = self.extent(arm.syntax()).start;
+        self.alternatives(clause, &pattern, |alone| spot(start..start, Form::Arm(format!("{cfgs}{alone}"))));
         self.body(clause, &body, position);
         self.close(clause, self.extent(arm.syntax()));
     }
 
-    /// Each side of a `|` in a pattern must match. Its probe is an arm of its own, at `start`.
-    fn alternatives(&mut self, clause: usize, pattern: &ast::Pat, start: usize, cfgs: &str) {
+    pub(super) fn guard(&mut self, number: usize, guard: &ast::Expr) {
+        let range = self.code(guard.syntax());
+        if !logic::has_a_pattern(guard) {
+            let site = self.both_ways(number, &range);
+            self.add_check(number, "guard", &range, Way::False, site);
+        }
+        self.condition(number, guard, None);
+    }
+
+    /// Records the alternatives in the pattern of a `let`.
+    pub(super) fn note_alternatives(&mut self, number: usize, pattern: Option<ast::Pat>) {
+        let lists =
+            pattern.iter().flat_map(|pattern| pattern.syntax().descendants()).filter_map(ast::OrPat::cast);
+        for alternative in lists.flat_map(|list| list.pats()) {
+            let text = self.module.source.on_one_line(&self.code(alternative.syntax()));
+            self.detail(number).alternatives.push(text);
+        }
+    }
+
+    /// Each side of a `|` in a pattern must match. Its probe is an arm of its own, which `arm_for` places.
+    pub(super) fn alternatives(
+        &mut self,
+        clause: usize,
+        pattern: &ast::Pat,
+        arm_for: impl Fn(String) -> Spot,
+    ) {
         let whole = self.code(pattern.syntax());
         let lists = pattern.syntax().descendants().filter_map(ast::OrPat::cast);
         let short = lists.filter(|list| (2..=MOST_ALTERNATIVES).contains(&list.pats().count()));
@@ -146,11 +164,7 @@ impl Lowerer {
                 let range = self.code(alternative.syntax());
                 let pieces = [whole.start..around.start, range.clone(), around.end..whole.end];
                 let alone = pieces.map(|piece| self.module.source.on_one_line(&piece)).join(" ");
-                let site = self.probed(
-                    &range,
-                    Probe::Part,
-                    [spot(start..start, Form::Arm(format!("{cfgs}{alone}")))],
-                );
+                let site = self.probed(&range, Probe::Part, [arm_for(alone)]);
                 self.add_part(
                     clause,
                     &range,

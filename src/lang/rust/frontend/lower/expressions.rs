@@ -21,6 +21,9 @@ impl Lowerer {
     pub(super) fn value(&mut self, number: usize, expression: &ast::Expr, position: Position) {
         use ast::Expr::*;
         self.add_faults_of_expression(number, expression);
+        if let LetExpr(binding) = expression {
+            self.note_alternatives(number, binding.pat());
+        }
         match expression {
             ClosureExpr(closure) => self.closure(number, closure),
             MacroExpr(call) => {
@@ -84,11 +87,14 @@ impl Lowerer {
         self.close(number, self.extent(closure.syntax()));
     }
 
-    /// A `?` is a condition: it must return early, and it must go on.
+    /// A `?` is a condition: it must return early, and it must go on. `Err(…)?` can only do the first.
     fn attempt(&mut self, number: usize, attempt: &ast::TryExpr) {
         let Some(operand) = attempt.expr() else { return };
         let question = match self.scope.function.as_ref().map(|function| function.returns) {
             Some(Returns::FormatResult) => return self.expression(number, &operand),
+            _ if super::faults::holds_a_message(&operand) || operand.to_string() == "None" => {
+                return self.expression(number, &operand);
+            }
             Some(Returns::Option) => "is_none",
             _ => "is_err",
         };

@@ -41,6 +41,18 @@ fn is_unasserted_argument(expression: &ast::Expr) -> bool {
     calls.any(|name| UNASSERTED_CALLS.contains(&&*name))
 }
 
+/// The compiler makes a constant of `&[1, 2]`, and code may rely on its living for ever.
+fn may_be_promoted(expression: &ast::Expr) -> bool {
+    use ra_ap_syntax::SyntaxKind::*;
+    let mut around = expression.syntax().ancestors().skip(1);
+    let borrow =
+        around.find(|outer| !matches!(outer.kind(), ARRAY_EXPR | TUPLE_EXPR | PAREN_EXPR | PREFIX_EXPR));
+    borrow.filter(|outer| outer.kind() == REF_EXPR).is_some_and(|borrow| {
+        let is_an_argument = borrow.parent().is_some_and(|outer| outer.kind() == ARG_LIST);
+        !is_an_argument && borrow.descendants().all(|inner| inner.kind() != PATH_EXPR)
+    })
+}
+
 fn other_literal(literal: &ast::Literal) -> Option<String> {
     match literal.kind() {
         LiteralKind::Bool(value) => Some((!value).to_string()),
@@ -58,7 +70,7 @@ fn other_literal(literal: &ast::Literal) -> Option<String> {
 impl Lowerer {
     fn add_fault(&mut self, number: usize, range: Range<usize>, kind: FaultKind) {
         if !self.scope.is_unasserted && !self.scope.is_in_a_macro_definition {
-            self.detail(number).faults.push(Fault { range, kind });
+            self.detail(number).faults.push(Fault { range, kind, takes_a_build: false });
         }
     }
 
@@ -91,7 +103,7 @@ impl Lowerer {
         if !can_be_wrong || logic::is_chain(expression) || is_unasserted_argument(expression) {
             return;
         }
-        let range = self.code(expression.syntax());
+        let (range, known) = (self.code(expression.syntax()), self.detail(number).faults.len());
         match expression {
             ast::Expr::PrefixExpr(prefixed) if prefixed.op_kind() != Some(UnaryOp::Deref) => {
                 if self.detail(number).faults.iter().all(|fault| fault.range != range) {
@@ -108,6 +120,9 @@ impl Lowerer {
                 }
             }
             _ => self.add_other_operator(number, expression),
+        }
+        for fault in &mut self.detail(number).faults[known..] {
+            fault.takes_a_build = may_be_promoted(expression);
         }
     }
 

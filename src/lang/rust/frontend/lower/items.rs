@@ -10,7 +10,7 @@ use crate::analysis::outline::{FunctionBody, Outline, Shape};
 use crate::lang::rust::frontend::attributes::{self, Attribute};
 use crate::lang::rust::frontend::module::{Binding, Item};
 use crate::lang::rust::frontend::source::{self, is_comment};
-use crate::model::{Probe, hash};
+use crate::model::{Probe, Role, hash};
 
 fn name_of(syntax: &SyntaxNode) -> Option<String> {
     syntax.children().find_map(ast::Name::cast).map(|name| name.text().trim_start_matches("r#").to_owned())
@@ -62,11 +62,11 @@ fn add_bindings(tree: &ast::UseTree, mut path: Vec<String>, bindings: &mut Vec<B
     bindings.extend(name.map(|name| Binding { name, path }));
 }
 
-/// Whether a value is a list or a record, whose entries code may read one by one.
+/// Whether a value is a list, a record or a choice, of which a read may concern only a part.
 fn is_table(value: &ast::Expr) -> bool {
     value.syntax().descendants().any(|inner| match ast::Expr::cast(inner) {
         Some(ast::Expr::ArrayExpr(array)) => array.semicolon_token().is_none() && array.exprs().count() > 1,
-        Some(ast::Expr::RecordExpr(_)) => true,
+        Some(ast::Expr::RecordExpr(_) | ast::Expr::IfExpr(_) | ast::Expr::MatchExpr(_)) => true,
         _ => false,
     })
 }
@@ -85,9 +85,46 @@ impl Lowerer {
             }
         }
         self.items(Outline::ROOT, tree);
+        self.mark_values_of_tests();
         if attributes::mark_tests(&attributes::of(tree)) {
             self.module.outline.mark_as_test(Outline::ROOT);
         }
+    }
+
+    /// A private constant that only tests read is theirs, though no attribute says so.
+    fn mark_values_of_tests(&mut self) {
+        let (module, nodes) = (&self.module, &self.module.outline.nodes);
+        let of_source = || (0..nodes.len()).filter(|&node| nodes[node].role == Role::Source);
+        if of_source().any(|node| matches!(module.details[node].kind, Item::Module { is_inline: false, .. }))
+        {
+            return;
+        }
+        let is_of_tests = |&value: &usize| {
+            let detail = &module.details[value];
+            let is_private = matches!(detail.kind, Item::Value { .. })
+                && nodes[value].parent == Outline::ROOT
+                && detail.attributes.is_empty()
+                && module.tokens_of(value).all(|token| token != "pub");
+            let reads_it = |&node: &usize| {
+                node != value && module.tokens_of(node).any(|token| token.contains(&detail.name))
+            };
+            let readers = || (0..nodes.len()).filter(reads_it);
+            is_private && readers().next().is_some() && readers().all(|node| nodes[node].role == Role::Test)
+        };
+        for value in Vec::from_iter(of_source().filter(is_of_tests)) {
+            self.module.outline.mark_as_test(value);
+        }
+    }
+
+    /// Whether a node defines a macro that writes tests and nothing else.
+    fn writes_only_tests(&self, number: usize) -> bool {
+        let nodes = &self.module.outline.nodes;
+        let writes_tests = |&rule: &usize| {
+            !nodes[rule].children.is_empty()
+                && nodes[rule].children.iter().all(|&item| nodes[item].role == Role::Test)
+        };
+        self.module.details[number].kind == Item::MacroDefinition
+            && nodes[number].children.iter().all(writes_tests)
     }
 
     /// Lowers the items, fields or variants in a list.
@@ -145,7 +182,7 @@ impl Lowerer {
             this.node(number).site = Some(site);
             this.detail(number).kind = this.contents(number, syntax, &attributed.all);
             this.close(number, this.extent(syntax));
-            if attributes::mark_tests(&attributed.all) {
+            if attributes::mark_tests(&attributed.all) || this.writes_only_tests(number) {
                 this.module.outline.mark_as_test(number);
             }
         });

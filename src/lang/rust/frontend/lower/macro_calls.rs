@@ -5,9 +5,9 @@ use std::ops::Range;
 use ra_ap_syntax::SyntaxNode;
 use ra_ap_syntax::ast::{self, AstNode};
 
-use super::Lowerer;
 use super::statements::Position;
-use crate::lang::rust::frontend::module::{Caution, Item};
+use super::{Lowerer, spot};
+use crate::lang::rust::frontend::module::{Caution, Form, Item};
 use crate::lang::rust::frontend::source::{self, nesting};
 use crate::model::Role;
 
@@ -21,7 +21,7 @@ const QUOTING: [&str; 16] = [
 const FORMATTING: [&str; 6] = ["format", "format_args", "write", "writeln", "print", "println"];
 /// So do these, and no test is expected to assert on what they say.
 #[rustfmt::skip]
-const REPORTING: [&str; 21] = [
+pub(super) const REPORTING: [&str; 21] = [
     "panic", "unreachable", "unimplemented", "todo", "eprint", "eprintln", "dbg", "assert", "assert_eq", "assert_ne",
     "debug_assert", "debug_assert_eq", "debug_assert_ne", "trace", "debug", "info", "warn", "error", "bail", "anyhow",
     "ensure",
@@ -69,6 +69,8 @@ impl Lowerer {
         else {
             return;
         };
+        let plain_matches =
+            Some(self.code(call.syntax())).filter(|whole| self.text(whole).starts_with("matches!("));
         self.scoped(|this| {
             let is_formatting = FORMATTING.contains(&&*name);
             this.scope.is_unasserted |= REPORTING.contains(&&*name);
@@ -82,14 +84,22 @@ impl Lowerer {
                 subject
                     .into_iter()
                     .for_each(|(range, _)| this.piece(number, &name, range, Position::Operand));
+                if let Some(whole) = plain_matches {
+                    this.pattern_of_matches(number, whole, &inner, &text);
+                }
             } else if let Some(list) =
                 this.read(&text, inner.start, Reading::List).and_then(ast::ArrayExpr::cast)
             {
                 let is_a_format =
                     |argument: &ast::Expr| is_formatting && matches!(argument, ast::Expr::Literal(_));
-                list.exprs()
-                    .filter(|argument| !is_a_format(argument))
-                    .for_each(|argument| this.expression(number, &argument));
+                for (place, argument) in
+                    list.exprs().enumerate().filter(|(_, argument)| !is_a_format(argument))
+                {
+                    if !is_formatting && name != "vec" {
+                        this.watch_argument(number, &name, place, &argument);
+                    }
+                    this.expression(number, &argument);
+                }
             } else if this.scope.function.is_some() && !this.scope.is_in_a_macro_definition {
                 this.scope.caution = this.scope.caution.max(Caution::OnlyInChangedFiles);
                 this.unusual_arguments(number, &name, &inner);
@@ -97,6 +107,22 @@ impl Lowerer {
                 this.note_branches(&name, &inner);
             }
         });
+    }
+
+    /// The pattern and the guard of `matches!` are those of an arm. `text` is what stands in `inner`.
+    fn pattern_of_matches(&mut self, number: usize, whole: Range<usize>, inner: &Range<usize>, text: &str) {
+        const START: &str = "match x{";
+        let [(subject, _), _, ..] = &self.pieces(inner)[..] else { return };
+        let start = subject.end + 1;
+        let arm = text[start - inner.start..].trim_end().trim_end_matches(',');
+        let block = self.read(&format!("{START}{arm}\n=>0}}"), start - START.len(), Reading::Statements);
+        let arm = block.and_then(|block| block.descendants().find_map(ast::MatchArm::cast));
+        let Some(arm) = arm.filter(|_| self.scope.function.is_some()) else { return };
+        arm.guard().and_then(|guard| guard.condition()).iter().for_each(|guard| self.guard(number, guard));
+        self.scope.caution = self.scope.caution.max(Caution::OnlyInChangedFiles);
+        if let Some(pattern) = arm.pat() {
+            self.alternatives(number, &pattern, |alone| spot(whole.clone(), Form::ArmOfMatches(alone)));
+        }
     }
 
     /// Cuts a range at each comma, semicolon and arrow. What follows an arrow may be an arm that is not taken.
@@ -201,13 +227,20 @@ impl Lowerer {
                 this.items(number, &items);
                 return Item::Other;
             }
-            if text.contains("#[test]") {
+            if text.contains("#[test]") || this.is_a_macro_of_tests(&name) {
                 this.node(number).role = Role::Test;
             } else {
                 this.note_branches(&name, &inner);
             }
             this.detail(number).name = name.clone();
             Item::OpaqueCall
+        })
+    }
+
+    fn is_a_macro_of_tests(&self, name: &str) -> bool {
+        let mut definitions = self.module.details.iter().zip(&self.module.outline.nodes);
+        definitions.any(|(detail, node)| {
+            detail.kind == Item::MacroDefinition && detail.name == name && node.role == Role::Test
         })
     }
 

@@ -7,6 +7,7 @@ mod control;
 mod expressions;
 mod faults;
 mod items;
+mod lazy_arguments;
 mod logic;
 mod macro_calls;
 mod macro_rules;
@@ -236,6 +237,8 @@ impl Lowerer {
 
     /// Says that a node is compiled only if the predicate that is written in `range` holds.
     fn require(&mut self, number: usize, range: &Range<usize>, predicate: String) {
+        // What rustdoc compiles to find its tests is built wherever the other tests are.
+        let predicate = if predicate == "doctest" { "test".to_owned() } else { predicate };
         let platform = attributes::is_about_the_platform(&predicate).then(|| {
             let with = |last: String| [self.scope.conditions.clone(), vec![last]].concat();
             let (holds, fails) = (with(predicate.clone()), with(format!("not({predicate})")));

@@ -168,6 +168,7 @@ impl Lowerer {
         self.scoped(|this| {
             let number = this.open_statement(parent, binding.syntax(), "let", None);
             let extent = this.extent(binding.syntax());
+            this.note_alternatives(number, binding.pat());
             if let Some(value) = binding.initializer() {
                 if let Some(otherwise) = binding.let_else().and_then(|otherwise| otherwise.block_expr()) {
                     let condition = this.code(binding.syntax()).start..this.code(value.syntax()).end;

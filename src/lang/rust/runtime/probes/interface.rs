@@ -41,6 +41,27 @@ pub const fn when(value: bool, wanted: bool, id: u32) -> bool {
 }
 
 #[inline(always)]
+pub const fn seen<T>(id: u32, value: T) -> T {
+    hit(id);
+    value
+}
+
+/// Writes a call of `matches!` out as a `match`, with more arms before its own.
+#[macro_export]
+macro_rules! with_arms {
+    ([$($arms:tt)*] __verdiff::with_arms!([$($more:tt)*] $($call:tt)*)) => {
+        $crate::with_arms!([$($arms)* $($more)*] $($call)*)
+    };
+    ([$($arms:tt)*] matches!($subject:expr, $pattern:pat $(if $guard:expr)? $(,)?)) => {
+        match $subject {
+            $($arms)*
+            $pattern $(if $guard)? => true,
+            _ => false,
+        }
+    };
+}
+
+#[inline(always)]
 pub fn returns<T: Attempt>(value: T, wanted: bool, id: u32) -> T {
     when(value.returns_early(), wanted, id);
     value
