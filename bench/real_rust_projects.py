@@ -4,10 +4,10 @@
 A tested refactor must be SAFE, a planted bug UNSAFE, and a change that no test reaches UNPROVEN with its line
 named. The suite must have the same counts under verdiff as it has alone.
 
-Both cargo and verdiff have built the dependencies before anything is timed. Each round gives both the refactor
-with a comment of its own, so that neither has built that text before. In a cold round verdiff has no evidence of
-the base, and in a warm one it has. With `--mutants`, level `asserted` is timed against `cargo mutants --in-diff`,
-which must be installed.
+Both cargo and verdiff have built the dependencies before anything is timed. Each round gives both the
+refactor with a comment of its own, so that neither has built that text before. In a cold round verdiff has no
+evidence of the base, and in a warm one it has. With `--mutants`, level `asserted` is timed against
+`cargo mutants --in-diff`, which must be installed.
 """
 
 from __future__ import annotations

@@ -2,7 +2,7 @@
 """Judges the latest commits that touch the source of each real crate, oldest first.
 
 An UNSAFE is wrong if plain `cargo test` passes on the commit. A commit is blocked needlessly if
-`replay_labels.toml` calls every kind of finding in it needless. A commit that has a report is not judged again.
+`replay_labels.toml` calls every kind of finding in it needless. A commit with a report is not judged again.
 """
 
 from __future__ import annotations
