@@ -171,7 +171,7 @@ fn large_project() -> Repo {
     let test = "from depot.orders import order\n\ndef test_order():\n    assert order(1) == 2\n";
     let repo =
         Repo::depot(&[("depot/orders.py", caller), ("depot/mail.py", mail), ("tests/test_orders.py", test)]);
-    for number in 0..5001 {
+    for number in 0..3001 {
         repo.write(&format!("idle/module{number}.py"), "VALUE = 1\n");
     }
     repo.commit();

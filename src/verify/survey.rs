@@ -8,8 +8,8 @@ use super::Session;
 use crate::model::{Evidence, FileKind, Request, Site};
 use crate::support::error::Result;
 
-/// Watching this many files of code takes nearly 200 MB.
-const LARGE_PROJECT: usize = 5000;
+/// Watching this many files of code takes about 70 MB.
+const LARGE_PROJECT: usize = 3000;
 
 #[derive(Default)]
 pub struct Survey {

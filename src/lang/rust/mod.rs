@@ -1,6 +1,7 @@
 //! Rust: a frontend, and a toolchain that runs `cargo test` or nextest.
 
 mod builds;
+mod cargo;
 mod cargo_home;
 mod dependencies;
 mod extension;
@@ -11,9 +12,10 @@ mod plan;
 pub mod runtime;
 mod toolchain;
 
+pub use cargo::Cargo;
 pub use cargo_home::Fetching;
 pub use frontend::Rust;
-pub use toolchain::{Cargo, RustToolchain};
+pub use toolchain::RustToolchain;
 
 use crate::model::{Convention, paths};
 

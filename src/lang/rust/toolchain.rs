@@ -8,22 +8,21 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::builds::{Build, Builds, Lane};
+use super::cargo::{Cargo, is_rust, workspaces};
 use super::extension::{self, Extension};
 use super::frontend::module::Modules;
 use super::instruments::Instruments;
 use super::plan::{Plan, slot_table};
 use super::runtime::{self, Program};
 use super::{NAME, Rust, cargo_home, manifests};
-use crate::engine::rules;
 use crate::exec::environments::{Installed, Installer};
 use crate::exec::outside::FileTimes;
 use crate::exec::sandbox::{Launch, Mount, Sandbox};
 use crate::exec::toolchain::{Job, Toolchain, all_of};
 use crate::model::{Interpreter, PerSide, Phase, Run, RunKind, Side, hash, paths, text};
 use crate::project::Project;
-use crate::support::error::{Context, Error, Result};
+use crate::support::error::{Context, Result};
 
-const SURVEY_LIMIT: Duration = Duration::from_secs(60);
 /// Some runs get only a multiple of the candidate's time, which may have had nothing to build.
 const TIME_TO_BUILD: Duration = Duration::from_secs(120);
 /// The user's variables that start so decide how the project is built or tested.
@@ -33,77 +32,10 @@ const VARIABLES: [&str; 11] = [
     "CARGO_PROFILE_", "CARGO_BUILD_JOBS", "CARGO_BUILD_RUSTFLAGS", "NEXTEST_PROFILE", "PKG_CONFIG_PATH",
 ];
 
-/// The installed cargo, and what its compiler says of itself.
-#[derive(Clone)]
-pub struct Cargo {
-    path: PathBuf,
-    version: String,
-    host: String,
-    description: String,
-}
-
-fn is_rust(path: &str) -> bool {
-    path.ends_with(".rs") || matches!(paths::name(path), manifests::NAME | manifests::LOCK)
-}
-
 fn variables() -> BTreeMap<String, String> {
     let all =
         std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
     all.filter(|(name, _)| VARIABLES.iter().any(|start| name.starts_with(start))).collect()
-}
-
-/// The folders in which cargo must run to build the project's root and each package that the change touches.
-fn workspaces(project: &Project) -> BTreeSet<String> {
-    let is_for_another_tool =
-        |path: &str| rules::current().inert.anywhere.matches(path) || project.settings.inert.covers(path);
-    let changed = project.change().files.iter().map(|file| file.path()).filter(|path| is_rust(path));
-    let changed = changed.filter(|path| !is_for_another_tool(path) && !paths::is_outside(path));
-    let outermost = |path| {
-        let mut above = manifests::folders_above(project, path);
-        let is_for_fuzzing = |folder: &str| {
-            manifests::read(project, Side::Candidate, folder).is_some_and(|own| own.is_for_fuzzing())
-        };
-        let package =
-            above.next().filter(|own| !paths::is_among_test_folders(own) && !is_for_fuzzing(own))?;
-        let builds_it = |folder: &&str| {
-            manifests::read(project, Side::Candidate, folder)
-                .is_some_and(|outer| outer.builds(project, package))
-        };
-        Some(above.filter(builds_it).last().unwrap_or(package))
-    };
-    let root = project.files.contains_key(manifests::NAME).then_some("");
-    changed.filter_map(outermost).chain(root).map(str::to_owned).collect()
-}
-
-impl Cargo {
-    /// `None` if the project has no Rust to build.
-    pub fn find(project: &Project, sandbox: &Sandbox, scratch: &Path) -> Result<Option<Self>> {
-        let commands =
-            project.settings.test_cmd.iter().chain(&project.settings.setup).chain(&project.settings.checks);
-        let is_asked_for = commands.flat_map(|command| text::words(command)).any(|word| word == "cargo");
-        if !is_asked_for && workspaces(project).is_empty() && extension::find(project).is_none() {
-            return Ok(None);
-        }
-        let Ok(path) = which::which("cargo") else {
-            let is_needed = project.change().files.iter().any(|file| is_rust(file.path()));
-            let error = Error::new("cargo, which builds and tests Rust, is not on PATH")
-                .cure("Install Rust, or put its programs on PATH.");
-            return if is_needed { Err(error) } else { Ok(None) };
-        };
-        // The project may choose its toolchain, so this runs as confined as its tests do.
-        let mut launch = sandbox.launch(scratch.join("rust-survey"), "rustc -vV".to_owned(), SURVEY_LIMIT)?;
-        cargo_home::show_toolchains(&mut launch);
-        launch.reveal.push(project.checkout.top.clone());
-        launch.directory.clone_from(&project.checkout.project);
-        let description = sandbox.run(&launch)?.output;
-        let field =
-            |name: &str| description.lines().find_map(|line| line.strip_prefix(name)).map(str::to_owned);
-        let (Some(version), Some(host)) = (field("release: "), field("host: ")) else {
-            return Err(Error::new(format!("rustc does not run: {}", description.trim()))
-                .cure("Install the toolchain that the project asks for. If it lies in your home folder, show it with --bind."));
-        };
-        Ok(Some(Self { path, version, host, description }))
-    }
 }
 
 pub struct RustToolchain {
