@@ -1,5 +1,7 @@
 //! Which names does a change to imports give another meaning, by way of a `use` that ends in `*`?
 
+use std::sync::Arc;
+
 use super::{Changed, readers};
 use crate::analysis::outline::Outline;
 use crate::lang::rust::frontend::module::{Binding, Item, Module};
@@ -44,6 +46,7 @@ impl Changed<'_> {
         let (base, candidate) = (&self.modules.base, &self.modules.candidate);
         let (before, after) = (globbed(base), globbed(candidate));
         let mut names = match binding.path.last() {
+            _ if self.spells_out_a_glob(binding) => Vec::new(),
             _ if binding.name != "*" => vec![binding.name.clone()],
             // Two globs that give one name do not compile, so a new one matters only if an old one went.
             Some(from) if !before.contains(&from) && before.iter().any(|old| !after.contains(old)) => {
@@ -53,6 +56,18 @@ impl Changed<'_> {
         };
         names.retain(|name| supply(base, name));
         names
+    }
+
+    /// Whether a binding names the very item that a glob of the base gave, from its own module or by a `pub use`.
+    fn spells_out_a_glob(&self, binding: &Binding) -> bool {
+        let [.., from, name] = &binding.path[..] else { return false };
+        let (before, ending) = (globbed(&self.modules.base), [from.clone(), name.clone()]);
+        let passes_it_on = |module: &Arc<Module>| {
+            before.iter().any(|glob| *glob == readers::name_of_file(&module.outline.file))
+                && bindings_of_source(module).any(|own| own.name == *name && own.path.ends_with(&ending))
+        };
+        *name == binding.name
+            && (before.contains(&from) || self.files.mentioning(Side::Base, name).iter().any(passes_it_on))
     }
 
     /// The names of the items in each of the candidate's modules and enums of this name.
