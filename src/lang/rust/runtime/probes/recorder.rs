@@ -7,7 +7,6 @@
 
 // The linker fixes the names, and the project's compiler may be older than what clippy suggests.
 #![allow(non_snake_case, clippy::unnecessary_map_or)]
-
 #![allow(clippy::missing_safety_doc)] // Each function has the contract of the one that it stands in for.
 
 use std::cell::Cell;
