@@ -73,7 +73,7 @@ impl Changed<'_> {
     /// The names of the items in each of the candidate's modules and enums of this name.
     fn items_in(&self, owner: &str) -> Vec<String> {
         let mut names = Vec::new();
-        for module in self.files.mentioning(Side::Candidate, "") {
+        for module in self.files.modules(Side::Candidate) {
             let is_the_owner = |&node: &usize| match node {
                 Outline::ROOT => readers::name_of_file(&module.outline.file) == owner,
                 _ => module.details[node].name == owner,

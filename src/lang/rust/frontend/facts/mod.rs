@@ -82,10 +82,13 @@ impl<'a> Files<'a> {
         }
     }
 
+    fn modules(&self, side: Side) -> impl Iterator<Item = Arc<Module>> {
+        self.own_files(side).into_iter().filter_map(move |path| self.module(side, path))
+    }
+
     /// The modules of a side whose text has a word.
     fn mentioning(&self, side: Side, word: &str) -> Vec<Arc<Module>> {
-        let modules = self.own_files(side).into_iter().filter_map(|path| self.module(side, path));
-        modules.filter(|module| module.source.text.contains(word)).collect()
+        self.modules(side).filter(|module| module.source.text.contains(word)).collect()
     }
 }
 

@@ -10,7 +10,6 @@ use crate::analysis::outline::{Outline, Shape};
 use crate::analysis::rules::conditional_assertions;
 use crate::analysis::rules::test_files::{Facts, Item as TopItem, ItemKind};
 use crate::lang::rust::frontend::examples;
-use crate::lang::rust::frontend::lower::lower;
 use crate::lang::rust::frontend::module::{Check, Item, Module};
 use crate::lang::rust::frontend::source::{self, Kind};
 use crate::lang::rust::manifests;
@@ -222,7 +221,7 @@ impl Facts for Changed<'_> {
         let is_product = Side::BOTH.into_iter().all(|side| self.files.is_product(side, self.path(side)));
         let tests = if is_product { ItemKind::GuardedTests } else { ItemKind::Tests };
         let tree = source::parse_leniently(text);
-        let module = lower(self.path(Side::Base), text.as_bytes()).ok();
+        let module = self.files.frontend.modules.read(self.path(Side::Base), text.as_bytes()).ok();
         let nodes = module.iter().flat_map(|module| {
             module.outline.nodes[Outline::ROOT].children.iter().map(|&node| &module.outline.nodes[node])
         });
